@@ -1,0 +1,54 @@
+// Package capture gets packets into the inspector and out again.
+//
+// A [Reader] streams payloads from a capture file, a paste or raw bytes. A
+// [Tap] relays live UDP and shows what passes. A [Store] holds packets for
+// browsing, and a [Recorder] writes them as a file that Wireshark opens.
+package capture
+
+import "net/netip"
+
+// MaxPayload is the size limit of one packet or message, in bytes.
+const MaxPayload = 16 << 20
+
+// A Packet is one application payload: a UDP datagram, a WebSocket message, a
+// length-prefixed TCP message or a pasted run of bytes.
+type Packet struct {
+	N         int            // counts from 1 among the payloads returned
+	Frame     int            // Wireshark's number for the frame that completed it, or 0
+	Time      float64        // seconds since the first frame
+	Timed     bool           // whether the input gave a time
+	Src, Dst  netip.AddrPort // zero when the input has no addresses
+	Transport string         // "udp", "ws", "tcp", or "" when unknown
+	Data      []byte
+	Missing   int // bytes cut from the end by the snap length or by a printer
+}
+
+// Flow returns the direction in which p travelled.
+func (p *Packet) Flow() Flow { return Flow{p.Src, p.Dst, p.Transport} }
+
+// A Flow is one direction of a conversation.
+type Flow struct {
+	Src, Dst  netip.AddrPort
+	Transport string
+}
+
+func (f Flow) String() string {
+	if !f.Src.IsValid() && !f.Dst.IsValid() {
+		return "no address"
+	}
+	route := f.Src.String() + " > " + f.Dst.String()
+	if f.Transport == "" {
+		return route
+	}
+	return route + " " + f.Transport
+}
+
+// A DamageError ends an input that was cut short or had unreadable parts.
+// Every packet that could be read has been returned before it.
+type DamageError struct {
+	Packets int   // how many were read
+	Err     error // what was wrong, and at which byte or line
+}
+
+func (e *DamageError) Error() string { return e.Err.Error() }
+func (e *DamageError) Unwrap() error { return e.Err }
