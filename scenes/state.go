@@ -4,7 +4,8 @@ package scenes
 // a Source may add more after them, listed in Info.Extra.
 type Column int
 
-// The motion columns. Velocity and speed are units a second. Heading is
+// The motion columns. Velocity and speed are units a second; speed is measured
+// in the ground plane, so that with heading it gives the velocity there. Heading is
 // degrees in [0, 360), from the ground plane's first axis towards its second.
 const (
 	X Column = iota
