@@ -1,0 +1,170 @@
+// Package tracefile reads logs of motion as engines write them and spreadsheets
+// save them. Both syntaxes, tables and JSON Lines, are first read into a sheet of
+// text. Its columns are then given roles, and only then parsed, so that a whole
+// column can settle what one cell leaves open.
+package tracefile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+)
+
+const (
+	maxBytes     = 512 << 20
+	maxLineBytes = 16 << 20
+	maxColumns   = 1000
+	maxCells     = 50_000_000
+	// maxPreamble is the number of lines within which a trace must begin.
+	maxPreamble = 2000
+)
+
+// Options settles what a file leaves open.
+type Options struct {
+	// Columns maps a role to the file's name for it.
+	Columns map[string]string
+	// PreferFrames picks frame numbers where there are times as well.
+	PreferFrames bool
+}
+
+// A File is a trace as numbers.
+type File struct {
+	Rows    []Row
+	Columns []Column
+	// Numbered says that times are frame numbers.
+	Numbered bool
+	// Changes says that an entity without a row is unchanged, not gone.
+	Changes bool
+	Notes   []string
+}
+
+// A Row is one entity at one time. With no ID it only marks the time.
+type Row struct {
+	Time    float64
+	ID      string
+	Line    int32
+	Removed bool
+}
+
+// A Column is named by its motion role, or else as in the file.
+type Column struct {
+	Name string
+	// Values has a number for each Row, NaN where the cell is blank.
+	Values []float64
+}
+
+var errNoTrace = errors.New("found no trace: it needs a header such as time,id,x,y with rows of numbers under it, or a JSON object on each line")
+
+// Read parses a whole trace.
+func Read(r io.Reader, o Options) (*File, error) {
+	mapping, err := newMapping(o.Columns)
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(io.LimitReader(r, maxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > maxBytes {
+		return nil, fmt.Errorf("the trace is past the limit of %d MiB; log a shorter stretch", maxBytes>>20)
+	}
+	s, err := readSheet(decodeText(data), mapping)
+	if err != nil {
+		return nil, err
+	}
+	return s.interpret(mapping, o.PreferFrames)
+}
+
+func readSheet(text string, m mapping) (*sheet, error) {
+	for number, line := range lines(text) {
+		if len(line) > maxLineBytes {
+			return nil, fmt.Errorf("line %d is past the limit of %d MiB a line", number, maxLineBytes>>20)
+		}
+	}
+	head := preamble(text)
+	h, isTable := findHeader(head, m)
+	switch {
+	case isTable && h.roles >= 2:
+		return readTable(text, h)
+	case hasJSONRecords(head, m):
+		return readJSONLines(text, m)
+	case isTable:
+		return readTable(text, h)
+	}
+	return nil, errNoTrace
+}
+
+// Sniff reports whether the start of a file is meant as a trace.
+func Sniff(head []byte) bool {
+	text := decodeText(head)
+	if strings.ContainsRune(strings.TrimRight(text, "\x00"), 0) {
+		return false
+	}
+	first := preamble(text)
+	_, isTable := findHeader(first, nil)
+	return isTable || hasJSONRecords(first, nil)
+}
+
+// decodeText returns UTF-8 with no byte order mark and only \n between lines.
+func decodeText(data []byte) string {
+	if e := guessEncoding(data); e != nil {
+		if decoded, err := e.NewDecoder().Bytes(data); err == nil {
+			data = decoded
+		}
+	}
+	text := strings.TrimRight(string(data), "\x1a")
+	for _, swap := range [][2]string{{"\ufeff", ""}, {"\r\r\n", "\n"}, {"\r\n", "\n"}, {"\r", "\n"}} {
+		text = strings.ReplaceAll(text, swap[0], swap[1])
+	}
+	return text
+}
+
+// guessEncoding returns nil for UTF-8.
+func guessEncoding(data []byte) encoding.Encoding {
+	switch {
+	case len(data) < 4:
+		return nil
+	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), data[0] != 0 && data[1] == 0 && data[3] == 0:
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), data[0] == 0 && data[1] != 0 && data[2] == 0:
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	case utf8.Valid(data), bytes.HasPrefix(data, []byte("\ufeff")):
+		return nil
+	}
+	return charmap.Windows1252
+}
+
+// lines numbers the lines of a text from 1.
+func lines(text string) iter.Seq2[int32, string] {
+	return func(yield func(int32, string) bool) {
+		var number int32
+		for line := range strings.SplitSeq(text, "\n") {
+			if number++; !yield(number, line) {
+				return
+			}
+		}
+	}
+}
+
+// preamble returns the lines in which to look for the start of the trace.
+func preamble(text string) []string {
+	const enough = 1 << 20
+	var head []string
+	size := 0
+	for number, line := range lines(text) {
+		if number > maxPreamble || size > enough {
+			break
+		}
+		head = append(head, line)
+		size += len(line)
+	}
+	return head
+}
