@@ -1,0 +1,340 @@
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+
+	"bitlens/codec"
+)
+
+// Decode reads data into p. On a [*PacketError], p holds all that was read
+// before it, and the rest as Unread. Relative fields stay Unresolved until
+// [History.Resolve].
+func (s *Schema) Decode(p *Packet, data []byte) error {
+	p.Reset()
+	p.resetValues(s)
+	p.schema = s
+	d := decoder{p: p, end: len(data) * 8, padding: s.PadTo}
+	d.r.Reset(data, s.Order)
+	if len(data) > maxPacket {
+		d.fail(s.Root.Fields[0], -1, -1, fmt.Sprintf("the packet is past the limit of %d MiB", maxPacket>>20))
+	} else if d.members(s.Root, nil, -1) {
+		d.rest(-1)
+		p.whole = true
+		return nil
+	}
+	if left := len(data)*8 - d.claimed(); left > 0 {
+		p.push(nil, Unread, -1, -1, len(data)*8-left, left)
+	}
+	return d.err
+}
+
+// A decoder's methods return false once it has failed.
+type decoder struct {
+	p       *Packet
+	r       codec.Reader
+	end     int // the bit at which the packet, or the sized group being read, ends
+	padding int // fewer bits than this before end are padding
+	empty   int // records of no width so far
+	err     *PacketError
+}
+
+func (d *decoder) left() int { return d.end - d.r.Pos() }
+
+// claimed returns the bit after the last span.
+func (d *decoder) claimed() int {
+	for i := len(d.p.Entries) - 1; i >= 0; i-- {
+		if e := &d.p.Entries[i]; e.IsSpan() {
+			return e.Bit + e.Width
+		}
+	}
+	return 0
+}
+
+func (d *decoder) fail(f *Field, parent, index int, message string) bool {
+	d.err = &PacketError{Path: d.p.pathIn(parent, f.Name, index), Bit: d.claimed(), Message: message}
+	return false
+}
+
+// need checks that a field's next bits are there.
+func (d *decoder) need(f *Field, parent, index, bits int) bool {
+	return bits <= d.left() || d.short(f, parent, index, bits)
+}
+
+func (d *decoder) short(f *Field, parent, index, bits int) bool {
+	return d.fail(f, parent, index, fmt.Sprintf("needs %d bits, %d left", bits, d.left()))
+}
+
+// take reads a code of a width that is known to be there into a new entry.
+func (d *decoder) take(f *Field, kind Kind, parent, index, width int) *Entry {
+	e := d.p.push(f, kind, parent, index, d.r.Pos(), width)
+	if width <= 64 {
+		e.Code = d.r.Uint(width)
+	} else {
+		d.r.Skip(width)
+	}
+	return e
+}
+
+func (d *decoder) members(group *Field, taken *Case, parent int) bool {
+	for _, f := range group.Fields {
+		if pos := d.r.Pos(); f.plain && pos+f.Bits <= d.end {
+			e := d.p.push(f, Value, parent, -1, pos, f.Bits)
+			if e.Code = d.r.Uint(f.Bits); e.Code > f.Top {
+				return d.invalid(e)
+			}
+			e.Number = f.Coding.Decode(e.Code)
+		} else if !d.field(f, taken, parent) {
+			return false
+		}
+	}
+	return true
+}
+
+func (d *decoder) field(f *Field, taken *Case, parent int) bool {
+	present, err := d.p.allowed(f, taken)
+	if err != nil {
+		return d.fail(f, parent, -1, err.Error())
+	}
+	if present && f.Optional {
+		if !d.need(f, parent, -1, 1) {
+			return false
+		}
+		present = d.take(f, Presence, parent, -1, 1).Code == 1
+	}
+	switch {
+	case !present:
+		d.p.forget(f)
+		return true
+	case f.Repeat != nil:
+		return d.list(f, parent)
+	}
+	return d.value(f, parent, -1)
+}
+
+func (d *decoder) list(f *Field, parent int) bool {
+	toEnd, count := f.Repeat.toEnd(), int64(0)
+	if !toEnd {
+		var ok bool
+		if count, ok = d.amount(f, "repeat", f.Repeat, parent, -1); !ok {
+			return false
+		}
+	}
+	list, ok := d.open(f, List, parent, -1), true
+	for i := 0; ok && (int64(i) < count || toEnd && d.left() >= d.padding); i++ {
+		start := d.r.Pos()
+		if len(d.p.Entries) > maxEntries {
+			ok = d.fail(f, list, i, fmt.Sprintf("the packet is past the limit of %d values", maxEntries))
+		} else if ok = d.value(f, list, i); ok && d.r.Pos() == start {
+			if d.empty++; d.empty > maxEmptyRecords {
+				ok = d.fail(f, list, i, fmt.Sprintf("the packet is past the limit of %d records of no width", maxEmptyRecords))
+			}
+		}
+	}
+	return d.close(list, ok)
+}
+
+// amount evaluates a count or a size.
+func (d *decoder) amount(f *Field, key string, e *Expr, parent, index int) (int64, bool) {
+	v, err := d.p.eval(key, e)
+	if err != nil {
+		return 0, d.fail(f, parent, index, err.Error())
+	}
+	if v < 0 {
+		return 0, d.fail(f, parent, index, fmt.Sprintf("%s: %s is %d, below 0", key, e, v))
+	}
+	return v, true
+}
+
+// size returns the bytes that a sized field takes, if they are there.
+func (d *decoder) size(f *Field, parent, index int) (int, bool) {
+	if f.Size.toEnd() {
+		return d.left() / 8, true
+	}
+	size, ok := d.amount(f, "size", f.Size, parent, index)
+	if ok && size > int64(d.left()/8) {
+		return 0, d.fail(f, parent, index, fmt.Sprintf("needs %d bytes, %d left", size, d.left()/8))
+	}
+	return int(size), ok
+}
+
+func (d *decoder) open(f *Field, kind Kind, parent, index int) int {
+	d.p.push(f, kind, parent, index, d.r.Pos(), 0)
+	return len(d.p.Entries) - 1
+}
+
+func (d *decoder) close(entry int, ok bool) bool {
+	e, end := &d.p.Entries[entry], d.r.Pos()
+	if !ok {
+		end = d.claimed()
+	}
+	e.End, e.Width = len(d.p.Entries), max(0, end-e.Bit)
+	return ok
+}
+
+func (d *decoder) value(f *Field, parent, index int) bool {
+	switch f.Shape {
+	case Group:
+		return d.group(f, parent, index)
+	case Data:
+		return d.data(f, parent, index)
+	case Align:
+		width := (f.Bits - d.r.Pos()%f.Bits) % f.Bits
+		return d.need(f, parent, index, width) && d.take(f, Padding, parent, index, width) != nil
+	case Computed:
+		v, err := d.p.eval("value", f.Value)
+		if err != nil {
+			return d.fail(f, parent, index, err.Error())
+		}
+		e := d.take(f, Value, parent, index, 0)
+		e.Code, e.Number, d.p.values[f.Index] = uint64(v), float64(v), v
+		return true
+	}
+	if f.Relative != nil {
+		return d.relative(f, parent)
+	}
+	return d.code(f, parent, index)
+}
+
+func (d *decoder) group(f *Field, parent, index int) bool {
+	taken, err := d.p.branch(f)
+	if err != nil {
+		return d.fail(f, parent, index, err.Error())
+	}
+	if f.Size == nil {
+		record := d.open(f, Record, parent, index)
+		return d.close(record, d.members(f, taken, record))
+	}
+	size, ok := d.size(f, parent, index)
+	if !ok {
+		return false
+	}
+	end, padding := d.end, d.padding
+	d.end, d.padding = d.r.Pos()+size*8, 8
+	record := d.open(f, Record, parent, index)
+	if ok = d.members(f, taken, record); ok {
+		d.rest(record)
+	}
+	d.end, d.padding = end, padding
+	return d.close(record, ok)
+}
+
+// rest accounts for the bits between the last field and the end.
+func (d *decoder) rest(parent int) {
+	padding := d.left()
+	if padding >= d.padding {
+		padding %= 8
+	}
+	if padding > 0 {
+		d.take(nil, Padding, parent, -1, padding)
+	}
+	if d.left() > 0 {
+		d.take(nil, Unread, parent, -1, d.left())
+	}
+}
+
+func (d *decoder) code(f *Field, parent, index int) bool {
+	var e *Entry
+	if f.Varint != 0 {
+		start := d.r.Pos()
+		code := d.r.Varint(f.Varint)
+		var fault *codec.Error
+		if err := d.r.Err(); err != nil || d.left() < 0 {
+			if errors.As(err, &fault) && fault.Bit == start && d.end-start >= 8 {
+				return d.fail(f, parent, index, fault.Message)
+			}
+			return d.fail(f, parent, index, fmt.Sprintf("the varint does not end in the %d bits left", d.end-start))
+		}
+		e = d.p.push(f, Value, parent, index, start, d.r.Pos()-start)
+		e.Code = code
+	} else {
+		if !d.need(f, parent, index, f.Bits) {
+			return false
+		}
+		e = d.take(f, Value, parent, index, f.Bits)
+		e.Code = f.ordered(e.Code)
+	}
+	if e.Code > f.Top || f.Const != nil && e.Code != *f.Const {
+		return d.invalid(e)
+	}
+	if f.Coding != nil {
+		e.Number = f.Coding.Decode(e.Code)
+	}
+	d.p.remember(f, e.Code)
+	return true
+}
+
+// ordered turns a code into what the bit stream holds, and back.
+func (f *Field) ordered(code uint64) uint64 {
+	if f.Swap {
+		return bits.ReverseBytes64(code) >> (64 - f.Bits)
+	}
+	return code
+}
+
+func (d *decoder) invalid(e *Entry) bool {
+	e.Kind = Invalid
+	d.fail(e.Field, e.Parent, e.Index, e.Field.refusal(e.Code))
+	d.err.Bit = e.Bit
+	return false
+}
+
+// refusal says why a code is not valid.
+func (f *Field) refusal(code uint64) string {
+	if n, ok := f.Coding.(Integer); ok && f.Const != nil {
+		return fmt.Sprintf("is %s, and must be %s", n.appendText(nil, code), n.appendText(nil, *f.Const))
+	}
+	return fmt.Sprintf("code %d is above the highest, %d", code, f.Top)
+}
+
+func (d *decoder) relative(f *Field, parent int) bool {
+	r := f.Relative
+	if r.Flag {
+		if !d.need(f, parent, -1, 1) {
+			return false
+		}
+		if d.take(f, DeltaFlag, parent, -1, 1).Code == 0 {
+			return d.code(f, parent, -1)
+		}
+	}
+	baseline, err := d.p.eval("baseline", r.Baseline)
+	if err != nil {
+		return d.fail(f, parent, -1, err.Error())
+	}
+	if !d.need(f, parent, -1, r.Bits) {
+		return false
+	}
+	e := d.take(f, Unresolved, parent, -1, r.Bits)
+	d.p.deltas = append(d.p.deltas, Delta{
+		Difference: codec.Signed(e.Code, r.Bits),
+		Baseline:   uint64(baseline) & ones(d.p.schema.Seq.Bits),
+		entry:      len(d.p.Entries) - 1,
+	})
+	return true
+}
+
+func (d *decoder) data(f *Field, parent, index int) bool {
+	size := d.left() / 8
+	if f.Size != nil {
+		var ok bool
+		if size, ok = d.size(f, parent, index); !ok {
+			return false
+		}
+	}
+	start, offset, ended := d.r.Pos(), len(d.p.blob), false
+	for i := 0; i < size && !ended; i++ {
+		b := d.r.Uint(8)
+		if ended = int(b) == f.Terminator; !ended {
+			d.p.blob = append(d.p.blob, byte(b))
+		}
+	}
+	if f.Size != nil {
+		d.r.Skip(start + size*8 - d.r.Pos())
+	} else if !ended {
+		return d.fail(f, parent, index, fmt.Sprintf("the string has no terminator in the %d bytes left", size))
+	}
+	e := d.p.push(f, Value, parent, index, start, d.r.Pos()-start)
+	e.Code, e.Number = uint64(offset), float64(len(d.p.blob)-offset)
+	return true
+}

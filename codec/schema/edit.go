@@ -1,0 +1,136 @@
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// An Edit sets one key of a schema. Its Path is a field and a key, as in x.bits
+// or entities.x.relative.bits, or a top-level key alone. Its Value is YAML on
+// one line; an empty one removes the key. The path fields.add appends a field.
+type Edit struct {
+	Path, Value string
+}
+
+// ParseEdit reads an Edit written as x.bits=10.
+func ParseEdit(text string) (Edit, error) {
+	path, value, ok := strings.Cut(text, "=")
+	if !ok || strings.TrimSpace(path) == "" {
+		return Edit{}, fmt.Errorf("%q is not a setting; write FIELD.KEY=VALUE, as in x.bits=10", text)
+	}
+	return Edit{strings.TrimSpace(path), strings.TrimSpace(value)}, nil
+}
+
+// String returns the form that ParseEdit reads.
+func (e Edit) String() string { return e.Path + "=" + e.Value }
+
+// Set returns the Edit that gives a number to one of a field's keys.
+func (s *Schema) Set(f *Field, key string, value float64) Edit {
+	return Edit{s.ShortName(f) + "." + key, formatNumber(value)}
+}
+
+func formatNumber(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
+
+// Apply returns the schema with the edits made in its text. The comments and
+// all other lines stay as they are. Only the result of them all need be valid.
+func (s *Schema) Apply(edits ...Edit) (*Schema, error) {
+	if len(edits) == 0 {
+		return s, nil
+	}
+	text, style := normalize(s.text)
+	doc := &document{text: text}
+	var made []string
+	for _, edit := range edits {
+		if err := s.apply(doc, edit); err != nil {
+			return nil, fmt.Errorf("setting %s: %w", edit, err)
+		}
+		made = append(made, edit.String())
+	}
+	raw, err := style.restore(doc.text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.file, err)
+	}
+	edited, err := Parse(s.file, raw)
+	if err != nil {
+		return nil, fmt.Errorf("setting %s: %w", strings.Join(made, ", "), err)
+	}
+	return edited, nil
+}
+
+func (s *Schema) apply(doc *document, edit Edit) error {
+	if strings.ContainsAny(edit.Value, "\r\n") {
+		return errors.New("a value must be on one line")
+	}
+	if edit.Path == "fields.add" {
+		return doc.appendField(edit.Value)
+	}
+	dot := strings.LastIndex(edit.Path, ".")
+	key := edit.Path[dot+1:]
+	if key == "" || strings.Trim(key, "abcdefghijklmnopqrstuvwxyz_") != "" {
+		return fmt.Errorf("%q is not a key; write FIELD.KEY=VALUE, as in x.bits=10", key)
+	}
+	if dot < 0 {
+		if !slices.Contains(topKeys, key) {
+			return fmt.Errorf("there is no top-level key %q%s (a field's key is FIELD.KEY, as in x.bits)", key, suggest(key, topKeys))
+		}
+		return doc.set(nil, key, edit.Value)
+	}
+	name, inRelative := strings.CutSuffix(edit.Path[:dot], ".relative")
+	f, err := s.Find(name)
+	if err != nil {
+		return err
+	}
+	if inRelative {
+		return doc.set(append(slices.Clip(f.route), "relative"), key, edit.Value)
+	}
+	if err := doc.set(f.route, key, edit.Value); err != nil || edit.Value == "" {
+		return err
+	}
+	return doc.displace(f.route, key)
+}
+
+// displace removes the keys that say the same thing as a new one in another
+// way, and keeps the other bound when a range becomes min and max.
+func (d *document) displace(route []string, key string) error {
+	field, err := d.mapping(route)
+	if err != nil {
+		return err
+	}
+	k := &keys{node: field}
+	var stale []string
+	switch key {
+	case "type":
+		if t, ok := fieldTypes[k.text("type")]; ok {
+			for _, p := range field.pairs {
+				if !slices.Contains(t.keys, p.key.text) && !slices.Contains(fieldKeys, p.key.text) {
+					stale = append(stale, p.key.text)
+				}
+			}
+		}
+	case "range":
+		stale = []string{"min", "max"}
+	case "min", "max":
+		if stale = []string{"range"}; k.has("range") {
+			other, bound := "max", k.number("range")
+			if key == "max" {
+				other, bound = "min", -bound
+			}
+			err = d.set(route, other, formatNumber(bound))
+		}
+	case "bits":
+		if stale = []string{"resolution", "varint"}; k.text("type") != "quantized" {
+			stale = append(stale, "min", "max")
+		}
+	case "resolution", "varint":
+		stale = []string{"bits", "exact_zero", "divisor"}
+	}
+	for _, key := range stale {
+		if err == nil && k.has(key) {
+			err = d.set(route, key, "")
+		}
+	}
+	return err
+}

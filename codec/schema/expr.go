@@ -1,0 +1,256 @@
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// An Expr is arithmetic on int64 over earlier fields. False is 0 and true is 1;
+// any value but 0 counts as true, and a field that is absent reads as 0.
+type Expr struct {
+	// Op is "number", "field", "end" (a whole Repeat or Size), or a Go operator.
+	Op    string
+	Value int64  // of a number
+	Field *Field // of a field
+	X, Y  *Expr  // operands; Y is nil under a unary operator
+
+	text string
+}
+
+// String returns the expression as the schema spells it.
+func (e *Expr) String() string { return e.text }
+
+func (e *Expr) toEnd() bool { return e != nil && e.Op == "end" }
+
+// constant returns a size or count that is a plain number, or else 0.
+func (e *Expr) constant() int64 {
+	if e == nil {
+		return 0
+	}
+	return max(0, min(e.Value, maxPacket))
+}
+
+// perPacket tells whether the value is the same for every record of a packet.
+func (e *Expr) perPacket() bool {
+	return e == nil || (e.Field == nil || e.Field.Record() == nil) && e.X.perPacket() && e.Y.perPacket()
+}
+
+func compileExpr(text string, user *Field) (*Expr, error) {
+	syntax, err := parseSyntax(text)
+	if err != nil {
+		return nil, err
+	}
+	e, err := compileNode(syntax, user)
+	if err != nil {
+		return nil, err
+	}
+	e.text = text
+	return e, nil
+}
+
+func compileNode(syntax ast.Expr, user *Field) (*Expr, error) {
+	switch n := syntax.(type) {
+	case *ast.ParenExpr:
+		return compileNode(n.X, user)
+	case *ast.BasicLit:
+		v, err := strconv.ParseUint(n.Value, 0, 64)
+		if err != nil {
+			return nil, fmt.Errorf("%s is not a whole number of up to 64 bits", n.Value)
+		}
+		return &Expr{Op: "number", Value: int64(v)}, nil
+	case *ast.UnaryExpr:
+		if !slices.Contains([]token.Token{token.NOT, token.SUB, token.ADD, token.XOR}, n.Op) {
+			return nil, errOperand
+		}
+		x, err := compileNode(n.X, user)
+		if n.Op == token.ADD {
+			return x, err
+		}
+		return &Expr{Op: n.Op.String(), X: x}, err
+	case *ast.BinaryExpr:
+		x, err := compileNode(n.X, user)
+		if err != nil {
+			return nil, err
+		}
+		y, err := compileOperand(n.Y, x.Field, user)
+		return &Expr{Op: n.Op.String(), X: x, Y: y}, err
+	}
+	return compileName(dottedName(syntax), user)
+}
+
+// compileOperand also takes a quoted label of the enum on its left.
+func compileOperand(syntax ast.Expr, left, user *Field) (*Expr, error) {
+	label, quoted := stringLiteral(syntax)
+	if !quoted || left == nil {
+		return compileNode(syntax, user)
+	}
+	v, ok := left.labelValue(label)
+	if !ok {
+		return nil, fmt.Errorf("%s has no enum label %q", left.Name, label)
+	}
+	return &Expr{Op: "number", Value: v}, nil
+}
+
+func compileName(name []string, user *Field) (*Expr, error) {
+	if name == nil {
+		return nil, errOperand
+	}
+	dotted := strings.Join(name, ".")
+	found, visible := user.earlier(name)
+	switch {
+	case len(found) == 0 && (dotted == "true" || dotted == "false"):
+		return &Expr{Op: "number", Value: truth(dotted == "true")}, nil
+	case len(found) == 0:
+		return nil, fmt.Errorf("no earlier field outside other records is named %s%s", dotted, suggest(dotted, visible))
+	case len(found) > 1:
+		return nil, fmt.Errorf("lines %d and %d both have a field %s; use a dotted path, or rename one", found[0].Line, found[1].Line, dotted)
+	}
+	f := found[0]
+	if _, integer := f.Coding.(Integer); !integer || f.Relative != nil {
+		return nil, fmt.Errorf("%s is not an integer that this packet alone decides, so an expression cannot use it", dotted)
+	}
+	f.referenced = true
+	return &Expr{Op: "field", Field: f}, nil
+}
+
+// earlier finds a name among the fields already read when f is reached: in its
+// own group first, then outwards, and last inside the groups beside those.
+func (f *Field) earlier(name []string) (found []*Field, visible []string) {
+	var scope []*Field
+	for at := f; at.Parent != nil; at = at.Parent {
+		for _, sibling := range at.Parent.Fields { // holds only what precedes at, while parsing
+			if sibling.Case == at.Case {
+				scope = append(scope, sibling)
+			}
+		}
+	}
+	for direct := true; len(scope) > 0 && found == nil; direct = false {
+		var inner []*Field
+		for _, g := range scope {
+			if g.Repeat == nil && (found == nil || !direct) {
+				found = append(found, g.descend(name)...)
+				inner, visible = append(inner, g.Fields...), append(visible, g.Name)
+			}
+		}
+		scope = inner
+	}
+	return found, visible
+}
+
+func (f *Field) descend(name []string) (found []*Field) {
+	if f.Name != name[0] || f.Repeat != nil {
+		return nil
+	}
+	if len(name) == 1 {
+		return []*Field{f}
+	}
+	for _, member := range f.Fields {
+		found = append(found, member.descend(name[1:])...)
+	}
+	return found
+}
+
+// eval computes the value from those of the fields, indexed by Field.Index.
+func (e *Expr) eval(values []int64) (int64, error) {
+	if e.X == nil {
+		if e.Field != nil {
+			return values[e.Field.Index], nil
+		}
+		return e.Value, nil
+	}
+	x, err := e.X.eval(values)
+	switch {
+	case err != nil:
+		return 0, err
+	case e.Y == nil:
+		return unary(e.Op, x), nil
+	case e.Op == "&&" && x == 0, e.Op == "||" && x != 0:
+		return truth(x != 0), nil
+	}
+	y, err := e.Y.eval(values)
+	if err != nil {
+		return 0, err
+	}
+	return binary(e.Op, x, y)
+}
+
+func unary(op string, x int64) int64 {
+	switch op {
+	case "-":
+		return -x
+	case "^":
+		return ^x
+	}
+	return truth(x == 0)
+}
+
+var (
+	errDivide = errors.New("divides by zero")
+	errShift  = errors.New("shifts by less than 0 or more than 63")
+)
+
+func binary(op string, x, y int64) (int64, error) {
+	switch {
+	case (op == "/" || op == "%") && y == 0:
+		return 0, errDivide
+	case (op == "<<" || op == ">>") && uint64(y) > 63:
+		return 0, errShift
+	}
+	switch op {
+	case "+":
+		return x + y, nil
+	case "-":
+		return x - y, nil
+	case "*":
+		return x * y, nil
+	case "/":
+		return x / y, nil
+	case "%":
+		return x % y, nil
+	case "&":
+		return x & y, nil
+	case "|":
+		return x | y, nil
+	case "^":
+		return x ^ y, nil
+	case "&^":
+		return x &^ y, nil
+	case "<<":
+		return x << y, nil
+	case ">>":
+		return x >> y, nil
+	case "&&":
+		return truth(x != 0 && y != 0), nil
+	case "||":
+		return truth(x != 0 || y != 0), nil
+	}
+	return truth(compare(op, x, y)), nil
+}
+
+func compare[T int64 | float64 | string](op string, x, y T) bool {
+	switch op {
+	case "==":
+		return x == y
+	case "!=":
+		return x != y
+	case "<":
+		return x < y
+	case "<=":
+		return x <= y
+	case ">":
+		return x > y
+	}
+	return x >= y
+}
+
+func truth(b bool) int64 {
+	if b {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,187 @@
+package schema
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"bitlens/codec"
+)
+
+// HistoryDepth is how many packets back a baseline can be.
+const HistoryDepth = 1024
+
+// A History holds the recent packets of one flow, under one schema, as the
+// baselines of relative fields. The zero value is empty.
+//
+// A packet stands for a whole snapshot: what it does not carry, it has from
+// its own baseline. Snapshots share the pages in which they do not differ.
+type History struct {
+	ring    []*snapshot // by sequence number, counted on past any wrap
+	newest  int64
+	started bool
+	slots   map[int64]int // each entity's first slot
+}
+
+type snapshot struct {
+	seq   int64
+	pages []*page
+}
+
+const pageSlots = 64
+
+type page struct {
+	owner *snapshot // the only one that may write to it
+	known uint64
+	codes [pageSlots]uint64
+}
+
+// Clone returns a History that can go its own way.
+func (h *History) Clone() *History {
+	return &History{ring: slices.Clone(h.ring), newest: h.newest, started: h.started, slots: maps.Clone(h.slots)}
+}
+
+// Resolve turns the differences of a decoded packet into values, and keeps the
+// packet as a baseline unless it failed. A difference whose baseline is not here
+// stays Unresolved. The error is a [*PacketError] for a sum that is no valid code.
+func (h *History) Resolve(p *Packet) error {
+	s := p.schema
+	if s == nil || s.columns == 0 {
+		return nil
+	}
+	own := p.values[s.Seq.Index]
+	now := &snapshot{seq: h.unwrap(s.Seq, own)}
+	if s.baseline != nil {
+		if baseline, err := s.baseline.eval(p.values); err == nil {
+			if base := h.earlier(s.Seq, own, baseline); base != nil {
+				now.pages = slices.Clone(base.pages)
+			}
+		}
+	}
+	deltas, numbered := p.deltas, false
+	for i := range p.Entries {
+		e := &p.Entries[i]
+		numbered = numbered || e.Field == s.Seq && e.Kind == Value
+		if e.Kind != Value && e.Kind != Unresolved || e.Field.column < 0 {
+			continue
+		}
+		entity := p.entity(i)
+		if len(deltas) > 0 && deltas[0].entry == i {
+			d := &deltas[0]
+			deltas = deltas[1:]
+			if base, ok := h.code(h.earlier(s.Seq, own, int64(d.Baseline)), e.Field, entity); ok {
+				d.Base, e.Kind, e.Code = base, Value, (base+uint64(d.Difference))&ones(e.Field.Bits)
+				e.Number = e.Field.Coding.Decode(e.Code)
+			}
+		}
+		if e.Kind == Value && e.Code > e.Field.Top {
+			e.Kind = Invalid
+			return &PacketError{Path: p.Path(i), Bit: e.Bit, Message: "with its baseline added, " + e.Field.refusal(e.Code)}
+		}
+		if !h.set(now, s, entity, e) {
+			return &PacketError{Path: p.Path(i), Bit: e.Bit, Message: fmt.Sprintf("the flow is past the limit of %d baseline values", maxHistorySlots)}
+		}
+	}
+	if p.whole && numbered {
+		h.keep(now)
+	}
+	return nil
+}
+
+// entity returns the id, or else the place, of the record that holds entry i.
+func (p *Packet) entity(i int) int64 {
+	f, record := p.Entries[i].Field, i
+	for record >= 0 && p.Entries[record].Index < 0 {
+		record = p.Entries[record].Parent
+	}
+	if f.id != nil {
+		for j := record + 1; j < i; j++ {
+			if e := &p.Entries[j]; e.Field == f.id && e.Kind == Value {
+				return f.id.Coding.(Integer).Int(e.Code)
+			}
+		}
+		return 0
+	}
+	if record < 0 {
+		return -1
+	}
+	return int64(p.Entries[record].Index)
+}
+
+// unwrap places a sequence number next to the newest one.
+func (h *History) unwrap(seq *Field, v int64) int64 {
+	if !h.started {
+		return v
+	}
+	return h.newest + codec.Signed(uint64(v-h.newest), seq.Bits)
+}
+
+// earlier returns the snapshot that packet own calls baseline, or nil. A packet
+// that names itself has no baseline.
+func (h *History) earlier(seq *Field, own, baseline int64) *snapshot {
+	age := uint64(own-baseline) & ones(seq.Bits)
+	if h == nil || !h.started || age == 0 || age >= HistoryDepth {
+		return nil
+	}
+	want := h.unwrap(seq, own) - int64(age)
+	if base := h.ring[want&(HistoryDepth-1)]; base != nil && base.seq == want {
+		return base
+	}
+	return nil
+}
+
+func (h *History) keep(now *snapshot) {
+	if !h.started {
+		h.ring, h.newest, h.started = make([]*snapshot, HistoryDepth), now.seq, true
+	}
+	for _, pg := range now.pages {
+		if pg != nil && pg.owner == now {
+			pg.owner = nil // or a page in use would keep its whole snapshot alive
+		}
+	}
+	h.newest = max(h.newest, now.seq)
+	h.ring[now.seq&(HistoryDepth-1)] = now
+}
+
+func (h *History) code(base *snapshot, f *Field, entity int64) (uint64, bool) {
+	if base == nil {
+		return 0, false
+	}
+	first, ok := h.slots[entity]
+	slot := first + f.column
+	if !ok || slot/pageSlots >= len(base.pages) || base.pages[slot/pageSlots] == nil {
+		return 0, false
+	}
+	pg := base.pages[slot/pageSlots]
+	return pg.codes[slot%pageSlots], pg.known>>(slot%pageSlots)&1 != 0
+}
+
+// set records an entry in a snapshot, and returns false when there is no room.
+func (h *History) set(now *snapshot, s *Schema, entity int64, e *Entry) bool {
+	first, ok := h.slots[entity]
+	if !ok {
+		if first = len(h.slots) * s.columns; first >= maxHistorySlots {
+			return false
+		}
+		if h.slots == nil {
+			h.slots = map[int64]int{}
+		}
+		h.slots[entity] = first
+	}
+	slot := first + e.Field.column
+	for slot/pageSlots >= len(now.pages) {
+		now.pages = append(now.pages, nil)
+	}
+	pg := now.pages[slot/pageSlots]
+	if pg == nil || pg.owner != now {
+		own := &page{owner: now}
+		if pg != nil {
+			own.known, own.codes = pg.known, pg.codes
+		}
+		pg, now.pages[slot/pageSlots] = own, own
+	}
+	pg.codes[slot%pageSlots] = e.Code
+	pg.known &^= 1 << (slot % pageSlots)
+	pg.known |= uint64(truth(e.Kind == Value)) << (slot % pageSlots)
+	return true
+}

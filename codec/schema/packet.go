@@ -1,0 +1,231 @@
+package schema
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"bitlens/codec"
+)
+
+// A Packet is the values of one packet, as a flat tree in wire order. Reuse
+// one, and decoding and encoding stop allocating. The zero value is empty.
+type Packet struct {
+	Entries []Entry
+	// Lenient lets Encode pass over values that an `if` or a `switch` leaves
+	// out. Otherwise they are an error, since they would be lost.
+	Lenient bool
+
+	blob   []byte  // the contents of Data fields
+	deltas []Delta // in the order of their entries
+	values []int64 // what expressions read, by Field.Index
+	whole  bool    // Decode reached the end without an error
+	open   int     // one more than the entry that Add puts values in
+	schema *Schema // what decoded it
+	writer codec.Writer
+	sizes  []int64 // worked out by Encode, for each sized group
+}
+
+// Kind is what an Entry stands for.
+type Kind uint8
+
+// The kinds. All but List and Record claim their own bits, and together those
+// cover every bit of a decoded packet once.
+const (
+	Value      Kind = iota
+	List            // a repeated field; its children are the repeats
+	Record          // a group; its children are its members
+	Presence        // the bit before an optional field
+	DeltaFlag       // the bit before a relative field that may be whole
+	Unresolved      // a difference whose baseline is not known
+	Invalid         // a code that its field does not allow
+	Padding         // bits that only fill up a byte or a word
+	Unread          // bits that no field claims
+)
+
+// An Entry is one node of a packet. Only Decode sets Bit and Width.
+type Entry struct {
+	// Field is nil for Unread, and for Padding that no align field asked for.
+	Field *Field
+	// Code is the integer on the wire, its bytes in order. For a relative
+	// field it is the whole code; see [Packet.Delta].
+	Code   uint64
+	Number float64
+	Bit    int
+	Width  int
+	Parent int // index in Entries, or -1
+	End    int // the index after its last descendant
+	Index  int // its place in a List, or -1
+	Kind   Kind
+}
+
+// A Delta is how a relative field was sent.
+type Delta struct {
+	Difference int64
+	Baseline   uint64 // the sequence number of the earlier packet
+	Base       uint64 // the code there, once resolved
+
+	entry int
+}
+
+// IsSpan tells whether the entry claims bits of its own.
+func (e *Entry) IsSpan() bool { return e.Width > 0 && e.Kind != List && e.Kind != Record }
+
+// Delta returns how entry i was sent, if it was as a difference.
+func (p *Packet) Delta(i int) (Delta, bool) {
+	at, ok := slices.BinarySearchFunc(p.deltas, i, func(d Delta, i int) int { return d.entry - i })
+	if !ok {
+		return Delta{}, false
+	}
+	return p.deltas[at], true
+}
+
+// Bytes returns the contents of a Data entry, valid until the Packet is reused.
+func (p *Packet) Bytes(e *Entry) []byte { return p.blob[e.Code : e.Code+uint64(e.Number)] }
+
+// Unread returns the number of bits that no field claimed, padding aside.
+func (p *Packet) Unread() (bits int) {
+	for i := range p.Entries {
+		if p.Entries[i].Kind == Unread {
+			bits += p.Entries[i].Width
+		}
+	}
+	return bits
+}
+
+// Path names entry i, as in entities[3].x. A flag bit ends in "?".
+func (p *Packet) Path(i int) string {
+	e := &p.Entries[i]
+	switch {
+	case e.Kind == Presence:
+		return p.pathIn(e.Parent, e.Field.Name+"?", -1)
+	case e.Kind == DeltaFlag:
+		return p.pathIn(e.Parent, e.Field.Name+".relative?", -1)
+	case e.Field != nil:
+		return p.pathIn(e.Parent, e.Field.Name, e.Index)
+	case e.Kind == Padding:
+		return p.pathIn(e.Parent, "(padding)", -1)
+	}
+	return p.pathIn(e.Parent, "(unread)", -1)
+}
+
+// pathIn names a member or a repeat, which need not have an entry, under a parent.
+func (p *Packet) pathIn(parent int, name string, index int) string {
+	switch {
+	case parent < 0:
+		return name
+	case index >= 0:
+		return p.Path(parent) + "[" + strconv.Itoa(index) + "]"
+	}
+	return p.Path(parent) + "." + name
+}
+
+// Reset empties the packet, ready to be built. Add its fields in the order of
+// the schema. Masks, plain counts, constants and computed fields may be left out.
+func (p *Packet) Reset() {
+	p.Entries, p.blob, p.deltas = p.Entries[:0], p.blob[:0], p.deltas[:0]
+	p.open, p.whole = 0, false
+}
+
+// BeginList opens a repeated field. Add its repeats, then call End.
+func (p *Packet) BeginList(f *Field) { p.add(f, List); p.open = len(p.Entries) }
+
+// Begin opens a group, or one record of a repeated group. Add its members, then call End.
+func (p *Packet) Begin(f *Field) { p.add(f, Record); p.open = len(p.Entries) }
+
+// End closes the last open group or list.
+func (p *Packet) End() {
+	e := &p.Entries[p.open-1]
+	e.End, p.open = len(p.Entries), e.Parent+1
+}
+
+// Add gives a Number field the code nearest to v, and reports whether v was
+// out of its range. The entry's Number is v as given.
+func (p *Packet) Add(f *Field, v float64) (clamped bool) {
+	e := p.add(f, Value)
+	e.Number = v
+	e.Code, clamped = f.Coding.Encode(v)
+	return clamped
+}
+
+// AddCode gives a Number or Rotation field an exact code.
+func (p *Packet) AddCode(f *Field, code uint64) { p.add(f, Value).Code = code }
+
+// AddBytes gives a Data field a copy of data.
+func (p *Packet) AddBytes(f *Field, data []byte) {
+	e := p.add(f, Value)
+	e.Code, e.Number = uint64(len(p.blob)), float64(len(data))
+	p.blob = append(p.blob, data...)
+}
+
+func (p *Packet) add(f *Field, kind Kind) *Entry { return p.push(f, kind, p.open-1, -1, 0, 0) }
+
+// push appends an entry. Setting each member in place is faster than copying a literal.
+func (p *Packet) push(f *Field, kind Kind, parent, index, bit, width int) *Entry {
+	n := len(p.Entries)
+	if n == cap(p.Entries) {
+		p.Entries = append(p.Entries, Entry{})
+	}
+	p.Entries = p.Entries[:n+1]
+	e := &p.Entries[n]
+	e.Field, e.Kind, e.Parent, e.End, e.Index, e.Bit, e.Width = f, kind, parent, n+1, index, bit, width
+	e.Code, e.Number = 0, 0
+	return e
+}
+
+// resetValues makes every field read as absent.
+func (p *Packet) resetValues(s *Schema) {
+	p.values = slices.Grow(p.values[:0], len(s.Fields))[:len(s.Fields)]
+	clear(p.values)
+}
+
+// forget makes a field and its members read as absent, whatever an earlier record left.
+func (p *Packet) forget(f *Field) {
+	p.values[f.Index] = 0
+	for _, member := range f.Fields {
+		p.forget(member)
+	}
+}
+
+// remember keeps a code for the expressions that read its field.
+func (p *Packet) remember(f *Field, code uint64) {
+	if f.referenced {
+		p.values[f.Index] = f.Coding.(Integer).Int(code)
+	}
+}
+
+// allowed tells whether a field's case, condition and mask let it be present.
+func (p *Packet) allowed(f *Field, taken *Case) (bool, error) {
+	if f.Case != taken {
+		return false, nil
+	}
+	if f.If != nil {
+		if v, err := p.eval("if", f.If); v == 0 {
+			return false, err
+		}
+	}
+	return f.Mask == nil || p.values[f.Mask.Index]>>f.MaskBit&1 != 0, nil
+}
+
+func (p *Packet) eval(key string, e *Expr) (int64, error) {
+	v, err := e.eval(p.values)
+	if err != nil {
+		return 0, fmt.Errorf("%s: %s %w", key, e, err)
+	}
+	return v, nil
+}
+
+// branch returns the case that a group takes: nil if it has no switch.
+func (p *Packet) branch(group *Field) (*Case, error) {
+	if group.Switch == nil {
+		return nil, nil
+	}
+	v, err := p.eval("switch", group.Switch)
+	if err != nil {
+		return nil, err
+	}
+	if c := group.CaseOf(v); c != nil {
+		return c, nil
+	}
+	return nil, fmt.Errorf("%s is %d, which has no case; add one, or a default", group.Switch, v)
+}

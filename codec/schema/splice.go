@@ -1,0 +1,234 @@
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// A document is a schema's text being edited. Printing an edited syntax tree
+// would drop comments and change spacing, so every change is a splice at a key.
+// The parser gives a key's line reliably, but its column only roughly.
+type document struct {
+	text string
+	root *node // of text, or nil until it is needed
+}
+
+// A place is where one key and its value stand in the text.
+type place struct {
+	key, value, end int
+}
+
+var errSplice = errors.New("this part of the file is laid out in a way that bitlens cannot edit; change it in an editor")
+
+func (d *document) splice(from, to int, with string) {
+	d.text, d.root = d.text[:from]+with+d.text[to:], nil
+}
+
+func (d *document) mapping(route []string) (*node, error) {
+	if d.root == nil {
+		root, err := parseYAML(d.text)
+		if err != nil {
+			return nil, errors.New("the value is not valid YAML; quote it")
+		}
+		d.root = root
+	}
+	n := d.root.follow(route)
+	if n == nil || n.kind != mappingNode {
+		return nil, fmt.Errorf("the field has no %s", route[len(route)-1])
+	}
+	return n, nil
+}
+
+// set changes, adds or removes a key of the mapping at a route.
+func (d *document) set(route []string, key, value string) error {
+	n, err := d.mapping(route)
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(n.pairs, func(p pair) bool { return p.key.text == key })
+	switch {
+	case i < 0 && value == "":
+		return nil
+	case i < 0 || n.pairs[i].merged:
+		if value == "" {
+			value = "null" // the only way to take back a merged key
+		}
+		return d.insert(n, key, value)
+	}
+	at, ok := d.locate(n, n.pairs[i])
+	switch {
+	case !ok:
+		return errSplice
+	case value != "":
+		d.splice(at.value, at.end, d.spell(value, at))
+	default:
+		d.remove(n, at)
+	}
+	return nil
+}
+
+// insert adds a key after the last one whose value fits on its line.
+func (d *document) insert(n *node, key, value string) error {
+	for _, p := range slices.Backward(n.pairs) {
+		at, ok := d.locate(n, p)
+		if p.merged || !ok {
+			continue
+		}
+		if d.text[at.key] == '"' {
+			key = strconv.Quote(key)
+		}
+		entry := key + ": " + d.spell(value, at)
+		if n.flow {
+			d.splice(at.end, at.end, ", "+entry)
+		} else {
+			end := d.lineEnd(at.end)
+			d.splice(end, end, "\n"+d.indent(at.key)+entry)
+		}
+		return nil
+	}
+	if len(n.pairs) == 0 || n.flow {
+		return errSplice
+	}
+	at, _ := d.locate(n, n.pairs[0]) // a block with only nested values: go before the first
+	d.splice(at.key, at.key, key+": "+value+"\n"+d.indent(at.key))
+	return nil
+}
+
+func (d *document) remove(n *node, at place) {
+	before := strings.TrimRight(d.text[:at.key], " \t")
+	after := strings.TrimLeft(d.text[at.end:], " \t")
+	next := len(d.text) - len(after)
+	switch {
+	case n.flow && strings.HasSuffix(before, ","):
+		d.splice(len(before)-1, at.end, "")
+	case n.flow && strings.HasPrefix(after, ","):
+		d.splice(at.key, len(d.text)-len(strings.TrimLeft(after[1:], " ")), "")
+	case n.flow:
+		d.splice(at.value, at.end, "null") // its comma is on another line, perhaps behind a comment
+	case strings.HasSuffix(before, "\n") && (after == "" || after[0] == '\n'):
+		d.splice(len(before)-1, next, "")
+	default:
+		d.splice(at.key, next, "") // keeps a dash before it, or a comment after it
+	}
+}
+
+func (d *document) appendField(value string) error {
+	root, err := d.mapping(nil)
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(root.pairs, func(p pair) bool { return p.key.text == "fields" })
+	if i < 0 {
+		return errSplice
+	}
+	list := root.pairs[i].value
+	if at, ok := d.locate(root, root.pairs[i]); ok && list.flow {
+		end := len(strings.TrimRight(d.text[:at.end-1], ", \t\n"))
+		d.splice(end, end, ", "+value)
+		return nil
+	}
+	end := len(d.text)
+	if i+1 < len(root.pairs) {
+		end = d.lineStart(root.pairs[i+1].key.line)
+	}
+	end = len(strings.TrimRight(d.text[:end], " \n"))
+	d.splice(end, end, "\n"+strings.Repeat(" ", max(0, list.column-1))+"- "+value)
+	return nil
+}
+
+// locate finds a pair. It fails for a value that goes on as a block below its key.
+func (d *document) locate(n *node, p pair) (place, bool) {
+	start := d.lineStart(p.key.line)
+	line := d.text[start:d.lineEnd(start)]
+	pattern, err := regexp.Compile(`(?:^|[\s{,])(["']?` + regexp.QuoteMeta(p.key.text) + `["']?)\s*:[ \t]*(?:&[^\s,}]+[ \t]*)?`)
+	if err != nil {
+		return place{}, false
+	}
+	var at place
+	least := -1
+	for _, m := range pattern.FindAllStringSubmatchIndex(line, -1) {
+		off := utf8.RuneCountInString(line[:m[2]]) + 1 - p.key.column
+		if off = max(off, -off); least < 0 || off < least {
+			at, least = place{key: start + m[2], value: start + m[1]}, off
+		}
+	}
+	at.end = at.value + valueLength(d.text[at.value:], n.flow)
+	return at, least >= 0 && at.end > at.value && !strings.ContainsAny(d.text[at.value:at.value+1], "|>")
+}
+
+// valueLength measures the value that text starts with.
+func valueLength(text string, flow bool) int {
+	depth, end := 0, 0
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case (c == '"' || c == '\'') && (i == 0 || depth > 0 && strings.ContainsRune("[{,:", rune(text[end-1]))):
+			i += quotedLength(text[i:]) - 1
+		case c == '#' && (i == 0 || text[i-1] == ' ' || text[i-1] == '\t' || text[i-1] == '\n'):
+			comment := strings.IndexByte(text[i:], '\n')
+			if depth == 0 || comment < 0 {
+				return end
+			}
+			i += comment
+			continue
+		case (c == '[' || c == '{') && (i == 0 || depth > 0):
+			depth++
+		case (c == ']' || c == '}') && depth > 0:
+			depth--
+		case depth == 0 && (c == '\n' || flow && (c == ',' || c == '}')):
+			return end
+		case c == ' ' || c == '\t' || c == '\n':
+			continue
+		}
+		end = i + 1
+	}
+	return end
+}
+
+func quotedLength(text string) int {
+	for i := 1; i < len(text); i++ {
+		if text[0] == '"' && text[i] == '\\' || text[0] == '\'' && strings.HasPrefix(text[i:], "''") {
+			i++
+		} else if text[i] == text[0] {
+			return i + 1
+		}
+	}
+	return len(text)
+}
+
+var (
+	jsonScalar = regexp.MustCompile(`^(-?[0-9][0-9.eE+-]*|true|false|null)$`)
+	plainWord  = regexp.MustCompile(`^[\w.^+-]+$`)
+)
+
+// spell quotes a value that YAML would misread, and any word in a JSON file.
+func (d *document) spell(value string, beside place) string {
+	if jsonScalar.MatchString(value) || strings.ContainsAny(value[:1], `{["'`) ||
+		plainWord.MatchString(value) && d.text[beside.key] != '"' {
+		return value
+	}
+	return strconv.Quote(value)
+}
+
+func (d *document) lineStart(line int) (at int) {
+	for ; line > 1 && at < len(d.text); line-- {
+		at = min(d.lineEnd(at)+1, len(d.text))
+	}
+	return at
+}
+
+func (d *document) lineEnd(at int) int {
+	if i := strings.IndexByte(d.text[at:], '\n'); i >= 0 {
+		return at + i
+	}
+	return len(d.text)
+}
+
+// indent returns the spaces that line a new key up with the one at an offset.
+func (d *document) indent(at int) string {
+	return strings.Repeat(" ", at-strings.LastIndexByte(d.text[:at], '\n')-1)
+}

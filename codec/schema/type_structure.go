@@ -1,0 +1,40 @@
+package schema
+
+import "math"
+
+var alignType = fieldType{
+	keys: []string{"bits"},
+	read: func(k *keys, f *Field) {
+		f.Shape, f.Bits = Align, int(k.wholeOr("bits", 8, 1, 4096))
+		refuseOnZeroWidth(k)
+	},
+}
+
+var computedType = fieldType{
+	keys: []string{"value", "enum"},
+	read: func(k *keys, f *Field) {
+		f.Shape = Computed
+		f.setInteger(k, Integer{Bits: 64, Signed: true, Top: math.MaxUint64})
+		if !k.has("value") {
+			k.failf("value", "value is missing; give an expression over earlier fields")
+		}
+		refuseOnZeroWidth(k)
+	},
+}
+
+var groupType = fieldType{
+	keys: []string{"fields", "size", "switch", "cases", "default"},
+	read: func(k *keys, f *Field) {
+		f.Shape = Group
+		k.exclusive("fields", "switch", "cases", "default")
+	},
+}
+
+// refuseOnZeroWidth keeps keys that need a value off fields that are given none.
+func refuseOnZeroWidth(k *keys) {
+	for _, key := range []string{"repeat", "optional", "mask_bit"} {
+		if k.has(key) {
+			k.failf(key, "%s takes no %s; put it in a group that has one", k.owner, key)
+		}
+	}
+}
