@@ -43,7 +43,7 @@ func isTime(cell string) bool {
 func (s *sheet) counts(c *column) ([]float64, error) {
 	values, err := s.numbers(c)
 	if row := slices.IndexFunc(values, math.IsNaN); row >= 0 {
-		return nil, s.cellError(c, row, errors.New("is blank; every row needs its time or frame"))
+		return nil, s.cellError(c, row, errors.New("is no time; every row needs its time or frame"))
 	}
 	return values, err
 }

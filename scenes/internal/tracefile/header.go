@@ -29,10 +29,21 @@ var separators = []rune{'\t', ';', ',', '|', ':', ' '}
 // findHeader picks the line that names the most roles and has a row under it,
 // the first of equals.
 func findHeader(head []string, m mapping) (best header, found bool) {
+	// A likely header may stand far above its first row, as in a busy log. Only
+	// the first few are followed that far, which keeps the search linear.
+	farSearches := 8
 	for i, line := range head {
 		for _, separator := range separators {
 			h, ok := newHeader(line, separator, m)
-			if ok && (!found || h.beats(best)) && h.hasRow(head[i+1:]) {
+			if !ok || found && !h.beats(best) {
+				continue
+			}
+			below := head[i+1 : min(len(head), i+20)]
+			if h.roles >= 3 && farSearches > 0 {
+				below = head[i+1:]
+				farSearches--
+			}
+			if h.hasRow(below) {
 				h.line = int32(i + 1)
 				best, found = h, true
 			}
@@ -111,14 +122,10 @@ func (h *header) isDecodeOutput() bool {
 	return n > 4 && strings.EqualFold(strings.Join(h.names[:4], ","), "n,time,src,dst")
 }
 
-// hasRow looks a little way down for a line of numbers that fits the header.
+// hasRow looks for a line of numbers that fits the header.
 func (h *header) hasRow(below []string) bool {
-	lookahead := 20
-	if h.roles >= 3 {
-		lookahead = len(below)
-	}
 	var cells []string
-	for _, line := range below[:min(len(below), lookahead)] {
+	for _, line := range below {
 		if !strings.ContainsRune(line, h.separator) {
 			continue
 		}
@@ -171,7 +178,13 @@ func (h *header) isRow(cells []string) bool {
 	if timed {
 		return moves || whole
 	}
-	return moves && whole && !slices.ContainsFunc(cells, isSummaryLabel) && !strings.HasPrefix(cells[0], "#")
+	return moves && whole && !slices.ContainsFunc(cells, isSummaryLabel) && !isComment(cells[0])
+}
+
+// isComment tells a row that was commented out from one that opens with a
+// spreadsheet's error, such as #DIV/0!.
+func isComment(cell string) bool {
+	return strings.HasPrefix(cell, "#") && !strings.ContainsAny(cell, "!?/")
 }
 
 func isSummaryLabel(cell string) bool {

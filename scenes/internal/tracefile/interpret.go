@@ -122,7 +122,7 @@ func (s *sheet) readEntities(f *File, roles map[string]*column) error {
 		if place++; !s.samePacket(row) {
 			place = 0
 		}
-		id := ids.cell(row)
+		id := plainID(ids.cell(row))
 		if ids == nil {
 			id = strconv.Itoa(place)
 		}
@@ -132,6 +132,14 @@ func (s *sheet) readEntities(f *File, roles map[string]*column) error {
 		f.Rows[row].ID, f.Rows[row].Removed = id, removed[row] != 0 && !math.IsNaN(removed[row])
 	}
 	return nil
+}
+
+// plainID undoes the 12.0 that data tools make of 12.
+func plainID(id string) string {
+	if point := strings.IndexAny(id, ".,"); point > 0 && strings.Trim(id[point+1:], "0") == "" && len(id)-point <= 3 && isNumber(id) {
+		return id[:point]
+	}
+	return id
 }
 
 func (s *sheet) readMotion(f *File, roles map[string]*column) error {

@@ -1,120 +1,14 @@
 package tracefile
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
-
-// maxDepth bounds the nesting of a JSON line.
-const maxDepth = 32
-
-// A field is one value of a JSON line, named by its dotted path.
-type field struct{ name, text string }
-
-// A document is a JSON line, flattened.
-type document struct {
-	fields []field
-	// lists holds the records of each array of objects, by path.
-	lists map[string][][]field
-	// removed holds the ids in an array of that name.
-	removed []string
-	// packet holds what decode prints around the values, and is otherwise nil.
-	packet  map[string]string
-	tooDeep bool
-}
-
-// parseDocument reads the object on a line, after any words of the logger's.
-// It returns nil and no error for a line without one.
-func parseDocument(line string) (*document, error) {
-	start := strings.IndexByte(line, '{')
-	if start < 0 || !strings.HasPrefix(strings.TrimSpace(line[start+1:]), `"`) {
-		return nil, nil
-	}
-	decoder := json.NewDecoder(strings.NewReader(line[start:]))
-	decoder.UseNumber()
-	var object map[string]any
-	if err := decoder.Decode(&object); err != nil {
-		return nil, err
-	}
-	if rest := strings.TrimLeft(line[start+int(decoder.InputOffset()):], ", \t"); strings.HasPrefix(rest, "{") {
-		return nil, errTwoObjects
-	}
-	d := &document{}
-	values, hasValues := object["values"].(map[string]any)
-	if object["n"] != nil && (hasValues || object["hex"] != nil) {
-		d.packet = map[string]string{}
-		for _, key := range []string{"n", "time", "src", "dst"} {
-			d.packet[key] = scalar(object[key])
-		}
-		if object["error"] != nil {
-			d.packet["error"] = "failed"
-		}
-		object = values
-	}
-	d.fields = d.flatten(nil, "", object, 0)
-	return d, nil
-}
-
-var errTwoObjects = errors.New("a second object follows the first")
-
-func scalar(value any) string {
-	switch v := value.(type) {
-	case json.Number:
-		return string(v)
-	case string:
-		return strings.TrimSpace(v)
-	case bool:
-		return strconv.FormatBool(v)
-	}
-	return ""
-}
-
-func (d *document) flatten(fields []field, prefix string, object map[string]any, depth int) []field {
-	if depth > maxDepth {
-		d.tooDeep = true
-		return fields
-	}
-	for _, key := range slices.Sorted(maps.Keys(object)) {
-		name := prefix + strings.ToLower(strings.TrimSpace(key))
-		switch v := object[key].(type) {
-		case map[string]any:
-			fields = d.flatten(fields, name+".", v, depth+1)
-		case []any:
-			fields = d.flattenArray(fields, name, v, depth+1)
-		default:
-			fields = append(fields, field{name, scalar(v)})
-		}
-	}
-	return fields
-}
-
-func (d *document) flattenArray(fields []field, name string, items []any, depth int) []field {
-	removals := name == "removed" || strings.HasSuffix(name, ".removed")
-	for i, item := range items {
-		record, isRecord := item.(map[string]any)
-		switch {
-		case removals && isRecord:
-			d.removed = append(d.removed, scalar(record["id"]))
-		case removals:
-			d.removed = append(d.removed, scalar(item))
-		case isRecord:
-			if d.lists == nil {
-				d.lists = map[string][][]field{}
-			}
-			flat := d.flatten(nil, "", record, depth)
-			d.lists[name] = append(d.lists[name], flat)
-		case len(items) >= 2 && len(items) <= len(axisNames):
-			fields = append(fields, field{name + "." + axisNames[i], scalar(item)})
-		}
-	}
-	return fields
-}
 
 // hasJSONRecords looks for an object with motion, or with enough numbers that
 // --map might find some.
@@ -142,13 +36,24 @@ func hasJSONRecords(head []string, m mapping) bool {
 	return false
 }
 
+var jsonKey = regexp.MustCompile(`"(\w+)"\s*:`)
+
+// isJSONDocument reports whether text is motion as a JSON array, or as indented JSON.
+func isJSONDocument(text string) bool {
+	start := strings.TrimSpace(text[:min(len(text), 4096)])
+	if !strings.HasPrefix(start, "[") && !strings.HasPrefix(start, "{") {
+		return false
+	}
+	return slices.ContainsFunc(jsonKey.FindAllStringSubmatch(start, -1), func(key []string) bool { return mapping(nil).isMotion(key[1]) })
+}
+
 // A jsonReader fills a sheet with a row for each record.
 type jsonReader struct {
 	sheet
 	mapping mapping
 	byName  map[string]*column
-	// moves caches which names are motion.
-	moves map[string]bool
+	// roles caches what names mean.
+	roles map[string]string
 	// list is the path of the array whose records are the entities.
 	list       string
 	otherLists map[string]bool
@@ -157,7 +62,7 @@ type jsonReader struct {
 }
 
 func readJSONLines(text string, m mapping) (*sheet, error) {
-	r := &jsonReader{mapping: m, byName: map[string]*column{}, moves: map[string]bool{}, otherLists: map[string]bool{}}
+	r := &jsonReader{mapping: m, byName: map[string]*column{}, roles: map[string]string{}, otherLists: map[string]bool{}}
 	r.chooseList(preamble(text))
 	var skipped tally
 	last := int32(strings.Count(strings.TrimSpace(text), "\n") + 1)
@@ -185,18 +90,22 @@ func readJSONLines(text string, m mapping) (*sheet, error) {
 	return &r.sheet, nil
 }
 
-func (r *jsonReader) hasMotion(fields []field) bool {
+func (r *jsonReader) hasRole(fields []field, roles ...string) bool {
 	return slices.ContainsFunc(fields, func(f field) bool {
-		moves, known := r.moves[f.name]
+		role, known := r.roles[f.name]
 		if !known {
-			moves = r.mapping.isMotion(f.name)
-			if len(r.moves) < maxColumns {
-				r.moves[f.name] = moves
+			if found, ok := r.mapping.headerRole(f.name); ok {
+				role = found.role
+			}
+			if len(r.roles) < maxColumns {
+				r.roles[f.name] = role
 			}
 		}
-		return moves
+		return slices.Contains(roles, role)
 	})
 }
+
+func (r *jsonReader) hasMotion(fields []field) bool { return r.hasRole(fields, motionRoles...) }
 
 // chooseList takes the array that has the most records with motion.
 func (r *jsonReader) chooseList(head []string) {
@@ -234,12 +143,13 @@ func (r *jsonReader) wants(d *document) bool {
 	case r.nested:
 		return len(d.lists[r.list]) > 0
 	}
-	return r.hasMotion(d.fields) || slices.Contains(d.fields, field{"removed", "true"})
+	return r.hasMotion(d.fields) || r.hasRole(d.fields, "id") && r.hasRole(d.fields, "time", "frame")
 }
 
 func (r *jsonReader) add(d *document, line int32) error {
 	records := d.lists[r.list]
-	for name, others := range d.lists {
+	for _, name := range slices.Sorted(maps.Keys(d.lists)) {
+		others := d.lists[name]
 		if r.unknown { // gather the names, for the error that asks for --map
 			records = append(records, others...)
 		} else if name != r.list && slices.ContainsFunc(others, r.hasMotion) && len(r.otherLists) < maxColumns {

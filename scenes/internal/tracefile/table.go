@@ -117,7 +117,7 @@ func splitCells(cells []string, line string, separator rune) (_ []string, closed
 			quoted, line, closed = unquote(rest)
 		}
 		end := cellEnd(line, byte(separator))
-		cells = append(cells, strings.TrimSpace(quoted+line[:end]))
+		cells = append(cells, strings.TrimSpace(strings.TrimRight(quoted+line[:end], "\x00")))
 		if more = end < len(line); more {
 			line = line[end+1:]
 		}

@@ -96,6 +96,8 @@ func readSheet(text string, m mapping) (*sheet, error) {
 		return readTable(text, h)
 	case hasJSONRecords(head, m):
 		return readJSONLines(text, m)
+	case isJSONDocument(text):
+		return nil, errors.New("this JSON is not one object a line; convert an array with jq -c '.[]', or indented objects with jq -c")
 	case isTable:
 		return readTable(text, h)
 	}
@@ -104,13 +106,15 @@ func readSheet(text string, m mapping) (*sheet, error) {
 
 // Sniff reports whether the start of a file is meant as a trace.
 func Sniff(head []byte) bool {
+	// A capture may carry a game's JSON, but it has a zero byte early on.
+	const magicBytes = 16
 	text := decodeText(head)
-	if strings.ContainsRune(strings.TrimRight(text, "\x00"), 0) {
+	if strings.ContainsRune(text[:min(len(text), magicBytes)], 0) {
 		return false
 	}
 	first := preamble(text)
 	_, isTable := findHeader(first, nil)
-	return isTable || hasJSONRecords(first, nil)
+	return isTable || hasJSONRecords(first, nil) || isJSONDocument(text)
 }
 
 // decodeText returns UTF-8 with no byte order mark and only \n between lines.
