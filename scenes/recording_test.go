@@ -164,6 +164,19 @@ func TestPositionIsIntegratedWhenThereIsNone(t *testing.T) {
 	expect(t, s, "0: 0[0 0] | 1: 0[0 2] | 2: 0[-3 2]", scenes.X, scenes.Y)
 }
 
+func TestARecordingStopsAtItsLimit(t *testing.T) {
+	var r scenes.Recording
+	for c := range 200 {
+		r.Add(0, "a", fmt.Sprint("extra", c), 1)
+	}
+	for i := range 500_000 {
+		r.Tick(float64(i))
+	}
+	if _, err := r.Source(); err == nil || !strings.Contains(err.Error(), "limit of 100000000 values") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func BenchmarkReadTrace(b *testing.B) {
 	header, rows := shooterLog()
 	text := header + strings.Join(rows, "\n")

@@ -58,6 +58,7 @@ func (h header) beats(other header) bool {
 
 var (
 	loggerPrefix = regexp.MustCompile(`^.*(?:[\]:>)]|INFO|DEBUG|LOG|\d)\s+`)
+	prose        = regexp.MustCompile(`\pL{2}.*\s.*\pL{2}`)
 	hexByte      = regexp.MustCompile(`^(?:0[xX])?[[:xdigit:]]{2}$`)
 )
 
@@ -178,7 +179,7 @@ func (h *header) isRow(cells []string) bool {
 	if timed {
 		return moves || whole
 	}
-	return moves && whole && !slices.ContainsFunc(cells, isSummaryLabel) && !isComment(cells[0])
+	return moves && whole && !slices.ContainsFunc(cells, isSummaryLabel) && !isComment(cells[0]) && !prose.MatchString(cells[h.clock])
 }
 
 // isComment tells a row that was commented out from one that opens with a

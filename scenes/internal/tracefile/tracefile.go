@@ -69,18 +69,23 @@ func Read(r io.Reader, o Options) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := io.ReadAll(io.LimitReader(r, maxBytes+1))
+	data, err := readAtMost(r, maxBytes)
 	if err != nil {
 		return nil, err
-	}
-	if len(data) > maxBytes {
-		return nil, fmt.Errorf("the trace is past the limit of %d MiB; log a shorter stretch", maxBytes>>20)
 	}
 	s, err := readSheet(decodeText(data), mapping)
 	if err != nil {
 		return nil, err
 	}
 	return s.interpret(mapping, o.PreferFrames)
+}
+
+func readAtMost(r io.Reader, limit int) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, int64(limit)+1))
+	if len(data) > limit {
+		return nil, fmt.Errorf("the trace is past the limit of %d MiB; log a shorter stretch", limit>>20)
+	}
+	return data, err
 }
 
 func readSheet(text string, m mapping) (*sheet, error) {
