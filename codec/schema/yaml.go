@@ -120,13 +120,21 @@ func checkTokens(tokens token.Tokens) error {
 			}
 			indents = append(indents, t.Position.Column)
 		case token.TagType:
-			return errorAt(t.Position.Line, "YAML reads ! as a tag; quote this expression, as in if: \"!flag\"")
+			return tagError(t.Position.Line)
+		case token.InvalidType:
+			if strings.Contains(t.Error, "tag") {
+				return tagError(t.Position.Line)
+			}
 		}
 		if brackets+len(indents) > maxNesting {
 			return nestingError(t.Position.Line)
 		}
 	}
 	return nil
+}
+
+func tagError(line int) error {
+	return errorAt(line, `YAML reads ! as a tag; quote this expression, as in if: "!flag"`)
 }
 
 func nestingError(line int) error {

@@ -1,0 +1,71 @@
+package schema_test
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+	"testing"
+
+	"bitlens/codec/schema"
+)
+
+func TestABadSchemaSaysWhereAndWhatToDo(t *testing.T) {
+	for field, want := range map[string]string{
+		"{name: x, type: quantized, bits: 40, range: 1}":                        "game.yaml:4: x: bits is 40; a quantized field takes 1 to 32",
+		"{name: x, type: quantized, bits: 12.7, range: 1}":                      "a whole number",
+		"{name: x, type: quantized, bits: 8, rnage: 1}":                         `did you mean "range"?`,
+		"{name: x, type: quantised, bits: 8}":                                   `did you mean "quantized"?`,
+		"{name: x, typ: uint, bits: 8}":                                         `did you mean "type"?`,
+		"{name: x, type: quantized, bits: 8}":                                   "add range: 100",
+		"{name: x, type: quantized, bits: 8, min: 0, max: 1, exact_zero: true}": "symmetric",
+		"{name: x, type: quantized, bits: 8, range: .nan}":                      "write a number",
+		"{name: x, type: bool, if: !a}":                                         "quote this expression",
+		"{name: x, type: bool, if: a // 2}":                                     "comment",
+		"{name: x, type: bool, if: a == 010}":                                   "leading zero",
+		"{name: x, type: bool, if: x}":                                          "no earlier field",
+		"{name: x, type: bool, mask_bit: 0}":                                    "earlier field of type mask",
+		"{name: x, type: bool, threshold: 1}":                                   "optional: true",
+		"{name: x, type: uint, bits: 7, repeat: end}":                           "pass for the padding",
+		"{name: x, type: uint, bits: 12, endian: big}":                          "whole bytes",
+		"{name: x, type: uint, bits: 8, relative: {baseline: a, bits: 3}}":      "named seq",
+		"{name: a, type: bool}":                                                 "line 3 has a field of this name",
+		"{name: x, type: bool":                                                  "not valid YAML",
+		"name: x\n    type: bool\n    if:":                                      "game.yaml:6: x: if needs one value",
+	} {
+		text := "version: 1\nfields:\n  - {name: a, type: bool}\n  - " + field + "\n"
+		for _, saved := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")} {
+			if _, err := schema.Parse("game.yaml", []byte(saved)); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("%s: got %v, want %q", field, err, want)
+			}
+		}
+	}
+}
+
+func TestHugeSchemasAreRefusedCheaplyByTheirLimit(t *testing.T) {
+	aliases := "a0: &a0 [x, x, x, x, x, x, x, x, x]\n"
+	for i := 1; i < 9; i++ {
+		aliases += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9))
+	}
+	fields := "fields:\n"
+	for i := range 4097 {
+		fields += fmt.Sprintf("- {name: f%d, type: bool}\n", i)
+	}
+	expression := func(text string) string { return fmt.Sprintf("fields: [{name: c, type: computed, value: %q}]", text) }
+	for name, text := range map[string]string{
+		"size":             strings.Repeat("#", 1<<20),
+		"brackets":         strings.Repeat("[", 20000) + strings.Repeat("]", 20000),
+		"dashes":           strings.Repeat("- ", 20000),
+		"aliases":          aliases,
+		"fields":           fields,
+		"expression size":  expression(strings.Repeat("1+", 1000) + "1"),
+		"expression depth": expression(strings.Repeat("(", 100) + "1" + strings.Repeat(")", 100)),
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := schema.Parse("game.yaml", []byte(text))
+		runtime.ReadMemStats(&after)
+		if used := (after.TotalAlloc - before.TotalAlloc) >> 20; err == nil || !strings.Contains(err.Error(), "limit") || used > 100 {
+			t.Errorf("%s: %d MiB, %.200v", name, used, err)
+		}
+	}
+}
