@@ -5,10 +5,14 @@
 // browsing, and a [Recorder] writes them as a file that Wireshark opens.
 package capture
 
-import "net/netip"
+import (
+	"net/netip"
+
+	"bitlens/inspector/internal/capture/dissect"
+)
 
 // MaxPayload is the size limit of one packet or message, in bytes.
-const MaxPayload = 16 << 20
+const MaxPayload = dissect.MaxMessage
 
 // A Packet is one application payload: a UDP datagram, a WebSocket message, a
 // length-prefixed TCP message or a pasted run of bytes.

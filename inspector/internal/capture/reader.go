@@ -2,69 +2,198 @@ package capture
 
 import (
 	"bufio"
-	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
+	"math"
+	"slices"
 	"strings"
-	"unicode/utf8"
+
+	"bitlens/inspector/internal/capture/dissect"
+	"bitlens/inspector/internal/capture/paste"
+	"bitlens/inspector/internal/capture/pcapfile"
 )
 
-// Options adjusts how a Reader reads.
+const (
+	formatPcap     = "pcap"
+	formatPcapng   = "pcapng"
+	formatRaw      = "raw"
+	formatFrames   = "frames"
+	formatPayloads = "payloads"
+)
+
+// Options adjusts how a Reader reads. The zero value tells everything by content.
 type Options struct {
-	Format string // one of Formats, or "" to tell by content
+	// Format is one of Formats. "frames" and "payloads" say whether pasted
+	// bytes start with network headers, and may also follow a form after a
+	// comma, as in "hex-lines,payloads".
+	Format string
 	Port   int    // keep only packets from or to this port; 0 keeps all
-	Prefix string // one of Prefixes: split plain TCP at length prefixes of this kind
+	Prefix string // one of Prefixes: split plain TCP at length fields of this kind
 }
 
 // Formats lists the values of Options.Format.
-func Formats() []string { return []string{"raw", "hex-lines"} }
-
-// Prefixes lists the values of Options.Prefix.
-func Prefixes() []string { return nil }
-
-// A Reader streams the packets of one input.
-type Reader struct {
-	in    *bufio.Reader
-	raw   bool
-	count int
+func Formats() []string {
+	return slices.Concat([]string{formatPcap, formatPcapng, formatRaw}, paste.Forms(), []string{formatFrames, formatPayloads})
 }
 
-// NewReader tells what r holds from its first bytes.
-func NewReader(r io.Reader, o Options) (*Reader, error) {
-	in := bufio.NewReader(r)
-	_, _ = in.Peek(1)
-	head, _ := in.Peek(in.Buffered())
-	return &Reader{in: in, raw: o.Format == "raw" || IsCapture(head)}, nil
+// Prefixes lists the values of Options.Prefix. Those ending in "+self" count their own bytes.
+func Prefixes() []string { return dissect.PrefixNames() }
+
+// settings are Options once checked.
+type settings struct {
+	form   string
+	level  string // formatFrames, formatPayloads or ""
+	port   uint16
+	prefix *dissect.Prefix
 }
 
-// Next fills p with the next packet, or returns io.EOF.
-func (r *Reader) Next(p *Packet) error {
-	r.count++
-	*p = Packet{N: r.count}
-	var err error
-	if r.raw {
-		if p.Data, err = io.ReadAll(r.in); err == nil && len(p.Data) == 0 {
-			return io.EOF
+func (o Options) check() (s settings, err error) {
+	for word := range strings.SplitSeq(o.Format, ",") {
+		switch {
+		case word == "":
+		case s.level == "" && (word == formatFrames || word == formatPayloads):
+			s.level = word
+		case s.form == "" && word != formatFrames && word != formatPayloads && slices.Contains(Formats(), word):
+			s.form = word
+		default:
+			return s, fmt.Errorf("--input %q is not known; choose one of %s", o.Format, strings.Join(Formats(), ", "))
 		}
-		return err
 	}
-	line, err := r.in.ReadString('\n')
-	if line == "" {
-		return err
+	if o.Port < 0 || o.Port > math.MaxUint16 {
+		return s, fmt.Errorf("--port is %d; a port is 1 to 65535", o.Port)
 	}
-	if p.Data, err = hex.DecodeString(strings.Join(strings.Fields(line), "")); err != nil {
-		return fmt.Errorf("line %d: %w", r.count, err)
+	s.port = uint16(o.Port)
+	if o.Prefix != "" {
+		s.prefix, err = dissect.ParsePrefix(o.Prefix)
+	}
+	return s, err
+}
+
+// A source is one kind of input.
+type source interface {
+	// next fills p, all but its N. It ends with io.EOF, or with what was wrong on the way.
+	next(p *Packet) error
+	notes() []string
+	// contents says what the input held, for when it gave no packet.
+	contents() string
+}
+
+// A Reader streams the packets of one input, in memory that does not grow with
+// its length. It is not safe for concurrent use.
+type Reader struct {
+	source  source
+	release func()
+	count   int
+	err     error
+}
+
+// NewReader waits for enough of r to tell what it holds.
+func NewReader(r io.Reader, o Options) (*Reader, error) {
+	s, err := o.check()
+	if err != nil {
+		return nil, err
+	}
+	in, release := bufio.NewReader(&stickyReader{r: r}), func() {}
+	if s.form != formatRaw {
+		if in, release, err = decompress(in); err != nil {
+			return nil, err
+		}
+	}
+	source, err := openSource(in, s)
+	if err != nil {
+		release()
+		return nil, err
+	}
+	return &Reader{source: source, release: release}, nil
+}
+
+func openSource(in *bufio.Reader, s settings) (source, error) {
+	head, err := peekHead(in)
+	switch {
+	case len(head) == 0 && errors.Is(err, io.EOF):
+		return nil, errors.New("the input is empty, so it holds no packets")
+	case len(head) == 0:
+		return nil, fmt.Errorf("cannot read the input: %w", err)
+	case s.form == formatPcap, s.form == formatPcapng, s.form == "" && pcapfile.HasMagic(head):
+		return openFile(in, s)
+	case s.form == formatRaw:
+		return newPasteSource(&rawRun{in: in}, s), nil
+	}
+	encoding, isText := textEncoding(head)
+	if s.form == "" && !isText {
+		if err := refuseForeign(head); err != nil {
+			return nil, err
+		}
+		return newPasteSource(&rawRun{in: in, guessed: true}, s), nil
+	}
+	text, err := paste.NewReader(decodeText(in, encoding), s.form)
+	if err != nil {
+		return nil, err
+	}
+	return newPasteSource(text, s), nil
+}
+
+// Next fills p with the next packet, whose Data is valid until the next call.
+//
+// It returns io.EOF at the end of a sound input. A cut or damaged one gives
+// every packet that can be read, and then a *DamageError. One with no packets
+// at all ends in an error that says what it does hold.
+func (r *Reader) Next(p *Packet) error {
+	if r.err != nil {
+		return r.err
+	}
+	if err := r.source.next(p); err != nil {
+		r.err = r.ending(err)
+		return r.err
+	}
+	r.count++
+	p.N = r.count
+	return nil
+}
+
+func (r *Reader) ending(err error) error {
+	clean := errors.Is(err, io.EOF)
+	switch {
+	case clean && r.count > 0:
+		return io.EOF
+	case clean:
+		return errors.New("found no packets; the input holds " + r.source.contents())
+	case r.count == 0 && r.source.contents() != nothingReadable:
+		err = fmt.Errorf("%w; the rest holds no packets, but %s", err, r.source.contents())
+	}
+	return &DamageError{Packets: r.count, Err: err}
+}
+
+// Notes says which reading of an ambiguous input was taken and what was left
+// out, so far. When the input gave no packet, Next's error has said it all.
+func (r *Reader) Notes() []string {
+	if r.err != nil && r.count == 0 {
+		return nil
+	}
+	return r.source.notes()
+}
+
+// Close releases the decompressor. It does not close the input.
+func (r *Reader) Close() error {
+	r.release()
+	r.release = func() {}
+	if r.err == nil {
+		r.err = errors.New("the reader has been closed")
 	}
 	return nil
 }
 
-// Notes returns remarks on how the input was read.
-func (r *Reader) Notes() []string { return nil }
+// A stickyReader repeats its first error. bufio.Reader forgets one once it has
+// been peeked, and a terminal would then have to be ended twice.
+type stickyReader struct {
+	r   io.Reader
+	err error
+}
 
-// Close releases the reader's buffers. It does not close the input.
-func (r *Reader) Close() error { return nil }
-
-// IsCapture reports whether head is the start of binary data.
-func IsCapture(head []byte) bool {
-	return !utf8.Valid(head) || strings.ContainsFunc(string(head), func(c rune) bool { return c < '\t' })
+func (s *stickyReader) Read(b []byte) (n int, err error) {
+	if s.err == nil {
+		n, s.err = s.r.Read(b)
+	}
+	return n, s.err
 }

@@ -1,0 +1,152 @@
+// Package dissect finds the application payloads in captured frames: UDP
+// datagrams, WebSocket messages and length-prefixed TCP messages.
+//
+// It reads the few header fields it needs in place. gopacket's decoders lack
+// the raw IP and PKTAP link types and guess protocols from ports, and its TCP
+// reassembly pushes data at its caller, whereas here a message is inflated
+// only when asked for, which is what keeps memory bounded.
+package dissect
+
+import (
+	"encoding/binary"
+	"net/netip"
+)
+
+// MaxMessage is the size limit of one TCP or WebSocket message, in bytes,
+// before and after decompression.
+const MaxMessage = 16 << 20
+
+var be = binary.BigEndian
+
+// A Stamp places a frame in its capture.
+type Stamp struct {
+	Frame int
+	Time  float64 // seconds
+	Timed bool
+}
+
+// A Payload is one datagram or message, stamped with the frame that completed it.
+type Payload struct {
+	Stamp
+	Src, Dst  netip.AddrPort
+	Transport string
+	Data      []byte // valid until the next call of Add or Next
+	Missing   int    // bytes cut by the snap length
+}
+
+// A Dissector turns frames into payloads. After each Add, and after Finish,
+// call Next until it reports false.
+type Dissector struct {
+	port      uint16
+	stamp     Stamp
+	datagram  Payload
+	waiting   bool // datagram has not been handed out
+	fragments defragmenter
+	tcp       streamTable
+	census    census
+}
+
+// New returns a dissector that keeps only traffic from or to port, unless that
+// is 0, and splits plain TCP by prefix, unless that is nil.
+func New(port uint16, prefix *Prefix) *Dissector {
+	d := &Dissector{port: port}
+	d.tcp.prefix, d.tcp.census = prefix, &d.census
+	return d
+}
+
+// Add takes the next frame, of the given LINKTYPE_ value.
+func (d *Dissector) Add(link int, frame []byte, stamp Stamp) {
+	d.stamp = stamp
+	d.census.frames++
+	packet, other := stripLink(link, frame)
+	if other != "" {
+		d.census.kinds.add(other)
+		return
+	}
+	var ip ipPacket
+	if !ip.parse(packet) {
+		d.census.addUnreadable()
+		return
+	}
+	if ip.isFragment() && !d.fragments.complete(&ip, stamp.Time) {
+		d.census.kinds.add("IP fragments")
+		return
+	}
+	switch ip.protocol {
+	case protocolUDP:
+		d.addUDP(&ip)
+	case protocolTCP:
+		d.addTCP(&ip)
+	default:
+		d.census.kinds.add(protocolName(ip.protocol))
+	}
+}
+
+// Finish marks the end of the capture, releasing messages held behind gaps.
+func (d *Dissector) Finish() {
+	d.fragments.dropAll()
+	d.tcp.finish()
+}
+
+// Next fills p with a payload completed by the frames so far, if there is one.
+func (d *Dissector) Next(p *Payload) bool {
+	if d.waiting {
+		*p, d.waiting = d.datagram, false
+		return true
+	}
+	return d.tcp.next(p)
+}
+
+func (d *Dissector) addUDP(ip *ipPacket) {
+	const header = 8
+	if len(ip.payload) < header {
+		d.census.addUnreadable()
+		return
+	}
+	length := int(be.Uint16(ip.payload[4:]))
+	if length == 0 { // left for the network card to fill in
+		length = ip.length
+	}
+	if length < header {
+		d.census.addUnreadable()
+		return
+	}
+	d.census.udp++
+	src, dst, wanted := d.endpoints(ip)
+	if !wanted {
+		return
+	}
+	data := ip.payload[header:min(length, len(ip.payload))]
+	d.datagram = Payload{d.stamp, src, dst, "udp", data, length - header - len(data)}
+	d.waiting = true
+}
+
+func (d *Dissector) addTCP(ip *ipPacket) {
+	const minHeader = 20
+	b := ip.payload
+	if len(b) < minHeader {
+		d.census.addUnreadable()
+		return
+	}
+	header := int(b[12]>>4) * 4
+	if header < minHeader || header > ip.length {
+		d.census.addUnreadable()
+		return
+	}
+	d.census.kinds.add("TCP")
+	if src, dst, wanted := d.endpoints(ip); wanted {
+		data := b[min(header, len(b)):]
+		d.tcp.add(route{src, dst}, b[13], be.Uint32(b[8:]),
+			segment{seq: be.Uint32(b[4:]), data: data, cut: ip.length - header - len(data), stamp: d.stamp})
+	}
+}
+
+func (d *Dissector) endpoints(ip *ipPacket) (src, dst netip.AddrPort, wanted bool) {
+	from, to := be.Uint16(ip.payload), be.Uint16(ip.payload[2:])
+	if d.port != 0 && from != d.port && to != d.port {
+		d.census.addOtherPorts(from, to)
+		return src, dst, false
+	}
+	d.census.onPort++
+	return netip.AddrPortFrom(ip.src, from), netip.AddrPortFrom(ip.dst, to), true
+}

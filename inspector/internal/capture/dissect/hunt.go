@@ -1,0 +1,83 @@
+package dissect
+
+import "slices"
+
+const (
+	maxCandidates = 256
+	// This many landings let a candidate win while an older one is still possible.
+	convincingLandings = 4
+)
+
+// A hunt looks for the start of a unit in a stream joined midway or broken by
+// a gap. Senders mostly write whole messages, so each segment's start is a
+// candidate, and it is believed when its chain of lengths lands on a segment's end.
+type hunt struct {
+	candidates []candidate // oldest first
+}
+
+type candidate struct {
+	start, cursor int // cursor is past the last whole unit
+	landings      int
+}
+
+func (h *hunt) consider(start int) {
+	if len(h.candidates) == maxCandidates {
+		h.candidates = slices.Delete(h.candidates, 1, 2) // the oldest may be a long message
+	}
+	h.candidates = append(h.candidates, candidate{start: start, cursor: start})
+}
+
+func (h *hunt) shift(by int) {
+	for i := range h.candidates {
+		h.candidates[i].start -= by
+		h.candidates[i].cursor -= by
+	}
+}
+
+// advance follows the candidates through buf. It returns the start of a unit if
+// found, and otherwise the first byte still worth keeping. With final, no more
+// bytes will follow, and with lenient the oldest candidate then needs no landing.
+func (h *hunt) advance(buf []byte, f framing, final, lenient bool) (start int, found bool) {
+	live := h.candidates[:0]
+	for _, c := range h.candidates {
+		if c.follow(buf, f) {
+			live = append(live, c)
+		}
+	}
+	h.candidates = live
+	for i, c := range live {
+		if c.landings >= convincingLandings || c.landings > 0 && (i == 0 || final) {
+			return c.start, true
+		}
+	}
+	if final && lenient && len(live) > 0 && live[0].cursor > live[0].start {
+		return live[0].start, true
+	}
+	if final || len(live) == 0 {
+		h.candidates = nil
+		return len(buf), false
+	}
+	return live[0].start, false
+}
+
+// follow reports whether the candidate is still possible.
+func (c *candidate) follow(buf []byte, f framing) bool {
+	for c.cursor-c.start <= MaxMessage {
+		rest := buf[c.cursor:]
+		size, err := f.measure(rest)
+		if err != nil {
+			return false
+		}
+		if size == 0 || size > len(rest) {
+			return true
+		}
+		if c.cursor == c.start && !f.canStart(rest[:size]) {
+			return false
+		}
+		if c.cursor += size; c.cursor == len(buf) {
+			c.landings++
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,74 @@
+package paste
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/netip"
+)
+
+// A jsonParser reads the lines that decode --format json prints.
+type jsonParser struct {
+	text *text
+	data []byte
+}
+
+func (r *jsonParser) next(p *Packet) bool {
+	for {
+		l, ok := r.text.next()
+		if !ok {
+			return false
+		}
+		if l.text == "" {
+			continue
+		}
+		err := r.parse(l.text, p)
+		if err == nil {
+			return true
+		}
+		r.text.fault(l.number, err)
+	}
+}
+
+func (r *jsonParser) parse(s string, p *Packet) error {
+	var object struct {
+		Hex            *string
+		Time           *float64
+		Src, Dst       netip.AddrPort
+		Transport      string
+		Frame, Missing uint32
+	}
+	err := json.Unmarshal([]byte(s), &object)
+	if wrongType := new(json.UnmarshalTypeError); errors.As(err, &wrongType) {
+		return fmt.Errorf("%q cannot be this %s", wrongType.Field, wrongType.Value)
+	}
+	switch {
+	case err != nil:
+		return fmt.Errorf("not a packet as decode --format json prints it: %w", err)
+	case object.Hex == nil:
+		return errors.New(`the object has no "hex"`)
+	case len(*object.Hex) > 2*MaxPacket:
+		return errPacketLimit
+	}
+	switch object.Transport {
+	case "", "udp", "ws", "tcp":
+	default:
+		return fmt.Errorf(`"transport" is %s; it takes udp, ws or tcp`, excerpt(object.Transport))
+	}
+	if r.data, err = appendHex(r.data[:0], *object.Hex); err != nil {
+		return fmt.Errorf(`in "hex", %w`, err)
+	}
+	*p = Packet{
+		Data: r.data, Missing: int(object.Missing), Frame: int(object.Frame),
+		Src: withoutZone(object.Src), Dst: withoutZone(object.Dst), Transport: object.Transport,
+	}
+	if object.Time != nil {
+		p.Time, p.Timed = *object.Time, true
+	}
+	return nil
+}
+
+// withoutZone drops an IPv6 zone, which could carry any text to the terminal.
+func withoutZone(a netip.AddrPort) netip.AddrPort {
+	return netip.AddrPortFrom(a.Addr().WithZone(""), a.Port())
+}

@@ -1,0 +1,135 @@
+// Package paste reads packets from text: hex, base64, hex dumps, arrays and
+// strings as programs print them, and the JSON Lines that decode prints.
+package paste
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/netip"
+	"slices"
+	"strconv"
+)
+
+// MaxPacket is the size limit of one pasted packet, in bytes.
+const MaxPacket = 16 << 20
+
+// The forms of text.
+const (
+	HexLines      = "hex-lines"
+	HexWrapped    = "hex-wrapped"
+	Base64Lines   = "base64-lines"
+	Base64Wrapped = "base64-wrapped"
+	Dump          = "dump"
+	Array         = "array"
+	JSON          = "json"
+)
+
+// Forms lists the forms that NewReader accepts.
+func Forms() []string {
+	return []string{HexLines, HexWrapped, Base64Lines, Base64Wrapped, Dump, Array, JSON}
+}
+
+const maxNotes = 16
+
+var errPacketLimit = fmt.Errorf("the packet is over the limit of %d MiB", MaxPacket>>20)
+
+// A Packet is one run of bytes in the text. Only JSON gives the fields after Missing.
+type Packet struct {
+	Data    []byte // valid until the next call of Next
+	Missing int    // bytes that the printer said it left out
+
+	Frame     int
+	Time      float64
+	Timed     bool
+	Src, Dst  netip.AddrPort
+	Transport string
+}
+
+// A parser reads one form. It reports false at the end of the text.
+type parser interface {
+	next(p *Packet) bool
+}
+
+// A Reader streams the packets of a text.
+type Reader struct {
+	text   *text
+	parser parser
+	form   string
+}
+
+// NewReader reads UTF-8 text in the given form, or if that is "", in the form
+// of its first data line.
+func NewReader(r io.Reader, form string) (*Reader, error) {
+	t := newText(r)
+	forced := form != ""
+	found := detect(t, form)
+	if found.err != nil {
+		return nil, found.err
+	}
+	reader := &Reader{text: t, form: found.form}
+	switch found.form {
+	case HexLines, HexWrapped:
+		reader.parser = &lineParser{text: t, code: hexCode, wrapped: form == HexWrapped, settled: forced, labelled: found.labelled}
+	case Base64Lines, Base64Wrapped:
+		reader.parser = &lineParser{text: t, code: base64Code, wrapped: form == Base64Wrapped, settled: forced, labelled: found.labelled}
+	case Dump:
+		reader.parser = &dumpParser{text: t}
+	case Array:
+		reader.parser = &arrayParser{text: t}
+	case JSON:
+		reader.parser = &jsonParser{text: t}
+	default:
+		return nil, fmt.Errorf("%q is not a form of text", form)
+	}
+	return reader, nil
+}
+
+// Form returns the form being read.
+func (r *Reader) Form() string { return r.form }
+
+// Next fills p with the next packet, passing over bad lines. It returns io.EOF
+// at the end of a sound text, and otherwise an error that names the first bad line.
+func (r *Reader) Next(p *Packet) error {
+	*p = Packet{}
+	if r.parser.next(p) {
+		return nil
+	}
+	if err := r.text.err(); err != nil {
+		return err
+	}
+	return io.EOF
+}
+
+// Notes says which readings were chosen so far, and what was left out.
+func (r *Reader) Notes() []string { return slices.Clone(r.text.notes) }
+
+func (t *text) note(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); len(t.notes) < maxNotes && !slices.Contains(t.notes, note) {
+		t.notes = append(t.notes, note)
+	}
+}
+
+func (t *text) fault(line int, err error) {
+	t.faults++
+	if t.firstFault == nil {
+		t.firstFault = fmt.Errorf("line %d: %w", line, err)
+	}
+}
+
+func (t *text) err() error {
+	err := t.firstFault
+	if t.faults > 1 {
+		err = fmt.Errorf("%w (the first of %d bad lines)", err, t.faults)
+	}
+	return errors.Join(err, t.readErr())
+}
+
+// excerpt quotes the start of s, with anything a terminal would act on escaped.
+func excerpt(s string) string {
+	const most = 40
+	if len(s) > most {
+		return strconv.Quote(s[:most]) + "…"
+	}
+	return strconv.Quote(s)
+}

@@ -1,0 +1,195 @@
+package capture
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"unicode/utf8"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+
+	"bitlens/inspector/internal/capture/pcapfile"
+)
+
+const (
+	headSize      = 512
+	maxZstdWindow = 128 << 20 // what the zstd program accepts unasked
+
+	gzipMagic = "\x1f\x8b\x08"
+	zstdMagic = "\x28\xb5\x2f\xfd"
+)
+
+// IsCapture reports whether head, the first few hundred bytes of a file, starts
+// a capture file, compressed data or other bytes that are not text.
+func IsCapture(head []byte) bool {
+	_, isText := textEncoding(head[:min(len(head), headSize)])
+	return hasMagic(head) || !isText
+}
+
+func hasMagic(head []byte) bool {
+	return pcapfile.HasMagic(head) || bytes.HasPrefix(head, []byte(gzipMagic)) || isZstd(head)
+}
+
+// isZstd also knows the skippable frame with which pzstd starts.
+func isZstd(head []byte) bool {
+	return len(head) >= 4 && (string(head[:4]) == zstdMagic || head[0]&0xf0 == 0x50 && string(head[1:4]) == "\x2a\x4d\x18")
+}
+
+// peekHead returns enough of the input to tell its kind. It waits for no more
+// than a magic number or one line of text, so that a pipe is read as it flows.
+func peekHead(in *bufio.Reader) ([]byte, error) {
+	for n := 1; ; n = in.Buffered() + 1 {
+		_, err := in.Peek(n)
+		head, _ := in.Peek(min(in.Buffered(), headSize))
+		if err != nil || len(head) == headSize || hasMagic(head) || hasWholeLine(head) {
+			return head, err
+		}
+	}
+}
+
+func hasWholeLine(head []byte) bool {
+	controls, invalid := countOddities(head)
+	return controls+invalid == 0 && bytes.IndexByte(bytes.TrimLeft(head, "\r\n"), '\n') > 0
+}
+
+// decompress unwraps gzip or zstd, and passes anything else through.
+func decompress(in *bufio.Reader) (out *bufio.Reader, release func(), err error) {
+	head, _ := peekHead(in) // the next read repeats the error
+	switch {
+	case bytes.HasPrefix(head, []byte(gzipMagic)):
+		inflated, err := gzip.NewReader(in)
+		if err != nil {
+			return nil, nil, fmt.Errorf("the gzip header is cut short or damaged (for a raw packet, use --input raw): %w", err)
+		}
+		return bufio.NewReader(&stickyReader{r: decompressor{"gzip", inflated}}), func() {}, nil
+	case isZstd(head):
+		inflated, err := zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true),
+			zstd.WithDecoderMaxWindow(maxZstdWindow))
+		if err != nil {
+			return nil, nil, err
+		}
+		return bufio.NewReader(&stickyReader{r: decompressor{"zstd", inflated}}), inflated.Close, nil
+	}
+	return in, func() {}, nil
+}
+
+// A decompressor says whose errors they are.
+type decompressor struct {
+	name string
+	r    io.Reader
+}
+
+func (d decompressor) Read(b []byte) (int, error) {
+	n, err := d.r.Read(b)
+	switch {
+	case err == nil, errors.Is(err, io.EOF):
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		err = fmt.Errorf("the %s data is cut short", d.name)
+	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		err = fmt.Errorf("the zstd window is over the limit of %d MiB; unpack the file with zstd -d --long=31", maxZstdWindow>>20)
+	default:
+		err = fmt.Errorf("the %s data is damaged: %w", d.name, err)
+	}
+	return n, err
+}
+
+// refuseForeign keeps well-known kinds of file from being taken for one raw packet.
+func refuseForeign(head []byte) error {
+	const unpack, convert = "unpack it first", "save it as pcapng in Wireshark"
+	for _, kind := range []struct{ magic, name, advice string }{
+		{"PK\x03\x04", "a zip archive", unpack},
+		{"7z\xbc\xaf\x27\x1c", "a 7z archive", unpack},
+		{"\xfd7zXZ\x00", "compressed with xz", unpack},
+		{"BZh91AY&SY", "compressed with bzip2", unpack},
+		{"\x04\x22\x4d\x18", "compressed with lz4", unpack},
+		{gzipMagic, "compressed twice", unpack},
+		{zstdMagic, "compressed twice", unpack},
+		{"snoop\x00\x00\x00", "a snoop capture", convert},
+		{"GMBU", "a Network Monitor capture", convert},
+		{"\x89PNG\r\n", "a picture", "paste the bytes as text"},
+	} {
+		if bytes.HasPrefix(head, []byte(kind.magic)) {
+			return fmt.Errorf("the input is %s; %s, or use --input raw if it is one packet", kind.name, kind.advice)
+		}
+	}
+	if len(head) > 262 && string(head[257:262]) == "ustar" {
+		return errors.New("the input is a tar archive; " + unpack)
+	}
+	return nil
+}
+
+// textEncoding reports whether head is text, and its encoding if that is wider than UTF-8.
+func textEncoding(head []byte) (encoding.Encoding, bool) {
+	if looksLikeText(head) {
+		return nil, true
+	}
+	for _, wide := range []struct {
+		bom      string
+		encoding encoding.Encoding
+	}{
+		{"\xff\xfe\x00\x00", utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)},
+		{"\x00\x00\xfe\xff", utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)},
+		{"\xff\xfe", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
+		{"\xfe\xff", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
+	} {
+		body, marked := bytes.CutPrefix(head, []byte(wide.bom))
+		text, err := wide.encoding.NewDecoder().Bytes(body)
+		// Most bytes are valid UTF-16, so a raw packet may start like it.
+		const minUnmarked = 16
+		if err == nil && (marked || len(text) >= minUnmarked) && looksLikeText(text) && isMostlyASCII(text) {
+			return wide.encoding, true
+		}
+	}
+	return nil, false
+}
+
+func decodeText(in io.Reader, wide encoding.Encoding) io.Reader {
+	if wide == nil {
+		return in
+	}
+	return wide.NewDecoder().Reader(in)
+}
+
+// looksLikeText allows for a dump's text column in an old code page, and for a
+// stray byte in a file of lines.
+func looksLikeText(b []byte) bool {
+	controls, invalid := countOddities(b)
+	if controls+invalid == 0 {
+		return true
+	}
+	const minLines = 24
+	hasLines := len(b) >= minLines && bytes.ContainsAny(b, "\r\n")
+	return hasLines && controls*20 < len(b) && invalid*8 < len(b)
+}
+
+func countOddities(b []byte) (controls, invalid int) {
+	full := len(b) >= headSize
+	for len(b) > 0 && (utf8.FullRune(b) || !full) {
+		c, size := utf8.DecodeRune(b)
+		switch {
+		case c == utf8.RuneError && size == 1:
+			invalid++
+		case c == '\x1b' && len(b) > 1 && b[1] == '[': // colour
+		case c < ' ' && c != '\t' && c != '\n' && c != '\r', c == '\x7f':
+			controls++
+		}
+		b = b[size:]
+	}
+	return controls, invalid
+}
+
+func isMostlyASCII(text []byte) bool {
+	ascii := 0
+	for _, c := range text {
+		if c < utf8.RuneSelf {
+			ascii++
+		}
+	}
+	return ascii*3 >= utf8.RuneCount(text)*2
+}

@@ -1,0 +1,261 @@
+package capture
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"bitlens/inspector/internal/capture/dissect"
+	"bitlens/inspector/internal/capture/paste"
+	"bitlens/inspector/internal/capture/pcapfile"
+)
+
+// nothingReadable is the contents of an input that gave no frame and no run of bytes.
+const nothingReadable = "no frames and no bytes in the form asked for"
+
+// A frameFeed hands out a dissector's payloads, and ends with it.
+type frameFeed struct {
+	dissector *dissect.Dissector
+	payload   dissect.Payload
+	frames    int
+	cut       int   // payloads that lack their end
+	end       error // of the frames, once they have ended
+}
+
+func (f *frameFeed) add(link int, data []byte, stamp dissect.Stamp) {
+	f.frames++
+	f.dissector.Add(link, data, stamp)
+}
+
+func (f *frameFeed) take(p *Packet) bool {
+	found := &f.payload
+	if !f.dissector.Next(found) {
+		return false
+	}
+	if found.Missing > 0 {
+		f.cut++
+	}
+	*p = Packet{
+		Frame: found.Frame, Time: found.Time, Timed: found.Timed,
+		Src: found.Src, Dst: found.Dst, Transport: found.Transport,
+		Data: found.Data, Missing: found.Missing,
+	}
+	return true
+}
+
+func (f *frameFeed) finish(end error) {
+	f.end = end
+	f.dissector.Finish()
+}
+
+func (f *frameFeed) ending() error {
+	limits := f.dissector.Err()
+	switch {
+	case limits == nil:
+		return f.end
+	case errors.Is(f.end, io.EOF):
+		return limits
+	}
+	return errors.Join(f.end, limits)
+}
+
+func (f *frameFeed) notes() []string {
+	notes := f.dissector.Notes()
+	if f.cut > 0 {
+		notes = append(notes, fmt.Sprintf("the snap length cut %d of the packets short; capture with -s 0 to keep them whole", f.cut))
+	}
+	return notes
+}
+
+// A fileSource reads a pcap or pcapng file.
+type fileSource struct {
+	frameFeed
+	file    *pcapfile.Reader
+	origin  int64 // nanoseconds, of the first frame that has a time
+	started bool
+}
+
+func openFile(in io.Reader, s settings) (source, error) {
+	file, err := pcapfile.NewReader(in)
+	if err != nil {
+		return nil, err
+	}
+	return &fileSource{file: file, frameFeed: frameFeed{dissector: dissect.New(s.port, s.prefix)}}, nil
+}
+
+func (s *fileSource) next(p *Packet) error {
+	for !s.take(p) {
+		if s.end != nil {
+			return s.ending()
+		}
+		var frame pcapfile.Frame
+		if err := s.file.Next(&frame); err != nil {
+			s.finish(err)
+			continue
+		}
+		stamp := dissect.Stamp{Frame: frame.Number, Timed: frame.Timed}
+		if frame.Timed {
+			if !s.started {
+				s.origin, s.started = frame.Nanos, true
+			}
+			stamp.Time = float64(frame.Nanos-s.origin) / 1e9
+		}
+		s.add(frame.Link, frame.Data, stamp)
+	}
+	return nil
+}
+
+func (s *fileSource) contents() string {
+	if s.frames == 0 && !errors.Is(s.end, io.EOF) {
+		return nothingReadable
+	}
+	return s.dissector.Contents()
+}
+
+// runs are the byte strings of a paste, or the one of a raw file.
+type runs interface {
+	Next(*paste.Packet) error
+	Notes() []string
+	Form() string
+}
+
+// A pasteSource reads runs that are either all payloads or all whole frames.
+type pasteSource struct {
+	frameFeed
+	settings
+	runs       runs
+	run        paste.Packet
+	count      int
+	guessed    bool // level was told from the first run
+	otherLevel int  // runs that do not look like the first
+	otherPort  int
+	otherFlow  Flow // the latest that --port left out
+	noPort     int
+}
+
+func newPasteSource(r runs, s settings) *pasteSource {
+	if s.level == "" && (r.Form() == formatRaw || r.Form() == paste.JSON) {
+		s.level = formatPayloads
+	}
+	return &pasteSource{runs: r, settings: s, frameFeed: frameFeed{dissector: dissect.New(s.port, s.prefix)}}
+}
+
+func (s *pasteSource) next(p *Packet) error {
+	for !s.take(p) {
+		if s.end != nil {
+			return s.ending()
+		}
+		if err := s.runs.Next(&s.run); err != nil {
+			s.finish(err)
+			continue
+		}
+		s.count++
+		if run := &s.run; !s.addFrame() && s.isOnPort() {
+			*p = Packet{
+				Frame: run.Frame, Time: run.Time, Timed: run.Timed,
+				Src: run.Src, Dst: run.Dst, Transport: run.Transport,
+				Data: run.Data, Missing: run.Missing,
+			}
+			break
+		}
+	}
+	return nil
+}
+
+// addFrame reports whether the runs are frames, and if so dissects the latest.
+func (s *pasteSource) addFrame() bool {
+	if s.level == formatPayloads && !s.guessed {
+		return false
+	}
+	link, isFrame := dissect.GuessLink(s.run.Data)
+	if s.level == "" {
+		s.level, s.guessed = formatPayloads, true
+		if isFrame {
+			s.level = formatFrames
+		}
+	}
+	switch {
+	case s.guessed && isFrame != (s.level == formatFrames):
+		s.otherLevel++
+	case s.level == formatFrames:
+		s.add(link, s.run.Data, dissect.Stamp{Frame: s.count})
+	}
+	return s.level == formatFrames
+}
+
+func (s *pasteSource) isOnPort() bool {
+	switch {
+	case s.port == 0 || s.run.Src.Port() == s.port || s.run.Dst.Port() == s.port:
+		return true
+	case !s.run.Src.IsValid() && !s.run.Dst.IsValid():
+		s.noPort++
+		return true
+	}
+	s.otherPort++
+	s.otherFlow = Flow{s.run.Src, s.run.Dst, s.run.Transport}
+	return false
+}
+
+func (s *pasteSource) notes() []string { return append(s.ownNotes(), s.frameFeed.notes()...) }
+
+func (s *pasteSource) ownNotes() []string {
+	notes := s.runs.Notes()
+	frames := s.level == formatFrames
+	if frames && s.guessed {
+		notes = append(notes, "read the bytes as whole frames and took the payloads out; to keep the headers, use --input payloads")
+	}
+	switch {
+	case s.otherLevel > 0 && frames:
+		notes = append(notes, fmt.Sprintf("left out %d of the %d pasted packets, which have no IP header", s.otherLevel, s.count))
+	case s.otherLevel > 0:
+		notes = append(notes, fmt.Sprintf("%d of the %d pasted packets look like whole frames; to take their payloads out, use --input frames", s.otherLevel, s.count))
+	}
+	if s.noPort > 0 {
+		notes = append(notes, "--port has no effect on packets that have no addresses")
+	}
+	if s.prefix != nil && !frames {
+		notes = append(notes, "--prefix has no effect here: it splits the TCP streams of a capture")
+	}
+	return notes
+}
+
+func (s *pasteSource) contents() string {
+	switch {
+	case s.frames > 0:
+		return s.dissector.Contents() + "; to keep the headers, use --input payloads"
+	case s.otherPort > 0:
+		return fmt.Sprintf("nothing on port %d, and %d on others, such as %s", s.port, s.otherPort, s.otherFlow)
+	}
+	return nothingReadable
+}
+
+// A rawRun is an input whose bytes are one packet.
+type rawRun struct {
+	in      io.Reader
+	guessed bool
+	size    int
+}
+
+func (r *rawRun) Form() string { return formatRaw }
+
+func (r *rawRun) Next(p *paste.Packet) error {
+	if r.size > 0 {
+		return io.EOF
+	}
+	data, err := io.ReadAll(io.LimitReader(r.in, MaxPayload+1))
+	switch r.size = len(data); {
+	case err != nil:
+		return fmt.Errorf("the input stops at byte %d: %w", len(data), err)
+	case len(data) > MaxPayload:
+		return fmt.Errorf("the input is no capture file, and as one raw packet it is over the limit of %d MiB", MaxPayload>>20)
+	}
+	*p = paste.Packet{Data: data}
+	return nil
+}
+
+func (r *rawRun) Notes() []string {
+	if !r.guessed || r.size == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("the input is neither a capture file nor text, so its %d bytes were read as one raw packet", r.size)}
+}
