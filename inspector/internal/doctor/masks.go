@@ -1,0 +1,82 @@
+package doctor
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"bitlens/codec/schema"
+)
+
+// maskBits moves a field to a bit that packets set and no field claims, swaps
+// the bits of two fields, and numbers a whole mask from its other end.
+func maskBits(l layout, packets []Packet) (list []change) {
+	s := l.schema
+	seen := masksSeen(l, packets)
+	for _, mask := range s.Fields {
+		if seen[mask] == 0 {
+			continue
+		}
+		members := slices.DeleteFunc(slices.Clone(mask.Parent.Fields), func(f *schema.Field) bool { return f.Mask != mask })
+		members = members[:min(len(members), 64)]
+		if len(members) > 2 {
+			list = append(list, reversedMask(s, mask, members))
+		}
+		spare := seen[mask]
+		for _, f := range members {
+			spare &^= 1 << f.MaskBit
+		}
+		for i, f := range members {
+			for bit := range mask.Bits {
+				if spare>>bit&1 != 0 {
+					list = append(list, moveBit(s, f, bit))
+				}
+			}
+			for _, g := range members[:i] {
+				if f.MaskBit != g.MaskBit && seen[mask]&(1<<f.MaskBit|1<<g.MaskBit) != 0 {
+					list = append(list, moveBit(s, g, f.MaskBit).and(moveBit(s, f, g.MaskBit)))
+				}
+			}
+		}
+	}
+	return list
+}
+
+// masksSeen returns the bits that packets set in each mask. In a packet that fails
+// only the first use counts, since a wrong bit turns what follows into noise.
+func masksSeen(l layout, packets []Packet) map[*schema.Field]uint64 {
+	seen := map[*schema.Field]uint64{}
+	var p schema.Packet
+	read := 0
+	for _, packet := range packets {
+		if read += len(packet.Data); read > finalBytes {
+			break
+		}
+		fits, met := l.decode(&p, packet.Data), map[*schema.Field]bool{}
+		for _, e := range p.Entries {
+			if e.Kind == schema.Value && e.Field.Type == "mask" && (fits || !met[e.Field]) {
+				seen[e.Field], met[e.Field] = seen[e.Field]|e.Code, true
+			}
+		}
+	}
+	return seen
+}
+
+func moveBit(s *schema.Schema, f *schema.Field, bit int) change {
+	claim := fmt.Sprintf("%s is sent under mask bit %d, not %d", s.ShortName(f), bit, f.MaskBit)
+	return set(s, []*schema.Field{f}, "mask_bit", strconv.Itoa(bit), claim)
+}
+
+func reversedMask(s *schema.Schema, mask *schema.Field, members []*schema.Field) (c change) {
+	lowest, highest := mask.Bits, 0
+	for _, f := range members {
+		lowest, highest = min(lowest, f.MaskBit), max(highest, f.MaskBit)
+	}
+	for _, f := range members {
+		if bit := lowest + highest - f.MaskBit; bit != f.MaskBit {
+			c = c.and(moveBit(s, f, bit))
+		}
+	}
+	c.claim = fmt.Sprintf("the bits of %s are numbered from the other end", s.ShortName(mask))
+	return c
+}

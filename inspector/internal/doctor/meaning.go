@@ -1,0 +1,139 @@
+package doctor
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"bitlens/codec"
+	"bitlens/codec/schema"
+)
+
+// This file finds the mistakes that leave every bit in its place and change
+// only what a code means. They barely move a score, so each needs its own evidence.
+
+// reinterpret returns such fixes for a layout that otherwise explains the packets.
+func (s *search) reinterpret(base *trial) (fixes []*trial) {
+	if 4*base.score.explained < base.score.packets {
+		return nil
+	}
+	for _, fix := range []*trial{s.signs(base), s.restingZero(base)} {
+		if fix != nil && fix.score.credible() {
+			fixes = append(fixes, fix)
+		}
+	}
+	return fixes
+}
+
+// minWraps is how many leaps from one end of a range to the other are no accident.
+const minWraps = 4
+
+// signs finds the fields that leap across their whole range, and stop when read with the other sign.
+func (s *search) signs(base *trial) *trial {
+	fix, before, after := base, 0, 0
+	s.work = workLimit
+	for _, f := range base.schema.Fields {
+		was := base.score.streams[f.Index*lanes]
+		c, ok := otherSign(base.schema, f)
+		if !ok || was == nil || was.wraps < minWraps || s.work <= 0 {
+			continue
+		}
+		if t := s.try(fix, c, s.final); t != nil {
+			if now := t.score.streams[f.Index*lanes]; now != nil && 10*now.wraps <= was.wraps && now.cost() < was.cost() {
+				fix, before, after = t, before+was.wraps, after+now.wraps
+			}
+		}
+	}
+	if fix == base {
+		return nil
+	}
+	fix.evidence = fmt.Sprintf("leaps from one end of the range to the other fall from %d to %d", before, after)
+	return fix
+}
+
+func otherSign(s *schema.Schema, f *schema.Field) (change, bool) {
+	only, name := []*schema.Field{f}, s.ShortName(f)
+	n, _ := f.Coding.(schema.Integer)
+	switch {
+	case f.Varint != 0 || f.Bits < 6 || f.Enum != nil || n.Offset != 0:
+	case f.Type == "uint":
+		return set(s, only, "type", "int", name+" is signed"), true
+	case f.Type == "int" && n.Signed:
+		return set(s, only, "type", "uint", name+" is unsigned"), true
+	case f.Type == "quantized" && f.Min == -f.Max:
+		c := set(s, only, "type", "fixed", name+" is signed, not counted up from its minimum")
+		c.edits = append(c.edits, s.Set(f, "step", f.Step), schema.Edit{Path: name + ".bits", Value: strconv.Itoa(f.Bits)})
+		return c, true
+	case f.Type == "fixed":
+		c := set(s, only, "type", "quantized", name+" is counted up from its minimum, not signed")
+		c.edits = append(c.edits, s.Set(f, "range", -f.Min), schema.Edit{Path: name + ".divisor", Value: "2^bits"})
+		return c, true
+	}
+	return change{}, false
+}
+
+// restingZero finds velocities that rest on a code which this quantizer would
+// not send for 0, and which another reads as exactly 0. Nothing else in the
+// bytes can tell one quantizer from another.
+func (s *search) restingZero(base *trial) *trial {
+	var all change
+	resting := 0
+	counts := s.velocityCodes()
+	for _, f := range base.schema.Fields {
+		if c, n := restsOffZero(base.schema, f, counts[f]); n > 0 {
+			all, resting = all.and(c), resting+n
+		}
+	}
+	if resting == 0 {
+		return nil
+	}
+	fix := s.try(base, all, s.final)
+	if fix != nil {
+		fix.evidence = fmt.Sprintf("%d resting velocities become exactly 0", resting)
+	}
+	return fix
+}
+
+// velocityCodes counts how often each quantized velocity has each code.
+func (s *search) velocityCodes() map[*schema.Field]map[uint64]int {
+	counts := map[*schema.Field]map[uint64]int{}
+	for _, f := range s.now.schema.Fields {
+		if f.Type == "quantized" && f.Min == -f.Max && slices.Contains([]string{"vx", "vy", "vz"}, f.Role) {
+			counts[f] = map[uint64]int{}
+		}
+	}
+	var p schema.Packet
+	for _, data := range slices.Concat(s.final...) {
+		if len(counts) > 0 && s.now.decode(&p, data) {
+			for _, e := range p.Entries {
+				if e.Kind == schema.Value && counts[e.Field] != nil {
+					counts[e.Field][e.Code]++
+				}
+			}
+		}
+	}
+	return counts
+}
+
+// restsOffZero returns the change for one field, and how many values rest, or 0.
+func restsOffZero(s *schema.Schema, f *schema.Field, counts map[uint64]int) (change, int) {
+	const minCodes, minResting = 12, 30 // fewer codes could be a slow, steady drift
+	q, ok := f.Coding.(*codec.Quantizer)
+	if !ok || len(counts) < minCodes {
+		return change{}, 0
+	}
+	only, name, middle := []*schema.Field{f}, s.ShortName(f), uint64(1)<<(f.Bits-1)
+	rest, c := middle-1, set(s, only, "exact_zero", "true", name+" is quantized with an exact zero")
+	if zero, _ := q.Encode(0); zero == rest {
+		rest, c = middle, set(s, only, "divisor", "2^bits", name+" is quantized in 2^bits steps")
+		c.edits = append(c.edits, schema.Edit{Path: name + ".exact_zero", Value: "false"})
+	} else if q.Decode(middle) == 0 {
+		c.edits = append(c.edits, schema.Edit{Path: name + ".divisor", Value: "2^bits-1"})
+	}
+	for code, n := range counts {
+		if code != rest && 5*n > counts[rest] || counts[rest] < minResting {
+			return change{}, 0
+		}
+	}
+	return c, counts[rest]
+}

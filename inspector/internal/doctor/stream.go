@@ -1,0 +1,188 @@
+package doctor
+
+import (
+	"math"
+	"math/bits"
+
+	"bitlens/codec/schema"
+)
+
+// A stream is the run of values that one field takes. It works out how long
+// they would be if each were coded against a prediction: a class for the size
+// and sign of the miss, as short as its frequency allows, and then the miss's
+// lower bits. That is a real code, so no layout can make noise look short.
+type stream struct {
+	field   *schema.Field // nil for padding and skipped bytes
+	values  int
+	raw     int     // bits on the wire
+	literal float64 // bits that the classes leave unsaid
+	classes [classCount]int32
+
+	steps  int     // values that had one before them
+	travel float64 // the sum of those steps, each as a share of the range
+	wraps  int     // steps across nearly the whole range
+}
+
+// The classes from 1 are misses, by length in bits and then sign.
+const (
+	exact      = 0
+	unforeseen = 2*64 + 1 // sent as it is
+	classCount = unforeseen + 1
+)
+
+func (s *stream) add(width, class int, literal float64) {
+	s.values++
+	s.raw += width
+	s.classes[class]++
+	s.literal += literal
+}
+
+// addFirst adds a value that nothing predicts. It needs no class, since a reader would know that.
+func (s *stream) addFirst(width int) {
+	s.values++
+	s.raw += width
+	s.literal += float64(width)
+}
+
+func (s *stream) addMiss(width int, miss float64) {
+	size := math.Abs(miss) + 0.5
+	if size < 1 {
+		s.add(width, exact, 0)
+		return
+	}
+	length := bits.Len64(uint64(min(size, 1<<63)))
+	class := 2 * length
+	if miss < 0 {
+		class--
+	}
+	s.add(width, class, float64(length-1))
+}
+
+func (s *stream) addStep(share float64) {
+	s.steps++
+	s.travel += min(share, 1)
+	if share > 0.75 {
+		s.wraps++
+	}
+}
+
+// cost returns the length of the values in bits.
+func (s *stream) cost() float64 {
+	const classCost = 4 // to say how frequent a class is
+	total, cost := 0.0, s.literal
+	for _, n := range s.classes {
+		if n > 0 {
+			total += float64(n)
+			cost += classCost - float64(n)*math.Log2(float64(n))
+		}
+	}
+	if total > 0 {
+		cost += total * math.Log2(total)
+	}
+	return min(cost, float64(s.raw))
+}
+
+// follow adds a value, given the code that the same entity had before.
+func (s *stream) follow(e *schema.Entry, before uint64) {
+	switch f := s.field; {
+	case f.Shape == schema.Rotation:
+		s.followRotation(e, before)
+	case f.Type == "mask":
+		flipped := bits.OnesCount64(e.Code ^ before)
+		s.add(e.Width, flipped, log2Choose(f.Bits, flipped))
+	case f.Type == "float":
+		s.addMiss(e.Width, floatRank(e.Code, f.Bits)-floatRank(before, f.Bits))
+		s.addStep(relativeStep(e.Number, f.Coding.Decode(before)))
+	case f.Role == "seq":
+		s.followSeq(e, before)
+	default:
+		s.followNumber(e, before)
+	}
+}
+
+// followSeq expects one more each time, and holds anything else against the layout.
+func (s *stream) followSeq(e *schema.Entry, before uint64) {
+	const stumble = 4
+	miss := signed(e.Code-before-1, s.field.Bits)
+	s.addMiss(e.Width, miss)
+	if miss != 0 {
+		s.literal += stumble
+	}
+}
+
+func (s *stream) followNumber(e *schema.Entry, before uint64) {
+	f := s.field
+	was := f.Coding.Decode(before)
+	step := e.Number - was
+	if f.Period > 0 {
+		step = math.Remainder(step, f.Period)
+	}
+	if isStray(e) {
+		s.add(e.Width, unforeseen, float64(e.Width))
+	} else {
+		s.addMiss(e.Width, step/f.Step)
+	}
+	if f.Varint != 0 {
+		s.addStep(relativeStep(e.Number, was))
+	} else {
+		s.addStep(math.Abs(step) / (f.Max - f.Min))
+	}
+}
+
+// isStray tells a two-byte decimal that no sender would write, such as one of 140 hundredths.
+func isStray(e *schema.Entry) bool {
+	if !isDecimal(e.Field) {
+		return false
+	}
+	code, _ := e.Field.Coding.Encode(e.Number)
+	return code != e.Code
+}
+
+func (s *stream) followRotation(e *schema.Entry, before uint64) {
+	packing := s.field.Quaternion
+	q, was := packing.Decode(e.Code), packing.Decode(before)
+	var dot, largest float64
+	for i := range q {
+		dot += q[i] * was[i]
+		largest = max(largest, math.Abs(q[i]))
+	}
+	degrees := 2 * math.Acos(min(1, math.Abs(dot))) * 180 / math.Pi
+	s.addStep(degrees / 360)
+	// A sender always drops the largest component, so another dialect shows even at rest.
+	dropped := q[e.Code>>(3*packing.Bits)&3]
+	switch slack := 4 / float64(int(1)<<packing.Bits); {
+	case dropped < largest-slack:
+		s.add(e.Width, unforeseen, float64(e.Width))
+	case e.Code == before:
+		s.add(e.Width, exact, 0)
+	default:
+		length := bits.Len64(uint64(degrees/s.field.Step) + 1)
+		s.add(e.Width, length, float64(3*length+2))
+	}
+}
+
+// floatRank numbers the floats of a width in their order.
+func floatRank(code uint64, width int) float64 {
+	sign := uint64(1) << (width - 1)
+	if code&sign != 0 {
+		return -float64(code &^ sign)
+	}
+	return float64(code)
+}
+
+// relativeStep measures a step of a field that has no useful range, against the values themselves.
+func relativeStep(a, b float64) float64 {
+	share := math.Abs(a-b) / (math.Abs(a) + math.Abs(b) + 1) / 2
+	if math.IsNaN(share) {
+		return 0.5
+	}
+	return share
+}
+
+func log2Choose(n, k int) float64 {
+	ways := 1.0
+	for i := range k {
+		ways *= float64(n-i) / float64(i+1)
+	}
+	return math.Log2(ways)
+}
