@@ -1,0 +1,114 @@
+package listing
+
+import (
+	"encoding/hex"
+	"strconv"
+
+	"bitlens/codec/schema"
+)
+
+// A csvFormat prints a row for each innermost record, with the fields around it.
+type csvFormat struct {
+	header  []byte
+	columns []column
+	decoded bool
+	// entries holds, by Field.Index, the entry that the current row shows, or 0
+	// for none. They count from 1.
+	entries []int
+	cells   cellWriter
+	// What stands before and after the fields, in every row of the current packet.
+	before, after []byte
+}
+
+func newCSVFormat(s *schema.Schema) *csvFormat {
+	f := &csvFormat{header: []byte("n,time,src,dst,"), decoded: s != nil}
+	if s == nil {
+		f.header = append(f.header, "hex,"...)
+	} else {
+		f.columns, f.entries = columnsOf(s), make([]int, len(s.Fields))
+	}
+	for _, c := range f.columns {
+		f.header = append(appendText(f.header, c.name), ',')
+	}
+	f.header = append(f.header, "error\n"...)
+	return f
+}
+
+func (f *csvFormat) print(out *output, p *packet) {
+	b := append(strconv.AppendInt(f.before[:0], int64(p.N), 10), ',')
+	if p.Timed {
+		b = appendTime(b, p.Time)
+	}
+	b = p.Src.AppendTo(append(b, ','))
+	b = append(p.Dst.AppendTo(append(b, ',')), ',')
+	if !f.decoded {
+		b = append(hex.AppendEncode(b, p.Data), ',')
+	}
+	f.before, f.after = b, append(appendText(f.after[:0], errorCell(p)), '\n')
+	f.printScope(out, &p.values, 0, len(p.values.Entries))
+}
+
+func errorCell(p *packet) string {
+	switch {
+	case p.fault != nil && p.Missing > 0:
+		return p.faultText() + "; " + p.cutText()
+	case p.fault != nil:
+		return p.faultText()
+	case p.Missing > 0:
+		return p.cutText()
+	}
+	return ""
+}
+
+// printScope prints the rows of a packet or a record: one for each record
+// inside it, or else one of its own.
+func (f *csvFormat) printScope(out *output, p *schema.Packet, from, to int) {
+	if !f.takeValues(p, from, to) {
+		f.printRow(out, p)
+	} else {
+		for i := from; i < to; i++ {
+			if list := &p.Entries[i]; list.Kind == schema.List {
+				for at := i + 1; at < list.End && list.Field.Shape == schema.Group; at = p.Entries[at].End {
+					f.printScope(out, p, at+1, p.Entries[at].End)
+				}
+				i = list.End - 1
+			}
+		}
+	}
+	for i := from; i < to; i++ {
+		if e := &p.Entries[i]; e.Field != nil {
+			if f.entries[e.Field.Index] = 0; e.Kind == schema.List {
+				i = e.End - 1
+			}
+		}
+	}
+}
+
+// takeValues puts a scope's own values in the row, and tells whether it holds records.
+func (f *csvFormat) takeValues(p *schema.Packet, from, to int) (nested bool) {
+	for i := from; i < to; i++ {
+		switch e := &p.Entries[i]; e.Kind {
+		case schema.Value:
+			f.entries[e.Field.Index] = i + 1
+		case schema.List:
+			f.entries[e.Field.Index] = i + 1
+			nested = nested || e.Field.Shape == schema.Group && e.End > i+1
+			i = e.End - 1
+		}
+	}
+	return nested
+}
+
+func (f *csvFormat) printRow(out *output, p *schema.Packet) {
+	b := append(out.buf, f.before...) //nolint:gocritic // it is stored back below
+	for i := range f.columns {
+		c := &f.columns[i]
+		if at := f.entries[c.field.Index]; at > 0 {
+			b = f.cells.append(b, c, p, at-1)
+		}
+		b = append(b, ',')
+	}
+	b = append(b, f.after...)
+	out.buf = b
+	out.spill()
+}

@@ -1,0 +1,54 @@
+package inspector
+
+import (
+	"errors"
+
+	"github.com/alecthomas/kong"
+
+	"bitlens/inspector/internal/workspace"
+)
+
+var openCommand = command{
+	summary: "A visual packet inspector for multiplayer games.",
+	examples: `
+bitlens                                    the window, on the default scene
+bitlens match.csv --schema game.yaml       your motion through your layout
+bitlens game.pcapng --schema game.yaml     a capture, bit by bit
+bitlens measure swarm --loss 5 --json      error and bandwidth, for a script`,
+	flags: func() runner { return &openFlags{} },
+}
+
+type openFlags struct {
+	Source   string             `arg:"" optional:"" help:"A trace, a capture, - for standard input, or a scene: ${scenes}."`
+	Version  kong.VersionFlag   `help:"Print the version."`
+	Layout   schemaFlags        `embed:""`
+	Settings workspace.Settings `embed:""`
+	Capture  captureFlags       `embed:""`
+	Packets  packetFlags        `embed:""`
+}
+
+func (f *openFlags) run(c *console) error {
+	options, err := f.Capture.options()
+	if err != nil {
+		return err
+	}
+	in, err := workspace.OpenInput(f.Source, c.stdin, f.Source != "" && options.Format != "")
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	err = openWindow(workspace.Start{
+		Input: in, Schema: f.Layout.Schema, Sets: f.Layout.Set, Settings: f.Settings,
+		Capture: options, Skip: f.Packets.Skip, Filter: f.Packets.Filter,
+	})
+	if !errors.Is(err, errNoDisplay) {
+		return err
+	}
+	if in.Kind == workspace.Capture {
+		c.note("%v, so the packets are printed", err)
+		decode := decodeFlags{Layout: f.Layout, Capture: f.Capture, Output: listingFlags{Format: "text", Packets: f.Packets}}
+		return decode.decode(c, in)
+	}
+	c.note("%v, so here is a report", err)
+	return err
+}

@@ -1,0 +1,94 @@
+package inspector
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"sync"
+
+	"bitlens/inspector/internal/capture"
+	"bitlens/inspector/internal/listing"
+	"bitlens/inspector/internal/workspace"
+)
+
+var tapCommand = command{
+	name:    "tap",
+	summary: "Relay a game's UDP, and show both directions live.",
+	examples: `
+bitlens tap --listen 127.0.0.1:7778 --to 127.0.0.1:7777 --schema game.yaml
+bitlens tap --to 7777 --record session.pcapng --no-window`,
+	flags: func() runner { return &tapFlags{} },
+}
+
+type tapFlags struct {
+	Listen   string       `placeholder:"ADDR" help:"Where the game's clients connect: HOST:PORT, or a port on loopback (7778)."`
+	To       string       `required:"" placeholder:"ADDR" help:"The game's server."`
+	Record   string       `placeholder:"FILE" help:"Also write the packets to a pcapng file."`
+	NoWindow bool         `help:"Print the packets, as decode does."`
+	Layout   schemaFlags  `embed:""`
+	Output   listingFlags `embed:""`
+}
+
+func (f *tapFlags) run(c *console) error {
+	options, err := f.Output.options(c, f.Layout)
+	if err != nil {
+		return err
+	}
+	if f.Record == "-" {
+		return errors.New("--record needs a file; standard output is for the packets that are printed")
+	}
+	if err := checkOutput(f.Record, f.Layout.Schema); err != nil {
+		return err
+	}
+	tap, err := capture.ListenTap(capture.TapOptions{Listen: f.Listen, To: f.To, Record: f.Record})
+	if err != nil {
+		return err
+	}
+	finish := sync.OnceValue(func() error { return f.finish(c, tap) })
+	if !f.NoWindow {
+		c.onInterrupt(func() { os.Exit(c.status(finish())) })
+		if err := openWindow(f.start(tap)); !errors.Is(err, errNoDisplay) {
+			return cmp.Or(err, finish())
+		}
+		c.note("%v, so the packets are printed", errNoDisplay)
+	}
+	c.onInterrupt(func() { tap.Close() })
+	c.note("relaying %s to %s; Ctrl+C stops", tap.Addr(), f.To)
+	summary, err := listing.Stream(c, options, func(p *capture.Packet) error {
+		var open bool
+		if *p, open = <-tap.Packets(); !open {
+			return io.EOF
+		}
+		return nil
+	})
+	return cmp.Or(finish(), err, c.summarize(summary))
+}
+
+func (f *tapFlags) start(tap *capture.Tap) workspace.Start {
+	return workspace.Start{
+		Tap: tap, Schema: f.Layout.Schema, Sets: f.Layout.Set,
+		Skip: f.Output.Packets.Skip, Filter: f.Output.Packets.Filter,
+	}
+}
+
+// finish closes the tap and its recording, and says what it did.
+func (f *tapFlags) finish(c *console, tap *capture.Tap) error {
+	err := tap.Close()
+	stats := tap.Stats()
+	c.note("relayed %s, %s", workspace.Count(stats.Packets, "packet"), workspace.Count(stats.Bytes, "byte"))
+	for _, trouble := range []struct {
+		packets int
+		what    string
+	}{
+		{stats.Unseen, "relayed but not shown, as the display could not keep up"},
+		{stats.Unrecorded, "relayed but not recorded"},
+		{stats.Refused, "refused, from clients past the limit"},
+		{stats.Failed, "not delivered; is the server listening on " + f.To + "?"},
+	} {
+		if trouble.packets > 0 {
+			c.warn("%s %s", workspace.Count(trouble.packets, "packet"), trouble.what)
+		}
+	}
+	return err
+}
