@@ -78,6 +78,7 @@ func TestAmbiguousPasteSaysWhichReadingWasTaken(t *testing.T) {
 		t.Errorf("got %d packets from three lines", len(got.packets))
 	}
 	readDump(t, "hexdump-plain", "").wantNote(t, "little-endian")
+	read([]byte("00000000: 00000000 01000000  ........\n"), Options{}).wantNote(t, "xxd -e")
 	readDump(t, "tshark-x", "").wantNote(t, "--input payloads")
 	if got := readDump(t, "tshark-x", "dump,payloads"); len(got.packets) != 2 || len(got.packets[0].Data) != 82 {
 		t.Errorf("got %q, want two whole frames", got.hex())
@@ -143,8 +144,11 @@ func TestUnreadableTextNamesItsLine(t *testing.T) {
 		"00000000  01 02 zz 04\n":                         {"line 1", "zz"},
 		"00000000  01 02\n*\n":                            {"line 2", "length is unknown"},
 		"00000000: 0102  ..\n0000000Z: 0304  ..\n":        {"line 2", "offset"},
+		`[{"hex":"01"}]`:                                  {"one whole object on each line"},
+		"[\n {\n  \"hex\": \"01\"\n }\n]":                 {"line 3", "one whole object on each line"},
+		"bytes = [\n1O, 2, 3]":                            {"1O"},
 		`{"hex":"0g"}`:                                    {"line 1", "hex"},
-		`{"hex":"01","time":"now"}`:                       {"line 1", "ime"},
+		`{"hex":"01","time":"now"}`:                       {"line 1", `"time"`},
 	} {
 		t.Run(paste, func(t *testing.T) {
 			got := read([]byte(paste), Options{})

@@ -159,7 +159,7 @@ func (s *splitter) restart(next phase) {
 
 func (s *splitter) compact() {
 	switch {
-	case s.start == len(s.buf) && cap(s.buf) > keptBuffer:
+	case s.start == len(s.buf) && (cap(s.buf) > keptBuffer || s.phase == phaseIgnoring):
 		s.buf = nil
 	case s.start == 0:
 		return

@@ -2,9 +2,7 @@ package paste
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 )
 
@@ -146,9 +144,9 @@ func (a *arrayParser) readBrackets(p *Packet) (bool, error) {
 		first, several = list[:i], true
 	}
 	// One number in brackets is an index, a size or a log's tag, unless it stands alone.
-	isTag := !several && (strings.Trim(a.rest(), ";,)]} ") != "" || opener == '[' && before != "" && isAlphanumeric(before[len(before)-1]))
+	isTag := !several && (strings.TrimLeft(a.rest(), ";,)]} ") != "" || opener == '[' && before != "" && isAlphanumeric(before[len(before)-1]))
 	switch {
-	case !isNumber(first) || isTag:
+	case isTag, !isNumber(first) && !numbersAtEnd.MatchString(list[max(0, len(list)-40):]):
 		return false, nil
 	case !closed:
 		return false, errors.New("the list that starts here is not closed; paste it to its end")
@@ -182,84 +180,4 @@ func (a *arrayParser) listText() (string, bool) {
 		}
 	}
 	return list.String(), false
-}
-
-var (
-	elision    = regexp.MustCompile(`(\.\.\.|…)\s*(?:(\d{1,9}) more \w+)?`)
-	properties = regexp.MustCompile(`,\s*(buffer|byteLength):`) // after the items, in a browser's console
-	number     = regexp.MustCompile(`^-?(0[xXbB])?[0-9A-Fa-f]+(u8|i8|[uU])?$`)
-)
-
-func isNumber(s string) bool { return number.MatchString(s) }
-
-func (a *arrayParser) readNumbers(list string, allHex bool, p *Packet) (err error) {
-	if len(list) > maxLine {
-		return errPacketLimit
-	}
-	if list, err = a.cutTrailers(list, p); err != nil {
-		return err
-	}
-	if allHex {
-		a.data, err = appendHex(a.data, list)
-		return err
-	}
-	items := strings.FieldsFuncSeq(list, func(c rune) bool { return c == ',' || c == ';' || c == ' ' || c == '\t' })
-	radix, pairs := 10, 0
-	for item := range items {
-		plain := len(item) == 2 && hexRun(item) == 2
-		if plain {
-			pairs++
-		} else {
-			pairs = -len(list)
-		}
-		if hexRun(item) == len(item) && strings.Trim(item, "0123456789") != "" && len(item) <= 2 || plain && item[0] == '0' {
-			radix = 16
-		}
-	}
-	if radix == 10 && pairs > 0 {
-		a.text.note("read the numbers as decimal; if they are hex, remove the brackets and commas")
-	}
-	for item := range items {
-		value, err := parseByte(item, radix)
-		if err != nil {
-			return err
-		}
-		a.data = append(a.data, value)
-	}
-	return nil
-}
-
-// cutTrailers removes what printers put after the items.
-func (a *arrayParser) cutTrailers(list string, p *Packet) (string, error) {
-	if !strings.ContainsAny(list, ":.…") {
-		return list, nil
-	}
-	if at := properties.FindStringIndex(list); at != nil {
-		list = list[:at[0]]
-	}
-	at := elision.FindStringSubmatchIndex(list)
-	if at == nil {
-		return list, nil
-	}
-	if at[4] < 0 || strings.Trim(list[at[1]:], ", ") != "" {
-		return "", errors.New("the printer left out some of the items without saying how many; print the bytes as hex")
-	}
-	p.Missing, _ = strconv.Atoi(list[at[4]:at[5]]) // the pattern admits only digits that fit
-	a.text.note("the printer left out the last %d bytes, so only those shown are decoded; in Node, print buffer.toString('hex')", p.Missing)
-	return list[:at[0]], nil
-}
-
-func parseByte(item string, radix int) (byte, error) {
-	digits := item
-	for _, suffix := range [...]string{"u8", "i8", "u", "U"} {
-		digits = strings.TrimSuffix(digits, suffix)
-	}
-	if unsigned := strings.TrimPrefix(digits, "-"); len(unsigned) > 2 && unsigned[0] == '0' && (unsigned[1]|0x20 == 'x' || unsigned[1] == 'b') {
-		radix = 0
-	}
-	value, err := strconv.ParseInt(digits, radix, 16)
-	if err != nil || value < -128 || value > 255 {
-		return 0, fmt.Errorf("%s in the list that starts here is not a byte, from -128 to 255", excerpt(item))
-	}
-	return byte(value), nil
 }

@@ -80,7 +80,7 @@ func appendBase64(dst []byte, s string) ([]byte, error) {
 	out, err := encoding.AppendDecode(dst, []byte(strings.TrimRight(unquoted(s), "=")))
 	var corrupt base64.CorruptInputError
 	if errors.As(err, &corrupt) {
-		return dst, fmt.Errorf("%s is not valid base64 at column %d", excerpt(s), corrupt+1)
+		return dst, fmt.Errorf("%s is not valid base64 at column %d", excerpt(s), int(corrupt)+1)
 	}
 	return out, err
 }

@@ -78,7 +78,7 @@ func formOf(s string, afterCaption bool) detection {
 		return detection{form: Dump}
 	case isHex(s):
 		return detection{form: HexLines}
-	case s[0] == '{' && strings.Contains(s, `"hex"`):
+	case strings.Contains(s, `"hex":`), s[0] == '{' && strings.Contains(s, `"hex"`):
 		return detection{form: JSON}
 	case startsArray(s), !afterCaption && startsBareList(s): // under a header, such lists are CSV
 		return detection{form: Array}

@@ -80,6 +80,9 @@ func (d *dumpParser) begin(r row) (err error) {
 	if d.layout.little {
 		d.text.note("read the dump's groups as little-endian words, as hexdump, od -x and xxd -e print them; to take them as written, remove the offsets and use --input %s", HexWrapped)
 	}
+	if d.layout.width == 8 && !d.layout.little && !d.layout.bits {
+		d.text.note("read the dump's groups as written; if this is xxd -e, print it again without -e")
+	}
 	if !r.atZero() {
 		d.text.note("the dump starts at offset %s, and the bytes before that are not there", r.offset)
 	}
@@ -89,7 +92,11 @@ func (d *dumpParser) begin(r row) (err error) {
 func (d *dumpParser) addRow(r row) (err error) {
 	before := len(d.data)
 	d.data, err = d.layout.appendRow(d.data, r)
-	d.lastRow = len(d.data) - before
+	size := len(d.data) - before
+	if before > 0 && d.lastRow > 0 && (size > d.lastRow || before%d.lastRow != 0) {
+		d.text.note(`joined rows of uneven length into one packet; if this is Wireshark's Follow window, show the data as "Raw" or "C Arrays"`)
+	}
+	d.lastRow = size
 	if len(d.data) > MaxPacket {
 		return errPacketLimit
 	}

@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"strings"
 )
+
+var errNotJSONLines = errors.New("JSON must have one whole object on each line; jq -c prints it so")
 
 // A jsonParser reads the lines that decode --format json prints.
 type jsonParser struct {
@@ -39,10 +42,12 @@ func (r *jsonParser) parse(s string, p *Packet) error {
 		Frame, Missing uint32
 	}
 	err := json.Unmarshal([]byte(s), &object)
-	if wrongType := new(json.UnmarshalTypeError); errors.As(err, &wrongType) {
-		return fmt.Errorf("%q cannot be this %s", wrongType.Field, wrongType.Value)
+	if wrongType := new(json.UnmarshalTypeError); errors.As(err, &wrongType) && wrongType.Field != "" {
+		return fmt.Errorf("%q has a value of the wrong kind (%s)", strings.ToLower(wrongType.Field), wrongType.Value)
 	}
 	switch {
+	case s[0] != '{' || len(s) == 1:
+		return errNotJSONLines
 	case err != nil:
 		return fmt.Errorf("not a packet as decode --format json prints it: %w", err)
 	case object.Hex == nil:

@@ -18,6 +18,9 @@ func (a *arrayParser) readString() (bool, error) {
 		return false, nil
 	}
 	body, closed := a.quoted()
+	if body == "hex" && strings.HasPrefix(a.rest(), ":") {
+		return false, errNotJSONLines
+	}
 	if !isBytes && !strings.Contains(body, `\x`) {
 		return false, nil
 	}

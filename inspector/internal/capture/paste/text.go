@@ -52,7 +52,7 @@ func (t *text) splitLine(data []byte, atEOF bool) (int, []byte, error) {
 		skip = 1
 	}
 	from := max(skip, min(t.searched, len(data)))
-	if i := bytes.IndexAny(data[from:], "\r\n"); i >= 0 {
+	if i := indexLineEnd(data[from:]); i >= 0 {
 		end := from + i
 		t.afterCR, t.searched = data[end] == '\r', 0
 		return end + 1, data[skip:end], nil
@@ -65,6 +65,23 @@ func (t *text) splitLine(data []byte, atEOF bool) (int, []byte, error) {
 	return 0, nil, nil
 }
 
+// indexLineEnd searches in pieces, so that a text with only one of the two
+// line ends is not searched to its end for the other on every line.
+func indexLineEnd(data []byte) int {
+	const piece = 512
+	for at := 0; at < len(data); at += piece {
+		part := data[at:min(at+piece, len(data))]
+		lf := bytes.IndexByte(part, '\n')
+		if cr := bytes.IndexByte(part, '\r'); cr >= 0 && (lf < 0 || cr < lf) {
+			return at + cr
+		}
+		if lf >= 0 {
+			return at + lf
+		}
+	}
+	return -1
+}
+
 func (t *text) next() (line, bool) {
 	if len(t.ahead) > 0 {
 		l := t.ahead[0]
@@ -75,8 +92,11 @@ func (t *text) next() (line, bool) {
 		return line{}, false
 	}
 	t.number++
-	l := line{number: t.number, text: tidy(t.scanner.Text())}
-	switch {
+	l := line{number: t.number, text: t.scanner.Text()}
+	if hexRun(l.text) == len(l.text) && !t.onlyCode { // the usual line of a large file
+		return l, true
+	}
+	switch l.text = tidy(l.text); {
 	case isFence(l.text):
 		l.text, l.fence, t.inFence = "", true, !t.inFence
 		t.onlyCode = t.onlyCode || t.inFence && t.number == 1
