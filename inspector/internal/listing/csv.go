@@ -15,7 +15,6 @@ type csvFormat struct {
 	// entries holds, by Field.Index, the entry that the current row shows, or 0
 	// for none. They count from 1.
 	entries []int
-	cells   cellWriter
 	// What stands before and after the fields, in every row of the current packet.
 	before, after []byte
 }
@@ -100,11 +99,12 @@ func (f *csvFormat) takeValues(p *schema.Packet, from, to int) (nested bool) {
 }
 
 func (f *csvFormat) printRow(out *output, p *schema.Packet) {
-	b := append(out.buf, f.before...) //nolint:gocritic // it is stored back below
+	b := out.buf
+	b = append(b, f.before...)
 	for i := range f.columns {
 		c := &f.columns[i]
 		if at := f.entries[c.field.Index]; at > 0 {
-			b = f.cells.append(b, c, p, at-1)
+			b = appendCell(b, c, p, at-1)
 		}
 		b = append(b, ',')
 	}

@@ -3,6 +3,7 @@ package listing
 import (
 	"bytes"
 	"encoding/hex"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,6 +45,7 @@ func columnsOf(s *schema.Schema) []column {
 			columns = append(columns, column{name: name, field: f})
 		}
 	}
+	giveCaches(columns)
 	return columns
 }
 
@@ -59,31 +61,44 @@ func sharesComponents(s *schema.Schema, rotation *schema.Field) bool {
 type textCache [1 << 12]struct {
 	code uint64
 	size uint8 // 0 in an empty slot
-	text [23]byte
+	text cellText
 }
+
+type cellText [23]byte
 
 const maxCaches = 32 // of 128 KiB each
 
-type cellWriter struct {
-	caches int
+// giveCaches has columns with one coding share a cache, as x and y often can.
+func giveCaches(columns []column) {
+	var owners []*column
+	for i := range columns {
+		c := &columns[i]
+		twin := slices.IndexFunc(owners, func(owner *column) bool {
+			return c.field.Shape == schema.Number && c.field.Type == owner.field.Type && reflect.DeepEqual(c.field.Coding, owner.field.Coding)
+		})
+		if twin >= 0 {
+			c.cache = owners[twin].cache
+		} else if len(owners) < maxCaches && c.field.Shape != schema.Data {
+			c.cache, owners = new(textCache), append(owners, c)
+		}
+	}
 }
 
-// append writes the cell for entry i, which is a value or a list of values.
-func (w *cellWriter) append(b []byte, c *column, p *schema.Packet, i int) []byte {
+// appendCell writes the cell for entry i, which is a value or a list of values.
+func appendCell(b []byte, c *column, p *schema.Packet, i int) []byte {
 	e := &p.Entries[i]
 	if e.Kind == schema.List || c.field.Shape == schema.Data {
-		return w.appendJoined(b, c, p, i)
+		return appendJoined(b, c, p, i)
 	}
 	if c.cache == nil {
-		if w.caches == maxCaches {
-			return appendNumber(b, c, p, e)
-		}
-		c.cache = new(textCache)
-		w.caches++
+		return appendNumber(b, c, p, e)
 	}
 	slot := &c.cache[e.Code%uint64(len(c.cache))]
 	if slot.code == e.Code && slot.size > 0 {
-		return append(b, slot.text[:slot.size]...)
+		// A copy of fixed size has no branch to mispredict.
+		b = slices.Grow(b, len(slot.text))
+		*(*cellText)(b[len(b):cap(b)]) = slot.text
+		return b[:len(b)+int(slot.size)]
 	}
 	start := len(b)
 	if b = appendNumber(b, c, p, e); len(b)-start <= len(slot.text) {
@@ -93,7 +108,7 @@ func (w *cellWriter) append(b []byte, c *column, p *schema.Packet, i int) []byte
 }
 
 // appendJoined writes the values from entry i to its end, with semicolons between them.
-func (w *cellWriter) appendJoined(b []byte, c *column, p *schema.Packet, i int) []byte {
+func appendJoined(b []byte, c *column, p *schema.Packet, i int) []byte {
 	var values []string
 	for _, e := range p.Entries[i:p.Entries[i].End] {
 		switch {

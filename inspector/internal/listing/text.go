@@ -101,8 +101,8 @@ func (f *textFormat) markEntries(p *schema.Packet) {
 }
 
 func (f *textFormat) printHeading(out *output, p *packet) {
-	b := append(f.paint(out.buf, bold, "packet "+strconv.Itoa(p.N)), "  "...) //nolint:gocritic // it is stored back below
-	b = append(b, workspace.Count(len(p.Data), "byte")...)
+	b := f.paint(out.buf, bold, "packet "+strconv.Itoa(p.N))
+	b = fmt.Appendf(b, "  %s", workspace.Count(len(p.Data), "byte"))
 	if p.Timed {
 		b = fmt.Appendf(b, "  %.6f s", p.Time)
 	}

@@ -1,0 +1,138 @@
+package listing
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/netip"
+	"regexp"
+	"strings"
+	"testing"
+
+	"bitlens/assets"
+	"bitlens/codec/schema"
+	"bitlens/inspector/internal/capture"
+	"bitlens/inspector/internal/workspace"
+)
+
+func preset(t testing.TB, name string, sets ...string) *schema.Schema {
+	t.Helper()
+	s, err := workspace.LoadSchema(name, sets)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func noise(count, size int) []capture.Packet {
+	random, packets := rand.NewChaCha8([32]byte{}), make([]capture.Packet, count)
+	for i := range packets {
+		packets[i] = capture.Packet{N: i + 1, Data: make([]byte, size)}
+		_, _ = random.Read(packets[i].Data)
+	}
+	return packets
+}
+
+func list(t testing.TB, o Options, packets ...capture.Packet) string {
+	t.Helper()
+	var out strings.Builder
+	if err := Print(&out, o, packets...); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+// The wide x has codes that share a slot in the cache, and y and vx share a cache.
+func TestCSVHasEveryRecordInOrderWithTheDigitsOfJSON(t *testing.T) {
+	s := preset(t, "snapshot", "x.bits=20", "y.bits=10", "y.range=20", "vy.bits=8")
+	packets := noise(3*batchPackets, 16*7)
+	var want strings.Builder
+	want.WriteString("n,time,src,dst,id,x,y,vx,vy,error\n")
+	for line := range strings.Lines(list(t, Options{Schema: s, Format: "json"}, packets...)) {
+		var p struct {
+			N      int
+			Values struct{ Entities []map[string]json.Number }
+		}
+		if err := json.Unmarshal([]byte(line), &p); err != nil || p.N != packets[0].N {
+			t.Fatalf("got %s (%v), want packet %d", line, err, packets[0].N)
+		}
+		for _, e := range p.Values.Entities {
+			fmt.Fprintf(&want, "%d,,,,%s,%s,%s,%s,%s,\n", p.N, e["id"], e["x"], e["y"], e["vx"], e["vy"])
+		}
+		packets = packets[1:]
+	}
+	if got := list(t, Options{Schema: s, Format: "csv"}, noise(3*batchPackets, 16*7)...); got != want.String() || len(packets) > 0 {
+		t.Errorf("the CSV differs from the JSON, which left out %d packets", len(packets))
+	}
+}
+
+func TestColourAddsNothingButColour(t *testing.T) {
+	o := Options{Schema: preset(t, "delta"), Format: "text"}
+	want := list(t, o, noise(5, 30)...)
+	o.Colour = true
+	coloured := list(t, o, noise(5, 30)...)
+	if coloured == want || regexp.MustCompile("\x1b\\[[0-9;]*m").ReplaceAllString(coloured, "") != want {
+		t.Errorf("got\n%s", coloured)
+	}
+}
+
+type fullDisk struct{ largest, room int }
+
+func (d *fullDisk) Write(text []byte) (int, error) {
+	if d.largest, d.room = max(d.largest, len(text)), d.room-len(text); d.room < 0 {
+		return 0, io.ErrShortWrite
+	}
+	return len(text), nil
+}
+
+func TestHugePacketsAreWrittenInPiecesUntilAWriteFails(t *testing.T) {
+	disk := fullDisk{room: 3 * spillBytes}
+	err := Print(&disk, Options{Format: "text"}, noise(20, 128<<10)...)
+	if !errors.Is(err, io.ErrShortWrite) || disk.largest > spillBytes+1000 {
+		t.Errorf("got %v after a write of %d bytes", err, disk.largest)
+	}
+}
+
+func TestFlowsWithBaselinesHaveALimit(t *testing.T) {
+	histories := NewHistories(preset(t, "shooter"))
+	for port := range uint16(maxFlows + 1) {
+		err := histories.Resolve(capture.Flow{Src: netip.AddrPortFrom(netip.IPv6Loopback(), port)}, &schema.Packet{})
+		if refused := err != nil && strings.Contains(err.Error(), "limit"); refused != (port == maxFlows) {
+			t.Fatalf("flow %d: got %v", port, err)
+		}
+	}
+}
+
+func FuzzAnyPacketPrintsWellFormed(f *testing.F) {
+	var schemas []*schema.Schema
+	for i, name := range assets.Presets() {
+		schemas = append(schemas, preset(f, name))
+		for _, p := range noise(4, 40) {
+			f.Add(uint8(i), p.Data)
+		}
+	}
+	f.Fuzz(func(t *testing.T, which uint8, data []byte) {
+		as := func(format string) string {
+			return list(t, Options{Schema: schemas[int(which)%len(schemas)], Format: format, Spans: true}, capture.Packet{N: 1, Data: data})
+		}
+		var p struct{ Spans []struct{ Bit, Width int } }
+		err, next := json.Unmarshal([]byte(as("json")), &p), 0
+		for _, span := range p.Spans {
+			if span.Bit == next {
+				next += span.Width
+			}
+		}
+		if err != nil || next != 8*len(data) {
+			t.Errorf("spans reach bit %d (%v): %s", next, err, as("json"))
+		}
+		if rows, err := csv.NewReader(strings.NewReader(as("csv"))).ReadAll(); err != nil || len(rows) < 2 {
+			t.Errorf("%v: %s", err, as("csv"))
+		}
+		if text := as("text") + as("csv"); strings.ContainsFunc(text, func(r rune) bool { return r < ' ' && r != '\n' }) {
+			t.Errorf("a control character got through: %q", text)
+		}
+	})
+}
