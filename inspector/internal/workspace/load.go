@@ -59,22 +59,28 @@ func applySets(s *schema.Schema, sets []string) (*schema.Schema, error) {
 	return s.Apply(edits...)
 }
 
-// enoughSchema is more than the parser takes, so it is the one to refuse a huge file.
-const enoughSchema = 1 << 20
+// enoughText is more than the parser takes, so it is the one to refuse a huge file.
+const enoughText = 1 << 20
 
 func readSchema(name string) (text []byte, isFile bool, err error) {
 	if text, ok := assets.Preset(name); ok {
 		return text, false, nil
 	}
-	f, err := os.Open(name)
+	text, err = readFile(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, true, fmt.Errorf("%s is neither a file nor a preset; the presets are %s", name, strings.Join(assets.Presets(), ", "))
-	} else if err != nil {
-		return nil, true, err
+		err = fmt.Errorf("%s is neither a file nor a preset; the presets are %s", name, strings.Join(assets.Presets(), ", "))
+	}
+	return text, true, err
+}
+
+// readFile reads a schema or a lesson.
+func readFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
 	}
 	defer f.Close()
-	text, err = io.ReadAll(io.LimitReader(f, enoughSchema))
-	return text, true, err
+	return io.ReadAll(io.LimitReader(f, enoughText))
 }
 
 // Kind is what an Input holds.
@@ -94,6 +100,7 @@ type Input struct {
 	Size int64 // in bytes, or 0 if unknown
 	Kind Kind
 
+	head   []byte // its first bytes, valid until it is read
 	closer io.Closer
 }
 
@@ -145,7 +152,7 @@ func NewInput(name string, r io.Reader, size int64, forceCapture bool) (*Input, 
 	if _, err := buffered.Peek(1); err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	if head, _ := buffered.Peek(buffered.Buffered()); scenes.IsTrace(head) {
+	if in.head, _ = buffered.Peek(buffered.Buffered()); scenes.IsTrace(in.head) {
 		in.Kind = Trace
 	}
 	in.Reader = buffered
@@ -162,15 +169,11 @@ func (in *Input) Close() error {
 
 // Motion returns the scene, or reads the whole trace.
 func (in *Input) Motion(s Settings) (scenes.Source, error) {
-	switch in.Kind {
-	case Scene:
+	if in.Kind == Scene {
 		return scenes.New(in.Name, s.Scene())
-	case Capture:
-		if buffered, ok := in.Reader.(*bufio.Reader); ok {
-			if head, _ := buffered.Peek(buffered.Buffered()); capture.IsCapture(head) {
-				return nil, fmt.Errorf("%s holds packets, not motion; `bitlens decode --schema FILE --format csv` turns them into a trace", in.Name)
-			}
-		}
+	}
+	if in.Kind == Capture && capture.IsCapture(in.head) {
+		return nil, fmt.Errorf("%s holds packets, not motion; `bitlens decode --schema FILE --format csv` turns them into a trace", in.Name)
 	}
 	return scenes.ReadTrace(in, scenes.TraceOptions{Name: in.Name, FPS: s.FPS, Columns: s.Map, Ground: s.Ground})
 }

@@ -166,6 +166,18 @@ func (s Settings) With(name, value string) (Settings, error) {
 	return s, nil
 }
 
+func (s Settings) withAll(values map[string]string) (_ Settings, err error) {
+	if link, ok := values["link"]; ok { // first, since it resets its parts
+		s, err = s.With("link", link)
+	}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if name != "link" && err == nil {
+			s, err = s.With(name, values[name])
+		}
+	}
+	return s, err
+}
+
 // Changed returns the settings that are not at their defaults, by name.
 func (s Settings) Changed() map[string]string {
 	changed := map[string]string{}
