@@ -1,6 +1,10 @@
 package replication
 
-import "time"
+import (
+	"cmp"
+	"fmt"
+	"time"
+)
 
 // Settings say how a run sends and shows its motion. The zero value is 20
 // packets a second to one player on a perfect link, with no smoothing.
@@ -64,3 +68,47 @@ const (
 	Interpolate Smoothing = "interpolate"
 	Extrapolate Smoothing = "extrapolate"
 )
+
+// Limits on settings, all well above real use.
+const (
+	minRate    = 0.001
+	maxRate    = 10_000
+	maxPlayers = 1_000_000
+	maxBurst   = 10_000
+	maxDelay   = time.Minute
+)
+
+func (s Settings) withDefaults() Settings {
+	s.Rate = cmp.Or(s.Rate, 20)
+	s.Players = cmp.Or(s.Players, 1)
+	s.Baseline = cmp.Or(s.Baseline, Sent)
+	s.Smoothing = cmp.Or(s.Smoothing, None)
+	return s
+}
+
+func (s Settings) check() error {
+	switch {
+	case !(s.Rate >= minRate && s.Rate <= maxRate):
+		return fmt.Errorf("--rate is %g; the limit is %g to %d packets a second", s.Rate, minRate, maxRate)
+	case s.Players < 1 || s.Players > maxPlayers:
+		return fmt.Errorf("--players is %d; the limit is 1 to %d", s.Players, maxPlayers)
+	case !(s.Link.Loss >= 0 && s.Link.Loss <= 100):
+		return fmt.Errorf("--loss is %g; give a percentage from 0 to 100", s.Link.Loss)
+	case !(s.Link.Burst >= 0 && s.Link.Burst <= maxBurst):
+		return fmt.Errorf("--burst is %g; the limit is 0 to %d packets in a row", s.Link.Burst, maxBurst)
+	case s.Keyframe < 0:
+		return fmt.Errorf("--keyframe is %v; give an interval such as 1s, or 0 for never", s.Keyframe)
+	case s.Baseline != Sent && s.Baseline != Acked:
+		return fmt.Errorf("--baseline is %q; use sent or acked", s.Baseline)
+	case s.Smoothing != None && s.Smoothing != Interpolate && s.Smoothing != Extrapolate:
+		return fmt.Errorf("--smoothing is %q; use none, interpolate or extrapolate", s.Smoothing)
+	}
+	return cmp.Or(checkDelay("--latency", s.Link.Latency), checkDelay("--jitter", s.Link.Jitter), checkDelay("--delay", s.Delay))
+}
+
+func checkDelay(flag string, d time.Duration) error {
+	if d < 0 || d > maxDelay {
+		return fmt.Errorf("%s is %v; the limit is 0 to %gs", flag, d, maxDelay.Seconds())
+	}
+	return nil
+}

@@ -1,0 +1,110 @@
+package replication
+
+// maxCandidates bounds the values kept for one field of one entity. Past it the
+// sender no longer knows what the receiver holds, and sends until acknowledged.
+const maxCandidates = 128
+
+// A ledger is what the sender knows of the receiver: for each field of each
+// entity, a cell with every value that the receiver may hold.
+type ledger struct {
+	acked bool
+	cells []cell
+	// candidates are the links of all the cells' lists. Index 0 ends a list.
+	candidates []candidate
+	free       int32
+}
+
+type cell struct {
+	// since is the first packet whose acknowledgement makes the cell sure.
+	since                 int
+	oldest, newest, count int32
+	// sure says that the receiver holds one of the candidates.
+	sure bool
+	// blocked says that an `if` or a `switch` kept the field out of its last record.
+	blocked bool
+
+	// The rest is for findings; a real sender could not know it.
+	arrived     uint64 // the last code that was not lost
+	everArrived bool
+	stale       bool // the last code sent was lost, and differs from that
+}
+
+type candidate struct {
+	seq   int // the last packet that carried it
+	code  uint64
+	value float64
+	next  int32
+}
+
+func newLedger(cells int, baseline Baseline) ledger {
+	return ledger{acked: baseline == Acked, cells: make([]cell, cells), candidates: make([]candidate, 1, cells+1)}
+}
+
+// sent notes a value that went out in packet seq.
+func (l *ledger) sent(c *cell, seq int, code uint64, value float64, lost bool) {
+	c.stale = lost && (!c.everArrived || c.arrived != code)
+	if !lost {
+		c.arrived, c.everArrived = code, true
+	}
+	c.blocked, c.sure = false, c.sure || !l.acked
+	if c.newest == 0 || l.acked && l.candidates[c.newest].code != code {
+		l.push(c)
+	}
+	l.candidates[c.newest] = candidate{seq: seq, code: code, value: value}
+	if c.count > maxCandidates {
+		c.sure, c.since = false, l.candidates[c.oldest].seq+1
+		l.pop(c)
+	}
+}
+
+// acknowledge notes that the receiver has packet seq, which carried the cell,
+// and so can no longer hold anything older.
+func (l *ledger) acknowledge(c *cell, seq int) {
+	if seq < c.since {
+		return
+	}
+	c.sure = true
+	for c.count > 1 && l.candidates[c.oldest].seq < seq {
+		l.pop(c)
+	}
+}
+
+// forget makes a cell new again, from packet seq on.
+func (l *ledger) forget(c *cell, seq int) {
+	for c.count > 0 {
+		l.pop(c)
+	}
+	c.since, c.newest, c.sure, c.blocked = seq, 0, false, false
+}
+
+func (l *ledger) push(c *cell) {
+	link := l.free
+	if link == 0 {
+		link = int32(len(l.candidates))
+		l.candidates = append(l.candidates, candidate{})
+	}
+	l.free = l.candidates[link].next
+	if c.count == 0 {
+		c.oldest = link
+	} else {
+		l.candidates[c.newest].next = link
+	}
+	c.newest = link
+	c.count++
+}
+
+func (l *ledger) pop(c *cell) {
+	link := c.oldest
+	c.oldest = l.candidates[link].next
+	l.candidates[link].next, l.free = l.free, link
+	c.count--
+}
+
+// values yields what the receiver may hold, oldest first.
+func (l *ledger) values(c *cell) func(yield func(*candidate) bool) {
+	return func(yield func(*candidate) bool) {
+		for link := c.oldest; link != 0 && yield(&l.candidates[link]); {
+			link = l.candidates[link].next
+		}
+	}
+}

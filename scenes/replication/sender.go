@@ -1,0 +1,259 @@
+package replication
+
+import (
+	"math"
+	"slices"
+
+	"bitlens/codec/schema"
+	"bitlens/scenes"
+)
+
+// A sender decides, on each tick, which fields of which entities to send.
+type sender struct {
+	*plan
+	entities int
+	// ledger has a cell for each entity in each channel, and then one for each
+	// entity's existence, whose code is 1 once it is removed.
+	ledger     ledger
+	components []*channel
+	live       []bool
+	rotations  []quaternion
+
+	open    []bool // by entity, then by gate
+	pending []int  // the entities that have a record on this tick
+	seq     int    // of the next packet
+
+	// newestAcked is the newest acknowledged packet, and ackedFor the newest that
+	// carried each entity. They are -1 until there is one.
+	newestAcked int
+	ackedFor    []int
+	// staleRemovals counts the ticks of entities whose removal was lost.
+	staleRemovals int
+}
+
+func newSender(p *plan, entities int, baseline Baseline) *sender {
+	s := &sender{
+		plan: p, entities: entities, newestAcked: -1,
+		ledger:   newLedger((len(p.channels)+1)*entities, baseline),
+		open:     make([]bool, len(p.gates)*entities),
+		pending:  make([]int, 0, entities),
+		ackedFor: extend(nil, entities, -1),
+	}
+	for _, c := range p.channels {
+		if c.allocate(entities); c.isComponent() {
+			s.components = append(s.components, c)
+		}
+	}
+	if p.binding.rotates {
+		s.rotations = make([]quaternion, entities)
+	}
+	return s
+}
+
+func (s *sender) cell(c *channel, entity int) int { return c.index*s.entities + entity }
+
+func (s *sender) existence(entity int) int { return len(s.channels)*s.entities + entity }
+
+// renew makes an entity send every field, as a new one does.
+func (s *sender) renew(entity int) {
+	for _, c := range s.channels {
+		s.ledger.forget(&s.ledger.cells[s.cell(c, entity)], s.seq)
+	}
+}
+
+// choose fills open and pending. The state last is what was last sent.
+func (s *sender) choose(truth, last *scenes.State, keyframe bool) {
+	s.live = truth.Live
+	for e := range s.rotations {
+		toward := quaternion{3: 1}
+		if s.binding.sends[scenes.QW] {
+			toward = quaternionOf(last, e)
+		}
+		s.rotations[e] = quaternionOf(truth, e).unit().near(toward)
+	}
+	clear(s.open)
+	for _, c := range s.channels {
+		c.quantize(truth, s.rotations)
+		s.chooseChannel(c, keyframe)
+	}
+	s.pending = s.pending[:0]
+	for e, live := range s.live {
+		gates := s.gatesOf(e)
+		if s.existenceDue(e, keyframe) {
+			gates[0] = true
+		}
+		if !gates[0] && s.binding.id != nil && !s.fixed {
+			continue
+		}
+		s.pending = append(s.pending, e)
+		if !live {
+			s.openGate(gates, s.removal)
+		}
+		for _, gate := range s.required {
+			s.openGate(gates, gate)
+		}
+	}
+}
+
+func (s *sender) gatesOf(entity int) []bool {
+	return s.open[entity*len(s.gates):][:len(s.gates)]
+}
+
+// openGate opens a gate and those around it, but not the record itself.
+func (s *sender) openGate(gates []bool, gate int) {
+	for ; gate != 0; gate = s.gates[gate] {
+		gates[gate] = true
+	}
+}
+
+func (s *sender) chooseChannel(c *channel, keyframe bool) {
+	always := c.always()
+	for e, live := range s.live {
+		if !live {
+			continue
+		}
+		switch held := &s.ledger.cells[s.cell(c, e)]; {
+		case always || keyframe || !held.sure || s.drifted(c, held, e):
+			gates := s.gatesOf(e)
+			s.openGate(gates, c.gate)
+			// A field that its condition keeps out is no reason for a record.
+			gates[0] = gates[0] || always || keyframe || !held.blocked
+		case held.stale:
+			c.staleTicks++
+		}
+	}
+}
+
+// drifted tells whether the receiver may hold a value that is more than the
+// threshold from the true one, and is not what the true one would decode as.
+func (s *sender) drifted(c *channel, held *cell, entity int) bool {
+	f := c.field
+	for v := range s.ledger.values(held) {
+		switch {
+		case v.code == c.code[entity]:
+		case f.Shape == schema.Rotation:
+			if f.Threshold == 0 || s.rotations[entity].degrees(quaternion(f.Quaternion.Decode(v.code)).unit()) > f.Threshold {
+				return true
+			}
+		case difference(c.decoded[entity], v.value, c.period) == 0:
+		case c.isComponent():
+			return f.Threshold == 0 || s.widestTurn(entity) > f.Threshold
+		case math.Abs(difference(c.value[entity], v.value, c.period)) > f.Threshold:
+			return true
+		}
+	}
+	return false
+}
+
+// widestTurn is the most degrees by which the receiver's qx to qw may be off.
+// Components arrive apart, so it may hold any mix of their candidates; the
+// worst mix is a corner of the box around them.
+func (s *sender) widestTurn(entity int) (widest float64) {
+	var low, high quaternion
+	for _, c := range s.components {
+		i, held := c.column-scenes.QX, &s.ledger.cells[s.cell(c, entity)]
+		low[i], high[i] = c.decoded[entity], c.decoded[entity]
+		if held.count > 0 {
+			low[i], high[i] = math.Inf(1), math.Inf(-1)
+		}
+		for v := range s.ledger.values(held) {
+			low[i], high[i] = min(low[i], v.value), max(high[i], v.value)
+		}
+	}
+	spread := 0
+	for i := range low {
+		if low[i] != high[i] {
+			spread |= 1 << i
+		}
+	}
+	for corner := spread; ; corner = (corner - 1) & spread {
+		q := low
+		for i := range q {
+			if corner>>i&1 != 0 {
+				q[i] = high[i]
+			}
+		}
+		if widest = max(widest, s.rotations[entity].degrees(s.binding.rotation(q))); corner == 0 {
+			return widest
+		}
+	}
+}
+
+// existenceDue tells whether the receiver may be wrong about whether an entity exists.
+func (s *sender) existenceDue(entity int, keyframe bool) bool {
+	held, live := &s.ledger.cells[s.existence(entity)], s.live[entity]
+	if !live && (s.binding.removed == nil || held.count == 0) {
+		return false
+	}
+	if keyframe || !held.sure || held.count > 1 || s.ledger.candidates[held.newest].code != removedCode(!live) {
+		return true
+	}
+	if !live && held.stale {
+		s.staleRemovals++
+	}
+	return false
+}
+
+func removedCode(removed bool) uint64 {
+	if removed {
+		return 1
+	}
+	return 0
+}
+
+// note enters in the ledger what a packet really carried for one entity, and
+// appends the cells that its acknowledgement will settle.
+func (s *sender) note(cells []int32, p *schema.Packet, r record, entity int, lost bool) []int32 {
+	enter := func(cell int, code uint64, value float64) {
+		s.ledger.sent(&s.ledger.cells[cell], s.seq, code, value, lost)
+		cells = append(cells, int32(cell))
+	}
+	enter(s.existence(entity), removedCode(r.removed), 0)
+	if !s.live[entity] {
+		return cells
+	}
+	gates := s.gatesOf(entity)
+	for _, c := range s.channels {
+		if c.conditional && (c.gate == 0 || gates[c.gate]) {
+			s.ledger.cells[s.cell(c, entity)].blocked = true // unless it is found below
+		}
+	}
+	for i := r.from; i < r.to; i++ {
+		if e := &p.Entries[i]; e.Kind == schema.Value {
+			if c := s.channelOf[e.Field.Index]; c != nil && !c.always() {
+				enter(s.cell(c, entity), c.code[entity], c.decoded[entity])
+			}
+		}
+	}
+	return cells
+}
+
+// acknowledge takes the receiver's word that it has a packet.
+func (s *sender) acknowledge(seq int, cells []int32) {
+	s.newestAcked = max(s.newestAcked, seq)
+	for _, cell := range cells {
+		if entity := int(cell) - s.existence(0); entity >= 0 {
+			s.ackedFor[entity] = max(s.ackedFor[entity], seq)
+		}
+		if s.ledger.acked {
+			s.ledger.acknowledge(&s.ledger.cells[cell], seq)
+		}
+	}
+}
+
+// baseline returns the packet that the next one's differences are from: its own
+// number if there is none. It prefers one that carried an entity, unless that is -1.
+func (s *sender) baseline(entity int) int {
+	usable := func(seq int) bool { return seq >= 0 && s.seq-seq <= s.maxAge }
+	switch {
+	case entity >= 0 && usable(s.ackedFor[entity]):
+		return s.ackedFor[entity]
+	case usable(s.newestAcked):
+		return s.newestAcked
+	}
+	return s.seq
+}
+
+func (s *sender) clamped(entity int) bool {
+	return slices.ContainsFunc(s.channels, func(c *channel) bool { return c.clamped[entity] })
+}

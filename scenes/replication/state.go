@@ -1,0 +1,185 @@
+package replication
+
+import (
+	"math"
+	"slices"
+
+	"bitlens/scenes"
+)
+
+// This file turns the columns that a schema carries into state that can be drawn.
+
+// newState returns entities that are upright and of size 1, unless the schema says otherwise.
+func (b *binding) newState(entities int) *scenes.State {
+	s := scenes.NewState(0, len(b.sends)-int(scenes.FirstExtra))
+	b.growState(s, entities)
+	return s
+}
+
+func (b *binding) growState(s *scenes.State, entities int) {
+	s.Live, s.Jumped = extend(s.Live, entities, false), extend(s.Jumped, entities, false)
+	for c := range scenes.Column(len(s.Columns)) {
+		var blank float64
+		if c >= scenes.QW && c <= scenes.SZ && !b.sends[c] {
+			blank = 1
+		}
+		s.Columns[c] = extend(s.Columns[c], entities, blank)
+	}
+}
+
+func cloneState(s *scenes.State) *scenes.State {
+	return &scenes.State{Live: slices.Clone(s.Live), Jumped: slices.Clone(s.Jumped), Columns: cloneColumns(s.Columns)}
+}
+
+// copyCarried copies who is live, and the columns that the schema carries.
+func (b *binding) copyCarried(dst, src *scenes.State) {
+	copy(dst.Live, src.Live)
+	for _, c := range b.carried {
+		copy(dst.Columns[c], src.Columns[c])
+	}
+}
+
+// complete derives velocities and makes rotations unit. Of speed and heading,
+// one that the schema lacks comes from known.
+func (b *binding) complete(s, known *scenes.State) {
+	b.deriveVelocity(s, known)
+	if !b.rotates {
+		return
+	}
+	for e := range s.Live {
+		for i, v := range b.rotation(quaternionOf(s, e)) {
+			s.Columns[scenes.QX+scenes.Column(i)][e] = v
+		}
+	}
+}
+
+func (b *binding) deriveVelocity(s, known *scenes.State) {
+	if !b.polar {
+		return
+	}
+	for _, c := range [...]scenes.Column{scenes.Speed, scenes.Heading} {
+		if !b.sends[c] {
+			copy(s.Columns[c], known.Columns[c])
+		}
+	}
+	along, across := s.Columns[scenes.VX+b.ground[0]], s.Columns[scenes.VX+b.ground[1]]
+	for e, speed := range s.Columns[scenes.Speed] {
+		sin, cos := math.Sincos(s.Columns[scenes.Heading][e] * (math.Pi / 180))
+		along[e], across[e] = speed*cos, speed*sin
+	}
+}
+
+// integrate moves entities on at their velocities, if positions are not sent.
+func (b *binding) integrate(s *scenes.State, seconds float64) {
+	if !b.integrates {
+		return
+	}
+	for _, axis := range b.axes {
+		position := s.Columns[axis]
+		for e, v := range s.Columns[scenes.VX+axis] {
+			position[e] += v * seconds
+		}
+	}
+}
+
+// place starts an entity's integration from its true position.
+func (b *binding) place(s, truth *scenes.State, entity int) {
+	for _, axis := range b.axes {
+		s.Columns[axis][entity] = truth.Columns[axis][entity]
+	}
+}
+
+// distance is how far apart two states have an entity, over the schema's axes.
+func (b *binding) distance(s, t *scenes.State, entity int) float64 {
+	var sum float64
+	for _, axis := range b.axes {
+		d := s.Columns[axis][entity] - t.Columns[axis][entity]
+		sum += d * d
+	}
+	return finite(math.Sqrt(sum))
+}
+
+// rotation is what a receiver makes of the components it holds. Without qw,
+// that is taken to be positive.
+func (b *binding) rotation(q quaternion) quaternion {
+	for i := range q {
+		if !b.sends[scenes.QX+scenes.Column(i)] {
+			q[i] = 0
+		}
+	}
+	if !b.sends[scenes.QW] {
+		q[3] = math.Sqrt(max(0, 1-q.dot(q)))
+	}
+	return q.unit()
+}
+
+// A quaternion is x, y, z, w.
+type quaternion [4]float64
+
+func quaternionOf(s *scenes.State, entity int) quaternion {
+	c := s.Columns[scenes.QX : scenes.QW+1]
+	return quaternion{c[0][entity], c[1][entity], c[2][entity], c[3][entity]}
+}
+
+func (q quaternion) dot(r quaternion) float64 {
+	return q[0]*r[0] + q[1]*r[1] + q[2]*r[2] + q[3]*r[3]
+}
+
+func (q quaternion) times(k float64) quaternion {
+	return quaternion{q[0] * k, q[1] * k, q[2] * k, q[3] * k}
+}
+
+func (q quaternion) unit() quaternion {
+	norm := math.Sqrt(q.dot(q))
+	if !(norm > 1e-12) {
+		return quaternion{3: 1}
+	}
+	return quaternion{q[0] / norm, q[1] / norm, q[2] / norm, q[3] / norm}
+}
+
+// near returns whichever of q and −q, which are one rotation, is nearer to r.
+func (q quaternion) near(r quaternion) quaternion {
+	if q.dot(r) < 0 {
+		return q.times(-1)
+	}
+	return q
+}
+
+// degrees is the turn between two unit quaternions, the short way round. The
+// chord keeps small turns exact, where the arc cosine of their product would not.
+func (q quaternion) degrees(r quaternion) float64 {
+	r = r.near(q)
+	chord := quaternion{q[0] - r[0], q[1] - r[1], q[2] - r[2], q[3] - r[3]}
+	return 4 * math.Asin(math.Sqrt(chord.dot(chord))/2) * (180 / math.Pi)
+}
+
+// difference is a − b, the short way round if there is a period.
+func difference(a, b, period float64) float64 {
+	d := a - b
+	if period != 0 && math.Abs(d) > period/2 {
+		d -= period * math.Round(d/period)
+	}
+	return d
+}
+
+// compass brings degrees into [0, 360).
+func compass(degrees float64) float64 {
+	if degrees -= 360 * math.Floor(degrees/360); degrees >= 0 && degrees < 360 {
+		return degrees
+	}
+	return 0
+}
+
+// largest is far beyond any world, and small enough that sums of its square stay finite.
+const largest = 1e100
+
+// finite bounds a number so that it can be drawn and written as JSON. NaN counts as largest.
+func finite(v float64) float64 {
+	switch {
+	case v < -largest:
+		return -largest
+	case v <= largest:
+		return v
+	}
+	return largest
+}

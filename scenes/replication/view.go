@@ -1,0 +1,220 @@
+package replication
+
+import (
+	"slices"
+
+	"bitlens/scenes"
+)
+
+// A view is a receiver, and what it draws.
+type view struct {
+	binding  *binding
+	held     *receiver
+	smoother smoother
+	shown    *scenes.State
+	life     []int32 // of the entities as drawn
+}
+
+// A smoother is one way of drawing between packets.
+type smoother interface {
+	// receive is called once the receiver has applied d.
+	receive(d *delivery)
+	// draw fills and completes shown, and returns the lives that it drew.
+	draw(shown, known *scenes.State, now float64) (lives []int32)
+}
+
+func newView(b *binding, entities int, set Settings, c *clock) *view {
+	v := &view{binding: b, held: b.newReceiver(entities), shown: b.newState(entities), life: make([]int32, entities)}
+	switch {
+	case set.Smoothing == Interpolate:
+		v.smoother = &interpolator{binding: b, lag: lag(set, c), from: b.newReceiver(entities), to: b.newReceiver(entities)}
+	case set.Smoothing == Extrapolate && !b.integrates:
+		v.smoother = newExtrapolator(b, v.held, set.Link, c)
+	default:
+		v.smoother = latest{b, v.held}
+	}
+	return v
+}
+
+// lag is how far behind the sender an interpolating receiver draws. By default
+// it waits out the gap to the next packet, its jitter, and one loss.
+func lag(set Settings, c *clock) float64 {
+	delay := set.Delay.Seconds()
+	if delay == 0 {
+		delay = c.period + set.Link.Jitter.Seconds()
+		if set.Link.Loss > 0 {
+			delay += c.period
+		}
+	}
+	return set.Link.Latency.Seconds() + delay
+}
+
+func (v *view) receive(d *delivery) {
+	v.held.apply(d.updates, int64(d.seq))
+	v.smoother.receive(d)
+}
+
+// draw moves on to a frame, elapsed seconds of the source after the last.
+func (v *view) draw(now, elapsed float64, truth, known *scenes.State) {
+	v.binding.integrate(v.shown, elapsed)
+	for e, life := range v.smoother.draw(v.shown, known, now) {
+		fresh := life != v.life[e] && life > 0
+		if fresh && v.binding.integrates {
+			v.binding.place(v.shown, truth, e)
+		}
+		v.shown.Jumped[e], v.life[e] = fresh, life
+	}
+}
+
+// latest draws what the receiver holds.
+type latest struct {
+	binding *binding
+	held    *receiver
+}
+
+func (latest) receive(*delivery) {}
+
+func (l latest) draw(shown, known *scenes.State, _ float64) []int32 {
+	l.binding.copyCarried(shown, l.held.state)
+	l.binding.complete(shown, known)
+	return l.held.life
+}
+
+// An interpolator draws the past, between the two received ticks around it.
+type interpolator struct {
+	binding          *binding
+	lag              float64
+	from, to         *receiver
+	fromTime, toTime float64
+	started          bool
+	// waiting holds what has arrived and is not yet in to, oldest first.
+	waiting []delivery
+	spare   [][]update
+}
+
+func (p *interpolator) receive(d *delivery) {
+	var updates []update
+	if n := len(p.spare); n > 0 {
+		updates, p.spare = p.spare[n-1], p.spare[:n-1]
+	}
+	at := len(p.waiting)
+	for at > 0 && p.waiting[at-1].seq > d.seq {
+		at--
+	}
+	p.waiting = slices.Insert(p.waiting, at, delivery{seq: d.seq, sent: d.sent, updates: append(updates[:0], d.updates...)})
+}
+
+// advance plays ticks until to is ahead of the time to draw, or none is left.
+// A packet that comes after its tick was played goes straight into to.
+func (p *interpolator) advance(at float64) {
+	played := 0
+	for _, d := range p.waiting {
+		if !p.started || d.sent > p.toTime {
+			if p.started && at < p.toTime-instant {
+				break
+			}
+			p.binding.copyCarried(p.from.state, p.to.state)
+			copy(p.from.life, p.to.life)
+			p.fromTime, p.toTime, p.started = p.toTime, d.sent, true
+		}
+		p.to.apply(d.updates, int64(d.seq))
+		p.spare = append(p.spare, d.updates)
+		played++
+	}
+	p.waiting = slices.Delete(p.waiting, 0, played)
+}
+
+func (p *interpolator) draw(shown, known *scenes.State, now float64) []int32 {
+	at := now - p.lag
+	p.advance(at)
+	p.binding.copyCarried(shown, p.to.state)
+	if at < p.toTime-instant && p.toTime > p.fromTime {
+		back := min(1, (p.toTime-at)/(p.toTime-p.fromTime))
+		for _, c := range p.binding.carried {
+			p.blend(shown, c, back)
+		}
+	}
+	p.binding.complete(shown, known)
+	return p.to.life
+}
+
+// blend takes a column a share of the way back from to towards from. An entity
+// that has appeared or teleported in between stays where it is.
+func (p *interpolator) blend(shown *scenes.State, c scenes.Column, back float64) {
+	values := shown.Columns[c]
+	for e, from := range p.from.state.Columns[c] {
+		switch {
+		case p.from.life[e] != p.to.life[e]:
+		case c >= scenes.FirstExtra:
+			values[e] = from // nothing lies between two animations
+		case c == scenes.Heading:
+			values[e] = compass(values[e] + back*difference(from, values[e], 360))
+		case c >= scenes.QX && c <= scenes.QW:
+			earlier := p.binding.rotation(quaternionOf(p.from.state, e))
+			later := p.binding.rotation(quaternionOf(p.to.state, e))
+			values[e] = p.between(later, earlier.near(later), back)[c-scenes.QX]
+		default:
+			values[e] += back * (from - values[e])
+		}
+	}
+}
+
+func (p *interpolator) between(q, r quaternion, share float64) quaternion {
+	for i := range q {
+		q[i] += share * (r[i] - q[i])
+	}
+	if !p.binding.sends[scenes.QW] {
+		return q.unit().near(quaternion{3: 1})
+	}
+	return q
+}
+
+// An extrapolator carries positions on from the last tick that it heard of.
+type extrapolator struct {
+	latest
+	horizon float64   // the most seconds that it guesses ahead
+	heard   []float64 // by entity, when the newest word of it was sent
+	// before has the positions as of then, and the velocities that led to them,
+	// for schemas that send none.
+	before *receiver
+	pace   float64 // of the clock
+}
+
+func newExtrapolator(b *binding, held *receiver, l Link, c *clock) *extrapolator {
+	n := len(held.life)
+	return &extrapolator{
+		latest: latest{b, held}, pace: c.pace, heard: extend(nil, n, -largest), before: b.newReceiver(n),
+		horizon: (l.Latency + l.Jitter).Seconds() + max(0.25, 2*c.period),
+	}
+}
+
+func (x *extrapolator) receive(d *delivery) {
+	for e := d.first; e < d.last; e++ {
+		if d.sent < x.heard[e] {
+			continue
+		}
+		for _, axis := range x.binding.axes {
+			position, last := x.held.state.Columns[axis][e], &x.before.state.Columns[axis][e]
+			var velocity float64
+			if x.before.life[e] == x.held.life[e] && d.sent > x.heard[e] {
+				velocity = (position - *last) / (d.sent - x.heard[e])
+			}
+			*last, x.before.state.Columns[scenes.VX+axis][e] = position, velocity
+		}
+		x.heard[e], x.before.life[e] = d.sent, x.held.life[e]
+	}
+}
+
+func (x *extrapolator) draw(shown, known *scenes.State, now float64) []int32 {
+	lives := x.latest.draw(shown, known, now)
+	for _, axis := range x.binding.axes {
+		velocities, pace := x.before.state.Columns[scenes.VX+axis], 1.0
+		if x.binding.hasVelocity(axis) {
+			velocities, pace = shown.Columns[scenes.VX+axis], x.pace
+		}
+		for e, v := range velocities {
+			shown.Columns[axis][e] += v * min(now-x.heard[e], x.horizon) / pace
+		}
+	}
+	return lives
+}
