@@ -18,12 +18,9 @@ type jsonParser struct {
 
 func (r *jsonParser) next(p *Packet) bool {
 	for {
-		l, ok := r.text.next()
+		l, ok := r.text.nextWithText()
 		if !ok {
 			return false
-		}
-		if l.text == "" {
-			continue
 		}
 		err := r.parse(l.text, p)
 		if err == nil {

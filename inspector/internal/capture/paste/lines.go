@@ -53,12 +53,9 @@ type lineParser struct {
 
 func (r *lineParser) next(p *Packet) bool {
 	for {
-		l, ok := r.text.next()
+		l, ok := r.text.nextWithText()
 		if !ok {
 			return false
-		}
-		if l.text == "" {
-			continue
 		}
 		if r.wrapped || !r.settled && r.isWrapped(l) {
 			l = r.joinParagraph(l)

@@ -109,6 +109,14 @@ func (t *text) next() (line, bool) {
 	return l, true
 }
 
+func (t *text) nextWithText() (line, bool) {
+	for {
+		if l, ok := t.next(); !ok || l.text != "" {
+			return l, ok
+		}
+	}
+}
+
 func (t *text) noteProse() { t.note("text outside the code fences was not read") }
 
 // putBack makes lines the next to be read.
