@@ -14,21 +14,27 @@ import (
 const maxFields = 128
 
 // candidates lists the usual mistakes, the likeliest first, since the search may not reach them all.
-func candidates(l layout, packets []Packet) []change {
-	s := l.schema
+func candidates(base *trial, packets []Packet) []change {
+	s := base.schema
 	sets := fieldSets(s)
 	widths := widthsOf(s, sets)
+	moves, swaps := maskBits(base.layout, packets)
+	likely, unlikely := resizes(widths, 1, 2), trades(widths, true, 1, 2)
+	if base.score.fitting == base.score.packets && base.score.lengths > 2 {
+		likely, unlikely = unlikely, likely // the total is probably right
+	}
 	return slices.Concat(
-		headers(l.skip),
+		headers(base.skip),
 		[]change{otherBitOrder(s)},
-		paddings(l, packets),
+		paddings(base.layout, packets),
 		byteOrders(s, sets),
 		dialects(s, sets),
-		resizes(widths, 1, 2),
-		maskBits(l, packets),
-		trades(widths, true, 1, 2),
-		resizes(widths, 3, 4),
+		moves,
+		likely,
 		wordSizes(widths),
+		swaps,
+		unlikely,
+		resizes(widths, 3, 4),
 		trades(widths, true, 3, 4),
 		trades(widths, false, 1, 2),
 	)

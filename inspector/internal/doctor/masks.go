@@ -8,9 +8,9 @@ import (
 	"bitlens/codec/schema"
 )
 
-// maskBits moves a field to a bit that packets set and no field claims, swaps
-// the bits of two fields, and numbers a whole mask from its other end.
-func maskBits(l layout, packets []Packet) (list []change) {
+// maskBits moves a field to a bit that packets set and no field claims, or
+// numbers a whole mask from its other end. The swaps exchange two fields' bits.
+func maskBits(l layout, packets []Packet) (moves, swaps []change) {
 	s := l.schema
 	seen := masksSeen(l, packets)
 	for _, mask := range s.Fields {
@@ -20,7 +20,7 @@ func maskBits(l layout, packets []Packet) (list []change) {
 		members := slices.DeleteFunc(slices.Clone(mask.Parent.Fields), func(f *schema.Field) bool { return f.Mask != mask })
 		members = members[:min(len(members), 64)]
 		if len(members) > 2 {
-			list = append(list, reversedMask(s, mask, members))
+			moves = append(moves, reversedMask(s, mask, members))
 		}
 		spare := seen[mask]
 		for _, f := range members {
@@ -29,17 +29,17 @@ func maskBits(l layout, packets []Packet) (list []change) {
 		for i, f := range members {
 			for bit := range mask.Bits {
 				if spare>>bit&1 != 0 {
-					list = append(list, moveBit(s, f, bit))
+					moves = append(moves, moveBit(s, f, bit))
 				}
 			}
 			for _, g := range members[:i] {
 				if f.MaskBit != g.MaskBit && seen[mask]&(1<<f.MaskBit|1<<g.MaskBit) != 0 {
-					list = append(list, moveBit(s, g, f.MaskBit).and(moveBit(s, f, g.MaskBit)))
+					swaps = append(swaps, moveBit(s, g, f.MaskBit).and(moveBit(s, f, g.MaskBit)))
 				}
 			}
 		}
 	}
-	return list
+	return moves, swaps
 }
 
 // masksSeen returns the bits that packets set in each mask. In a packet that fails

@@ -3,7 +3,6 @@ package doctor
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"bitlens/codec"
 	"bitlens/codec/schema"
@@ -18,15 +17,19 @@ func (s *search) reinterpret(base *trial) (fixes []*trial) {
 		return nil
 	}
 	for _, fix := range []*trial{s.signs(base), s.restingZero(base)} {
-		if fix != nil && fix.score.credible() {
+		if fix != nil && fix.score.credible(base.score) {
 			fixes = append(fixes, fix)
 		}
 	}
 	return fixes
 }
 
-// minWraps is how many leaps from one end of a range to the other are no accident.
-const minWraps = 4
+// wrapsNowAndThen tells a quantity that crosses from one end of its range to the
+// other from a code such as a channel, which may do nothing but leap.
+func (s *stream) wrapsNowAndThen() bool {
+	const minWraps = 4
+	return s.wraps >= minWraps && 3*s.wraps <= s.steps-int(s.classes[exact])
+}
 
 // signs finds the fields that leap across their whole range, and stop when read with the other sign.
 func (s *search) signs(base *trial) *trial {
@@ -35,11 +38,11 @@ func (s *search) signs(base *trial) *trial {
 	for _, f := range base.schema.Fields {
 		was := base.score.streams[f.Index*lanes]
 		c, ok := otherSign(base.schema, f)
-		if !ok || was == nil || was.wraps < minWraps || s.work <= 0 {
+		if !ok || was == nil || !was.wrapsNowAndThen() || s.work <= 0 {
 			continue
 		}
 		if t := s.try(fix, c, s.final); t != nil {
-			if now := t.score.streams[f.Index*lanes]; now != nil && 10*now.wraps <= was.wraps && now.cost() < was.cost() {
+			if now := t.score.streams[f.Index*lanes]; now != nil && now.unwraps(was) {
 				fix, before, after = t, before+was.wraps, after+now.wraps
 			}
 		}
@@ -49,6 +52,11 @@ func (s *search) signs(base *trial) *trial {
 	}
 	fix.evidence = fmt.Sprintf("leaps from one end of the range to the other fall from %d to %d", before, after)
 	return fix
+}
+
+// unwraps tells whether the leaps of another reading have become small steps.
+func (s *stream) unwraps(was *stream) bool {
+	return 10*s.wraps <= was.wraps && was.travel-s.travel >= 0.75*float64(was.wraps) && s.cost() < was.cost()
 }
 
 func otherSign(s *schema.Schema, f *schema.Field) (change, bool) {
@@ -62,7 +70,7 @@ func otherSign(s *schema.Schema, f *schema.Field) (change, bool) {
 		return set(s, only, "type", "uint", name+" is unsigned"), true
 	case f.Type == "quantized" && f.Min == -f.Max:
 		c := set(s, only, "type", "fixed", name+" is signed, not counted up from its minimum")
-		c.edits = append(c.edits, s.Set(f, "step", f.Step), schema.Edit{Path: name + ".bits", Value: strconv.Itoa(f.Bits)})
+		c.edits = append(c.edits, s.Set(f, "step", f.Step))
 		return c, true
 	case f.Type == "fixed":
 		c := set(s, only, "type", "quantized", name+" is counted up from its minimum, not signed")

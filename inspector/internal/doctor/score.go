@@ -21,6 +21,7 @@ type score struct {
 	costs   []float64 // of each stream, then of the bits that are in none
 
 	raw     float64 // bits in the packets
+	opaque  float64 // of those, the ones in bytes and strings
 	cost    float64 // bits that it takes to predict them
 	penalty float64 // for the packets that do not fit, also in bits
 }
@@ -53,7 +54,8 @@ func (s *score) gainOver(before *score) (gain, of float64) {
 			of += cost
 		}
 	}
-	gain = before.cost - s.cost
+	// Bytes that the schema leaves opaque often have patterns, and reaching into them is no gain.
+	gain = before.cost - s.cost - max(0, before.opaque-s.opaque)
 	return gain, max(of, gain)
 }
 
@@ -148,7 +150,7 @@ func (r *scorer) measure(l layout, flows [][][]byte) *score {
 			r.addEntries()
 		}
 		s.packets, s.fitting = s.packets+len(flow), s.fitting+fitting
-		if 10*fitting >= 7*len(flow) {
+		if 5*fitting >= 4*len(flow) {
 			s.explained += len(flow)
 		}
 	}
@@ -185,13 +187,20 @@ func (r *scorer) stream(i int, f *schema.Field) *stream {
 	return r.score.streams[i]
 }
 
+// addHeader prices a skipped byte above a field, or skipping whole records would pay.
 func (r *scorer) addHeader(header []byte) {
 	if r.opaqueHeader {
 		return
 	}
 	first := len(r.score.streams) - 1 - maxHeader
 	for i, b := range header {
-		r.addCode(source{stream: first + i}, nil, uint64(b), 8)
+		from, st := source{stream: first + i}, r.stream(first+i, nil)
+		if before, ok := r.last[from]; ok && before == uint64(b) {
+			st.add(8, exact, 1)
+		} else {
+			st.add(8, unforeseen, 8)
+		}
+		r.last[from] = uint64(b)
 	}
 }
 
@@ -234,9 +243,13 @@ func (r *scorer) addEntry(e *schema.Entry, entity uint64) {
 	case schema.Unresolved:
 		r.addCode(from(differenceLane), e.Field, e.Code, e.Width)
 	case schema.Value:
-		if e.Field.Role == "id" {
+		switch {
+		case e.Field.Shape == schema.Data:
+			r.score.opaque += float64(e.Width)
+		case e.Field.Shape == schema.Computed:
+		case e.Field.Role == "id":
 			r.addID(e)
-		} else if e.Field.Shape == schema.Number || e.Field.Shape == schema.Rotation {
+		default:
 			r.addValue(from(valueLane), e)
 		}
 	}

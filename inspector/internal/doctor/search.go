@@ -5,22 +5,18 @@ import (
 	"context"
 	"runtime"
 	"slices"
-
-	"bitlens/codec/schema"
 )
 
 const (
 	// Every candidate is screened on a few packets, and the best are scored on many.
-	screenBytes = 8 << 10
+	screenBytes = 6 << 10
 	finalBytes  = 96 << 10
-	finalists   = 12
+	finalists   = 9
 
 	// workLimit bounds one round of candidates, in bytes decoded. Parsing a
 	// byte of a schema's text takes as long as decoding parseWork bytes.
-	workLimit = 14 << 20
-	parseWork = 8
-
-	maxSuggestions = 3
+	workLimit = 12 << 20
+	parseWork = 9
 )
 
 // A trial is a change that has been made and scored.
@@ -63,12 +59,14 @@ func (s *search) run() []*trial {
 	s.work = workLimit
 	trials := s.round(start)
 	fixes := s.choose(trials)
-	if len(fixes) > 0 && !fixes[0].score.settled() || len(fixes) == 0 && !s.before.settled() {
-		leads := s.leads(trials)
-		for _, lead := range leads {
-			s.work = workLimit / len(leads)
-			trials = append(trials, s.round(lead)...)
-		}
+	switch {
+	case len(fixes) > 0 && fixes[0].score.settled():
+		trials = append(trials, s.secondFixes(fixes[:1])...) // a small fault can hide behind a large one
+	case len(fixes) > 0 || !s.before.settled():
+		trials = append(trials, s.secondFixes(s.leads(trials))...)
+	}
+	if fixes = s.choose(trials); !s.before.settled() && (len(fixes) == 0 || fixes[0].moreSkip != 0) {
+		trials = append(trials, s.widthsBehindHeaders(start, fixes)...)
 		fixes = s.choose(trials)
 	}
 	if len(fixes) == 0 {
@@ -77,13 +75,50 @@ func (s *search) run() []*trial {
 	return fixes
 }
 
-// settled tells whether a second fix would have nothing left to mend.
+// settled tells whether a layout shows no plain sign of a fault.
 func (s *score) settled() bool { return 50*s.fitting >= 49*s.packets && s.smooth() }
+
+// secondFixes returns what clearly improves on each lead.
+func (s *search) secondFixes(leads []*trial) (trials []*trial) {
+	for _, lead := range leads {
+		s.work = workLimit / 2 / len(leads)
+		trials = append(trials, beating(lead, s.round(lead))...)
+	}
+	return trials
+}
+
+// widthsBehindHeaders tries a wrong width and a short header at once. With no
+// seq or count, neither need help alone, and some wrong header may.
+func (s *search) widthsBehindHeaders(start *trial, fixes []*trial) (trials []*trial) {
+	s.work = workLimit / 4
+	short := slices.DeleteFunc(headers(start.skip), func(c change) bool {
+		return !slices.Contains([]int{0, 1, 2, 3, 4, 6, 8, 12, 16}, start.skip+c.moreSkip)
+	})
+	for _, c := range resizes(widthsOf(start.schema, fieldSets(start.schema)), 1, 2) {
+		if s.work <= 0 {
+			break
+		}
+		if resized := s.try(start, c, nil); resized != nil {
+			trials = append(trials, s.screenAll(resized, short)...)
+		}
+	}
+	if trials = s.shortlist(trials); len(fixes) > 0 {
+		return beating(fixes[0], trials)
+	}
+	return trials
+}
+
+func beating(rival *trial, trials []*trial) []*trial {
+	return slices.DeleteFunc(trials, func(t *trial) bool { return !t.score.clearlyBeats(rival.score) })
+}
 
 // round tries every candidate on top of an earlier trial, and returns the best with their final scores.
 func (s *search) round(base *trial) []*trial {
-	var trials []*trial
-	for _, c := range candidates(base.layout, s.packets) {
+	return s.shortlist(s.screenAll(base, candidates(base, s.packets)))
+}
+
+func (s *search) screenAll(base *trial, changes []change) (trials []*trial) {
+	for _, c := range changes {
 		if s.work <= 0 {
 			s.cutShort = true
 			break
@@ -95,6 +130,10 @@ func (s *search) round(base *trial) []*trial {
 			trials = append(trials, t)
 		}
 	}
+	return trials
+}
+
+func (s *search) shortlist(trials []*trial) []*trial {
 	// Some are picked without regard to fit, since one of two fixes seldom makes packets fit.
 	slices.SortStableFunc(trials, byTotal)
 	if len(trials) > finalists {
@@ -118,7 +157,7 @@ func (s *search) try(base *trial, c change, flows [][][]byte) *trial {
 		return nil
 	}
 	if len(c.edits) > 0 {
-		s.work -= parseWork * len(base.schema.Text()) * (1 + len(c.edits))
+		s.work -= parseWork * len(base.schema.Text()) * (1 + 2*len(c.edits))
 	}
 	edited, err := base.schema.Apply(c.edits...)
 	if err != nil {
@@ -142,60 +181,6 @@ func (s *search) leads(trials []*trial) (leads []*trial) {
 		}
 	}
 	return leads
-}
-
-// significant is the fewest bits saved that cannot be put down to the luck of many tries.
-func significant(s *score) float64 { return 48 + float64(s.packets) }
-
-// choose ranks the trials that are clearly better than no change, and drops those far behind the best.
-func (s *search) choose(trials []*trial) (fixes []*trial) {
-	trials = slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool {
-		return !t.score.credible() || !t.score.clearlyBeats(s.before)
-	})
-	slices.SortStableFunc(trials, byTotal)
-	if len(trials) == 0 {
-		return nil
-	}
-	best := trials[0].score
-	farBehind := best.total() + min(0.1*best.cost, 0.2*(s.before.total()-best.total()))
-	for len(trials) > 0 && len(fixes) < maxSuggestions && trials[0].score.total() <= farBehind {
-		pick := smallestOfNearTie(trials)
-		fix := trials[pick]
-		fixes = append(fixes, fix)
-		trials = slices.DeleteFunc(trials, func(t *trial) bool { return t.includes(fix.change) })
-	}
-	return fixes
-}
-
-// smallestOfNearTie picks from trials that are sorted by total.
-func smallestOfNearTie(trials []*trial) (pick int) {
-	best := trials[0].score
-	for i, t := range trials {
-		gain, of := best.gainOver(t.score)
-		near := t.score.total()-best.total() <= 16+0.01*best.cost && gain <= 16+0.05*of
-		if near && t.size < trials[pick].size {
-			pick = i
-		}
-	}
-	return pick
-}
-
-// credible tells whether a layout shows structure that chance would not.
-func (s *score) credible() bool {
-	// Fitting many different lengths is evidence enough, even if values jump.
-	fitsAllSizes := 20*s.fitting >= 19*s.packets && s.lengths >= 5
-	return 4*s.explained >= s.packets && s.raw-s.cost >= significant(s) && (s.smooth() || fitsAllSizes)
-}
-
-func (s *score) clearlyBeats(before *score) bool {
-	gain, of := s.gainOver(before)
-	switch mended := s.fitting - before.fitting; {
-	case mended < -s.packets/50:
-		return false
-	case mended >= max(3, s.packets/20) && gain > -0.02*before.cost:
-		return true
-	}
-	return gain >= significant(s) && gain >= 0.12*of
 }
 
 // byFlow returns the payloads of each flow, the flow with the most bytes first.
@@ -237,35 +222,4 @@ func excerpt(flows [][][]byte, limit int) (taken [][][]byte) {
 		}
 	}
 	return taken
-}
-
-// A change is one mistake, or two, and what undoes it.
-type change struct {
-	claim    string // completes "it looks as if"
-	edits    []schema.Edit
-	moreSkip int
-	// size orders changes from the smallest: by their edits, then by how far those go.
-	size int
-}
-
-const editSize = 100
-
-func (c change) and(d change) change {
-	if c.claim == "" {
-		return d
-	}
-	return change{c.claim + ", and " + d.claim, slices.Concat(c.edits, d.edits), c.moreSkip + d.moreSkip, c.size + d.size}
-}
-
-// overlaps tells whether two changes set the same thing.
-func (c change) overlaps(d change) bool {
-	return c.moreSkip != 0 && d.moreSkip != 0 || slices.ContainsFunc(c.edits, func(e schema.Edit) bool {
-		return slices.ContainsFunc(d.edits, func(f schema.Edit) bool { return e.Path == f.Path })
-	})
-}
-
-// includes tells whether c does all that d does.
-func (c change) includes(d change) bool {
-	return (d.moreSkip == 0 || c.moreSkip == d.moreSkip) &&
-		!slices.ContainsFunc(d.edits, func(e schema.Edit) bool { return !slices.Contains(c.edits, e) })
 }

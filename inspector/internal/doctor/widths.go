@@ -71,8 +71,11 @@ func resizes(widths []width, amounts ...int) (list []change) {
 
 // wordSizes takes one of a language's number types for another, such as a short for an int.
 func wordSizes(widths []width) (list []change) {
-	words := []int{1, 8, 16, 32, 64}
 	for _, w := range widths {
+		words := []int{8, 16, 32, 64}
+		if w.fields[0].Type == "bool" {
+			words = []int{1, 8, 32}
+		}
 		i := slices.Index(words, w.bits)
 		if i < 0 {
 			continue
