@@ -25,6 +25,19 @@ type Expr struct {
 // String returns the expression as the schema spells it.
 func (e *Expr) String() string { return e.text }
 
+// Constant returns the value of an expression that reads no field and does not fail.
+func (e *Expr) Constant() (v int64, ok bool) {
+	if e.toEnd() || e.readsFields() {
+		return 0, false
+	}
+	v, err := e.eval(nil)
+	return v, err == nil
+}
+
+func (e *Expr) readsFields() bool {
+	return e != nil && (e.Field != nil || e.X.readsFields() || e.Y.readsFields())
+}
+
 func (e *Expr) toEnd() bool { return e != nil && e.Op == "end" }
 
 // constant returns a size or count that is a plain number, or else 0.

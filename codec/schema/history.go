@@ -36,6 +36,14 @@ type page struct {
 	codes [pageSlots]uint64
 }
 
+// Column returns where a History keeps a field among an entity's values, or -1
+// if it does not. The entity is the value of id, or without one the record's place.
+func (f *Field) Column() (column int, id *Field) { return f.column, f.id }
+
+// Baseline returns the sequence number of the packet from which each packet has
+// the values that it does not carry, or nil if there is none.
+func (s *Schema) Baseline() *Expr { return s.baseline }
+
 // Clone returns a History that can go its own way.
 func (h *History) Clone() *History {
 	return &History{ring: slices.Clone(h.ring), newest: h.newest, started: h.started, slots: maps.Clone(h.slots)}

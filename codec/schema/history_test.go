@@ -60,3 +60,14 @@ func TestALostBaselineIsNotTakenFromTheLapBefore(t *testing.T) {
 		t.Errorf("read %s", p.AppendJSON(nil))
 	}
 }
+
+func TestASchemaSaysWhatAHistoryKeeps(t *testing.T) {
+	s := parse(t, deltas)
+	id, x := s.Fields[3], s.Fields[4]
+	if column, by := x.Column(); column != 0 || by != id || s.Baseline().String() != "base" {
+		t.Errorf("x is in column %d by %v, against %v", column, by, s.Baseline())
+	}
+	if column, _ := id.Column(); column != -1 {
+		t.Errorf("id is in column %d", column)
+	}
+}

@@ -69,3 +69,12 @@ func TestHugeSchemasAreRefusedCheaplyByTheirLimit(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyArithmeticOnNumbersIsConstant(t *testing.T) {
+	for text, want := range map[string]bool{"1<<3 - 2": true, "a*0 + 6": false, "6 / 0": false} {
+		s := parse(t, `fields: [{name: a, type: bool}, {name: b, type: computed, value: "`+text+`"}]`)
+		if v, ok := s.Fields[1].Value.Constant(); ok != want || ok && v != 6 {
+			t.Errorf("%s: got %d, %v", text, v, ok)
+		}
+	}
+}
