@@ -10,7 +10,8 @@ import (
 
 // An Edit sets one key of a schema. Its Path is a field and a key, as in x.bits
 // or entities.x.relative.bits, or a top-level key alone. Its Value is YAML on
-// one line; an empty one removes the key. The path fields.add appends a field.
+// one line; an empty one removes the key. The path fields.add appends a field,
+// and GROUP.fields.add appends one to a group.
 type Edit struct {
 	Path, Value string
 }
@@ -66,6 +67,13 @@ func (s *Schema) apply(doc *document, edit Edit) error {
 	}
 	if edit.Path == "fields.add" {
 		return doc.appendField(edit.Value)
+	}
+	if name, ok := strings.CutSuffix(edit.Path, ".fields.add"); ok {
+		group, err := s.Find(name)
+		if err != nil {
+			return err
+		}
+		return doc.appendMember(group.route, edit.Value)
 	}
 	dot := strings.LastIndex(edit.Path, ".")
 	key := edit.Path[dot+1:]

@@ -141,6 +141,42 @@ func (d *document) appendField(value string) error {
 	return nil
 }
 
+// appendMember adds a field to the end of the group at a route.
+func (d *document) appendMember(route []string, value string) error {
+	group, err := d.mapping(route)
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(group.pairs, func(p pair) bool { return p.key.text == "fields" && !p.merged })
+	if i < 0 {
+		return errors.New("only a group with a list of fields of its own can be added to")
+	}
+	list := group.pairs[i].value
+	at, ok := d.locate(group, group.pairs[i])
+	switch {
+	case ok && d.text[at.value] == '[':
+		end := len(strings.TrimRight(d.text[:at.end-1], ", \t\n"))
+		d.splice(end, end, ", "+value)
+		return nil
+	case ok || list.flow:
+		return errSplice
+	}
+	// The list goes on for as long as lines are its dashes, or deeper than those.
+	dash, end := strings.Repeat(" ", max(0, list.column-1)), d.lineEnd(at.key)
+	for next := end + 1; next < len(d.text); next = d.lineEnd(next) + 1 {
+		line := d.text[next:d.lineEnd(next)]
+		if words := strings.TrimSpace(line); words == "" || words[0] == '#' {
+			continue
+		}
+		if !strings.HasPrefix(line, dash+"-") && !strings.HasPrefix(line, dash+" ") {
+			break
+		}
+		end = d.lineEnd(next)
+	}
+	d.splice(end, end, "\n"+dash+"- "+value)
+	return nil
+}
+
 // locate finds a pair. It fails for a value that goes on as a block below its key.
 func (d *document) locate(n *node, p pair) (place, bool) {
 	start := d.lineStart(p.key.line)
