@@ -28,8 +28,7 @@ func newClock(source scenes.Source, set Settings) clock {
 	if info.Untimed {
 		c.pace, c.frame = info.FPS/set.Rate, 1/set.Rate
 	}
-	c.period = math.Ceil(1/set.Rate/c.frame-0.01) * c.frame
-	c.period = max(c.period, c.frame)
+	c.period = max(1, math.Ceil(1/set.Rate/c.frame-0.01)) * c.frame
 	// A logged frame that is a little early still takes its tick.
 	c.ticks = metronome{rate: set.Rate, slack: c.frame / 4, beat: -1}
 	if set.Keyframe > 0 {

@@ -47,7 +47,7 @@ func bitsFor(top float64) int { return max(1, int(math.Ceil(math.Log2(math.Ceil(
 
 // outward rounds bounds away from each other, to three digits of the distance between them.
 func outward(x extent) (low, high float64) {
-	digit := int(math.Floor(math.Log10(cmp.Or(x.width(), math.Abs(x.high), 1)))) - 2
+	digit := max(-12, int(math.Floor(math.Log10(cmp.Or(x.width(), math.Abs(x.high), 1))))-2)
 	round := func(v, direction float64) float64 {
 		// Going through text gives the float that the schema will be read as.
 		for n := math.Round(v / math.Pow10(digit)); ; n += direction * max(1, math.Abs(n)*1e-15) {

@@ -79,17 +79,17 @@ func (t *tally) p99() float64 {
 // An extent is the least and the greatest of some values.
 type extent struct {
 	low, high float64
-	any       bool
+	seen      bool
 }
 
 func (x *extent) add(v float64) {
-	if !x.any || v < x.low {
+	if !x.seen || v < x.low {
 		x.low = finite(v)
 	}
-	if !x.any || v > x.high {
+	if !x.seen || v > x.high {
 		x.high = finite(v)
 	}
-	x.any = true
+	x.seen = true
 }
 
 func (x *extent) width() float64 { return x.high - x.low }
