@@ -36,9 +36,18 @@ func (c *channel) allocate(entities int) {
 
 func (c *channel) isMotion() bool { return c.column >= 0 && c.column < scenes.FirstExtra }
 
+// turns tells a whole rotation, or a component of one.
+func (c *channel) turns() bool { return c.column >= scenes.QX && c.column <= scenes.QW }
+
 // isComponent tells one of qx, qy, qz and qw.
-func (c *channel) isComponent() bool {
-	return c.column >= scenes.QX && c.column <= scenes.QW && c.field.Shape == schema.Number
+func (c *channel) isComponent() bool { return c.turns() && c.field.Shape == schema.Number }
+
+// width is how many columns the channel sends.
+func (c *channel) width() int {
+	if c.field.Shape == schema.Rotation {
+		return 4
+	}
+	return 1
 }
 
 // always tells whether the field is sent on every tick, whatever the receiver holds.

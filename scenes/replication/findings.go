@@ -92,7 +92,7 @@ func (m *meter) clamped(c *channel) *Finding {
 	edits := widen(m.run.schema, f, measured.values)
 	return &Finding{Kind: "clamped", Set: edits, Message: fmt.Sprintf(
 		"%s was out of range in %d of %d values: it runs from %.4g to %.4g and the field holds %.4g to %.4g; %s would fit",
-		f.Name, measured.clamped, measured.error.count, measured.values.low, measured.values.high, f.Min, f.Max, spell(edits))}
+		f.Name, measured.clamped, m.fieldError(c).count, measured.values.low, measured.values.high, f.Min, f.Max, spell(edits))}
 }
 
 func (m *meter) zeroNotExact(c *channel) *Finding {

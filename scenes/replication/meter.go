@@ -22,7 +22,7 @@ type meter struct {
 	bits                           []int64 // by Field.Index
 	padding                        int64
 
-	error, shown            tally
+	error, shown, rotation  tally
 	worstFrame, worstEntity int
 	fields                  []fieldMeter // by channel
 	axes                    [3]extent    // of the true positions
@@ -70,14 +70,6 @@ func newMeter(r *Run) *meter {
 	return m
 }
 
-// width is how many columns the channel sends.
-func (c *channel) width() int {
-	if c.field.Shape == schema.Rotation {
-		return 4
-	}
-	return 1
-}
-
 func (m *meter) countBits(p *schema.Packet) {
 	for i := range p.Entries {
 		switch e := &p.Entries[i]; {
@@ -116,6 +108,7 @@ func (m *meter) measureTick() {
 			m.measureField(&m.fields[i], c)
 		}
 	}
+	m.measureRotations()
 	m.measurePlainForms(truth)
 	sample.Error = m.error.final
 	m.series = append(m.series, sample)
@@ -125,20 +118,36 @@ func (m *meter) measureTick() {
 func (m *meter) measureField(f *fieldMeter, c *channel) {
 	r := m.run
 	f.error.next()
-	held, turns := r.ideal.state.Columns[c.column], c.column >= scenes.QX && c.column <= scenes.QW
+	held := r.ideal.state.Columns[c.column]
 	for e, live := range r.tick.Truth.Live {
 		if !live {
 			continue
 		}
-		if turns {
-			f.error.add(r.packer.rotations[e].degrees(r.binding.rotation(quaternionOf(r.ideal.state, e))))
-		} else {
+		if !c.turns() {
 			f.error.add(finite(math.Abs(difference(c.value[e], held[e], c.period))))
 		}
 		if f.values.add(c.value[e]); c.clamped[e] {
 			f.clamped++
 		}
 	}
+}
+
+func (m *meter) measureRotations() {
+	r := m.run
+	m.rotation.next()
+	for e, q := range r.packer.rotations {
+		if r.tick.Truth.Live[e] {
+			m.rotation.add(q.degrees(r.binding.rotation(quaternionOf(r.ideal.state, e))))
+		}
+	}
+}
+
+// fieldError returns a channel's errors. All parts of a rotation have those of the whole.
+func (m *meter) fieldError(c *channel) *tally {
+	if c.turns() {
+		return &m.rotation
+	}
+	return &m.fields[c.index].error
 }
 
 // measurePlainForms sizes the tick's whole state as 32-bit floats, and as a

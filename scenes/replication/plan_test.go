@@ -137,6 +137,8 @@ func FuzzLayouts(f *testing.F) {
 	for _, name := range motionPresets {
 		f.Add(preset(f, name).Text())
 	}
+	f.Add(layout(f, idField+", {name: x, type: int, bits: 9, optional: true}, {name: removed, type: bool, optional: true}").Text())
+	f.Add(records(f, "{name: n, type: uint, bits: 2, sample: 2}, {name: l, repeat: n, optional: true, fields: ["+idField+"]}, {name: vx, type: varint}").Text())
 	src := scene(f, "arena", 3, 200*ms)
 	f.Fuzz(func(t *testing.T, text []byte) {
 		s, err := schema.Parse("fuzz.yaml", text)

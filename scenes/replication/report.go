@@ -128,7 +128,7 @@ func (m *meter) fieldReports() (rows []FieldReport) {
 		row := FieldReport{Name: s.ShortName(f), Bits: m.bits[f.Index]}
 		if c != nil {
 			measured := &m.fields[c.index]
-			row.Error, row.Clamped = measured.error.stats(), measured.clamped
+			row.Error, row.Clamped = m.fieldError(c).stats(), measured.clamped
 			row.Min, row.Max = measured.values.low, measured.values.high
 		}
 		rows = append(rows, row)

@@ -206,7 +206,12 @@ func TestAWarmRunDoesNotAllocate(t *testing.T) {
 			for range 300 {
 				r.Step()
 			}
-			if n := testing.AllocsPerRun(50, func() { _ = r.Step() && r.Step() && r.Step() }); n != 0 {
+			tick := func() {
+				for range 3 {
+					r.Step()
+				}
+			}
+			if n := testing.AllocsPerRun(50, tick); n != 0 {
 				t.Errorf("%s, %s: %v allocations a tick", name, smoothing, n)
 			}
 		}

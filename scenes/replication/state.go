@@ -47,9 +47,7 @@ func (b *binding) complete(s, known *scenes.State) {
 		return
 	}
 	for e := range s.Live {
-		for i, v := range b.rotation(quaternionOf(s, e)) {
-			s.Columns[scenes.QX+scenes.Column(i)][e] = v
-		}
+		b.rotation(quaternionOf(s, e)).store(s, e)
 	}
 }
 
@@ -119,6 +117,12 @@ type quaternion [4]float64
 func quaternionOf(s *scenes.State, entity int) quaternion {
 	c := s.Columns[scenes.QX : scenes.QW+1]
 	return quaternion{c[0][entity], c[1][entity], c[2][entity], c[3][entity]}
+}
+
+func (q quaternion) store(s *scenes.State, entity int) {
+	for i, v := range q {
+		s.Columns[scenes.QX+scenes.Column(i)][entity] = v
+	}
 }
 
 func (q quaternion) dot(r quaternion) float64 {

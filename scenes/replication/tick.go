@@ -83,8 +83,8 @@ func (r *Run) launch(data []byte, first, last int) {
 
 // keep appends items to a store, and returns the store and their copy in it.
 func keep[T any](store, items []T) (grown, kept []T) {
-	grown = append(store, items...)
-	return grown, slices.Clip(grown[len(store):])
+	store = append(store, items...)
+	return store, slices.Clip(store[len(store)-len(items):])
 }
 
 // read appends the updates of a flight's decoded packet.

@@ -131,7 +131,12 @@ func (p *interpolator) draw(shown, known *scenes.State, now float64) []int32 {
 	if at < p.toTime-instant && p.toTime > p.fromTime {
 		back := min(1, (p.toTime-at)/(p.toTime-p.fromTime))
 		for _, c := range p.binding.carried {
-			p.blend(shown, c, back)
+			if c < scenes.QX || c > scenes.QW {
+				p.blend(shown, c, back)
+			}
+		}
+		if p.binding.rotates {
+			p.blendRotations(shown, back)
 		}
 	}
 	p.binding.complete(shown, known)
@@ -149,24 +154,27 @@ func (p *interpolator) blend(shown *scenes.State, c scenes.Column, back float64)
 			values[e] = from // nothing lies between two animations
 		case c == scenes.Heading:
 			values[e] = compass(values[e] + back*difference(from, values[e], 360))
-		case c >= scenes.QX && c <= scenes.QW:
-			earlier := p.binding.rotation(quaternionOf(p.from.state, e))
-			later := p.binding.rotation(quaternionOf(p.to.state, e))
-			values[e] = p.between(later, earlier.near(later), back)[c-scenes.QX]
 		default:
 			values[e] += back * (from - values[e])
 		}
 	}
 }
 
-func (p *interpolator) between(q, r quaternion, share float64) quaternion {
-	for i := range q {
-		q[i] += share * (r[i] - q[i])
+func (p *interpolator) blendRotations(shown *scenes.State, back float64) {
+	b := p.binding
+	for e, life := range p.to.life {
+		if life != p.from.life[e] {
+			continue
+		}
+		q := b.rotation(quaternionOf(p.to.state, e))
+		for i, from := range b.rotation(quaternionOf(p.from.state, e)).near(q) {
+			q[i] += back * (from - q[i])
+		}
+		if !b.sends[scenes.QW] {
+			q = q.unit().near(quaternion{3: 1})
+		}
+		q.store(shown, e)
 	}
-	if !p.binding.sends[scenes.QW] {
-		return q.unit().near(quaternion{3: 1})
-	}
-	return q
 }
 
 // An extrapolator carries positions on from the last tick that it heard of.

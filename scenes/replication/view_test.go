@@ -62,6 +62,13 @@ func TestARotationWithoutQWIsCompleted(t *testing.T) {
 	near(t, "the scale", r.Shown().Columns[scenes.SX][0], 1, 0)
 }
 
+func TestARotationsErrorIsInDegrees(t *testing.T) {
+	s := records(t, "{name: q, optional: true, threshold: 10, fields: [{name: qz, type: float}, {name: qw, type: float}]}")
+	report := measure(t, motion(1, 2, func(frame int, e actor) { e.turn(float64(358 + 7*frame)) }), s, Settings{})
+	qw := report.Fields[slices.IndexFunc(report.Fields, func(f FieldReport) bool { return f.Name == "qw" })]
+	near(t, "the error", qw.Error.Max, 7, 1e-4)
+}
+
 func TestATeleportSnapsAndIsCountedApart(t *testing.T) {
 	src := motion(1, 60, func(frame int, e actor) {
 		if e.state.Jumped[0] = frame == 31; frame >= 31 {
