@@ -119,7 +119,7 @@ func otherBitOrder(s *schema.Schema) change {
 
 // paddings offers the words that every packet is a multiple of.
 func paddings(l layout, packets []Packet) (list []change) {
-	for _, bits := range []int{8, 16, 32, 64, 128} {
+	for _, bits := range []int{8, 32, 16, 64, 128} { // a tie goes to the first
 		ragged := slices.ContainsFunc(packets, func(p Packet) bool { return 8*(len(p.Data)-l.skip)%bits != 0 })
 		if bits != l.schema.PadTo && !ragged {
 			list = append(list, setTop("pad_to", strconv.Itoa(bits), fmt.Sprintf("packets are padded to a multiple of %d bits", bits)))

@@ -133,7 +133,7 @@ var mistakes = []struct{ preset, scene, truth string }{
 	{"snapshot", "swarm", "id.bits=6"},
 	{"snapshot", "orbits", "id.bits=10"},
 	{"snapshot", "orbits", "id.bits=7 x.bits=13"},
-	{"snapshot", "arena", "pad_to=32"},
+	{"shooter", "arena", "pad_to=32"},
 	{"delta", "swarm", "x.bits=6"},
 	{"delta", "orbits", "x.bits=8 y.bits=8"},
 	{"delta", "arena", "count.bits=6"},

@@ -26,8 +26,11 @@ func smoother(before, after *score) string {
 		return fmt.Sprintf("values move %s times more smoothly (a mean step of %s%% of their range, against %s%%)",
 			rounded(was/now), rounded(100*now), rounded(100*was))
 	}
-	if gain, of := after.gainOver(before); gain > 0 {
-		return fmt.Sprintf("what is read differently follows from the packet before with %.0f%% less noise", 100*gain/of)
+	if gain, of := after.gainOver(before); gain > 0 && after.fitting <= before.fitting {
+		return fmt.Sprintf("the fields it affects move more smoothly: their steps take %.0f%% fewer bits to describe", 100*gain/of)
+	}
+	if now > was*1.5 {
+		return "the fit is the only evidence, since values move no more smoothly"
 	}
 	return "values move about as smoothly"
 }

@@ -47,16 +47,17 @@ const (
 func (s *score) total() float64 { return s.cost + s.penalty }
 
 // gainOver returns the bits saved against another layout, and what the streams
-// that differ cost there. A fault in one small field is then not lost in a large packet.
+// cost there, each weighted by how much it differs. A fault in one small field
+// is then not lost in a large packet.
 func (s *score) gainOver(before *score) (gain, of float64) {
+	largest := 1.0
 	for i, cost := range before.costs {
-		if math.Abs(cost-s.costs[i]) > 0.02*cost {
-			of += cost
-		}
+		differs := math.Abs(cost - s.costs[i])
+		of, largest = of+cost*differs, max(largest, differs)
 	}
 	// Bytes that the schema leaves opaque often have patterns, and reaching into them is no gain.
 	gain = before.cost - s.cost - max(0, before.opaque-s.opaque)
-	return gain, max(of, gain)
+	return gain, max(of/largest, gain)
 }
 
 // motion returns the streams that are expected to move smoothly.

@@ -65,8 +65,8 @@ func (s *search) run() []*trial {
 	case len(fixes) > 0 || !s.before.settled():
 		trials = append(trials, s.secondFixes(s.leads(trials))...)
 	}
-	if fixes = s.choose(trials); !s.before.settled() && (len(fixes) == 0 || fixes[0].moreSkip != 0) {
-		trials = append(trials, s.widthsBehindHeaders(start, fixes)...)
+	if fixes = s.choose(trials); !s.before.settled() && (len(fixes) == 0 || fixes[0].moreSkip != 0 || len(fixes[0].edits) > 1) {
+		trials = append(trials, s.pairs(start, fixes)...)
 		fixes = s.choose(trials)
 	}
 	if len(fixes) == 0 {
@@ -87,19 +87,20 @@ func (s *search) secondFixes(leads []*trial) (trials []*trial) {
 	return trials
 }
 
-// widthsBehindHeaders tries a wrong width and a short header at once. With no
-// seq or count, neither need help alone, and some wrong header may.
-func (s *search) widthsBehindHeaders(start *trial, fixes []*trial) (trials []*trial) {
+// pairs tries a wrong width together with a short header or the other bit order.
+// With no seq or count, neither half need help alone, and some wrong header may.
+func (s *search) pairs(start *trial, fixes []*trial) (trials []*trial) {
 	s.work = workLimit / 4
-	short := slices.DeleteFunc(headers(start.skip), func(c change) bool {
+	partners := slices.DeleteFunc(headers(start.skip), func(c change) bool {
 		return !slices.Contains([]int{0, 1, 2, 3, 4, 6, 8, 12, 16}, start.skip+c.moreSkip)
 	})
+	partners = append(partners, otherBitOrder(start.schema))
 	for _, c := range resizes(widthsOf(start.schema, fieldSets(start.schema)), 1, 2) {
 		if s.work <= 0 {
 			break
 		}
 		if resized := s.try(start, c, nil); resized != nil {
-			trials = append(trials, s.screenAll(resized, short)...)
+			trials = append(trials, s.screenAll(resized, partners)...)
 		}
 	}
 	if trials = s.shortlist(trials); len(fixes) > 0 {

@@ -58,11 +58,15 @@ func (s *stream) addMiss(width int, miss float64) {
 	s.add(width, class, float64(length-1))
 }
 
+// wrapCost is charged for a leap across the range, the only sign of a lost top bit.
+const wrapCost = 64
+
 func (s *stream) addStep(share float64) {
 	s.steps++
 	s.travel += min(share, 1)
 	if share > 0.75 {
 		s.wraps++
+		s.literal += wrapCost
 	}
 }
 

@@ -1,0 +1,77 @@
+package doctor
+
+import (
+	"cmp"
+	"slices"
+	"testing"
+	"time"
+
+	"bitlens/codec/schema"
+	"bitlens/scenes"
+	"bitlens/scenes/replication"
+)
+
+// simulate returns what arrives over a bad link, in the order that it does, and how much was lost.
+func simulate(t *testing.T, s *schema.Schema, scene string, seed uint64) (packets []Packet, lost int) {
+	t.Helper()
+	source, err := scenes.New(scene, scenes.Options{Seed: seed, Duration: 8 * time.Second})
+	if err != nil {
+		t.Fatal(err)
+	}
+	settings := replication.Settings{
+		Seed: seed, Baseline: replication.Acked,
+		Link: replication.Link{Loss: 10, Latency: 60 * time.Millisecond, Jitter: 40 * time.Millisecond},
+	}
+	var arrived []replication.Datagram
+	last := -1
+	_, err = replication.Measure(t.Context(), source, s, settings, func(r *replication.Run) {
+		for _, d := range r.Tick().Packets {
+			if d.Seq > last && !d.Lost {
+				d.Data, last = slices.Clone(d.Data), d.Seq
+				arrived = append(arrived, d)
+			}
+		}
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	lost = last - arrived[0].Seq + 1 - len(arrived)
+	slices.SortStableFunc(arrived, func(a, b replication.Datagram) int { return cmp.Compare(a.Arrival, b.Arrival) })
+	for _, d := range arrived {
+		packets = append(packets, Packet{Data: d.Data})
+	}
+	return packets, lost
+}
+
+func TestSimulatedTrafficOverABadLink(t *testing.T) {
+	for _, m := range []struct{ preset, scene, truth string }{
+		{"shooter", "arena", ""},
+		{"shooter", "stop-and-go", "id.bits=9"},
+		{"delta", "stop-and-go", ""},
+		{"delta", "cubes", "y.bits=7"},
+		{"snapshot", "swarm", "x.bits=11 y.bits=13"},
+		{"transform", "tumble", "qx.bits=10 qy.bits=10 qz.bits=10 qw.bits=10"},
+	} {
+		s := preset(t, m.preset)
+		for seed := range *seeds {
+			packets, _ := simulate(t, edited(t, s, m.truth), m.scene, seed)
+			expect(t, m.preset+" in "+m.scene, s, 0, packets, asFlags(m.truth))
+		}
+	}
+}
+
+func TestSequenceCountsWhatTheSimulatedLinkLost(t *testing.T) {
+	s := edited(t, preset(t, "delta"), "seq.bits=6")
+	packets, lost := simulate(t, s, "orbits", 1)
+	var c SequenceCounter
+	var p schema.Packet
+	for _, packet := range packets {
+		if err := s.Decode(&p, packet.Data); err != nil {
+			t.Fatal(err)
+		}
+		c.Add(0, &p)
+	}
+	if got := c.Total(); got.Lost != lost || lost == 0 || got.Reordered == 0 || got.Duplicated != 0 {
+		t.Errorf("got %+v, want %d lost, some reordered and none repeated", got, lost)
+	}
+}
