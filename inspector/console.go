@@ -53,6 +53,12 @@ func (c *console) note(format string, args ...any) {
 	}
 }
 
+func (c *console) notes(lines []string) {
+	for _, line := range lines {
+		c.note("%s", line)
+	}
+}
+
 func (c *console) warn(format string, args ...any) { c.note("warning: "+format, args...) }
 
 // save gives write the file at path, which is kept only if write succeeds. An

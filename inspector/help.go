@@ -9,7 +9,6 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/alecthomas/kong"
 
-	"bitlens/assets"
 	"bitlens/inspector/internal/capture"
 	"bitlens/inspector/internal/workspace"
 )
@@ -18,7 +17,6 @@ import (
 func helpVariables() kong.Vars {
 	return kong.Vars{
 		"version":  "bitlens " + currentVersion(),
-		"preset":   assets.DefaultPreset,
 		"scenes":   strings.Join(workspace.SceneNames(), ", "),
 		"formats":  strings.Join(capture.Formats(), ", "),
 		"prefixes": strings.Join(capture.Prefixes(), ", "),

@@ -28,6 +28,7 @@ type runner interface {
 var commands = []command{
 	decodeCommand,
 	encodeCommand,
+	measureCommand,
 	doctorCommand,
 	tapCommand,
 	schemasCommand,

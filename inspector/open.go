@@ -5,7 +5,10 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"bitlens/inspector/internal/report"
+	"bitlens/inspector/internal/terminal"
 	"bitlens/inspector/internal/workspace"
+	"bitlens/scenes/replication"
 )
 
 var openCommand = command{
@@ -50,5 +53,26 @@ func (f *openFlags) run(c *console) error {
 		return decode.decode(c, in)
 	}
 	c.note("%v, so here is a report", err)
-	return err
+	return f.report(c, in)
+}
+
+// report prints what the window would open on: the first packet, and what the whole run costs.
+func (f *openFlags) report(c *console, in *workspace.Input) error {
+	t, err := newTrial(c, in, f.Layout, f.Settings)
+	if err != nil {
+		return err
+	}
+	previewed := false
+	result, err := t.measure(func(run *replication.Run) {
+		if !previewed && len(run.Tick().Packets) > 0 {
+			report.Preview(c, t.source, run, terminal.HasColour(c.stdout))
+			previewed = true
+		}
+	})
+	if err != nil {
+		return err
+	}
+	c.notes(result.Notes)
+	report.Measurement(c, t.source, t.schema, result)
+	return nil
 }

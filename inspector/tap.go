@@ -36,7 +36,7 @@ func (f *tapFlags) run(c *console) error {
 		return err
 	}
 	if f.Record == "-" {
-		return errors.New("--record needs a file; standard output is for the packets that are printed")
+		return errRecordNeedsFile
 	}
 	if err := checkOutput(f.Record, f.Layout.Schema); err != nil {
 		return err

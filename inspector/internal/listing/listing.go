@@ -17,6 +17,8 @@ type Options struct {
 	Filter string
 	Skip   int  // bytes dropped from the start of each packet
 	Colour bool // in text
+	// Rows, unless 0, is how many rows of a packet text shows.
+	Rows int
 }
 
 // A format appends one packet to the output.
@@ -36,7 +38,7 @@ func newPrinter(o Options) (*printer, error) {
 	}
 	switch o.Format {
 	case "text":
-		return &printer{decoder, newTextFormat(o.Schema, o.Colour)}, nil
+		return &printer{decoder, newTextFormat(o)}, nil
 	case "json":
 		return &printer{decoder, jsonFormat{decoded: o.Schema != nil, spans: o.Spans}}, nil
 	case "csv":

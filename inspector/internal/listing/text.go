@@ -35,6 +35,7 @@ type textFormat struct {
 	decoded bool
 	order   codec.Order
 	colour  bool
+	rows    int
 
 	marks     []mark // of the current packet, in wire order
 	pathWidth int
@@ -50,11 +51,12 @@ type mark struct {
 	colour   string
 }
 
-func newTextFormat(s *schema.Schema, colour bool) *textFormat {
-	if s == nil {
-		return &textFormat{colour: colour}
+func newTextFormat(o Options) *textFormat {
+	f := &textFormat{colour: o.Colour, rows: o.Rows}
+	if o.Schema != nil {
+		f.decoded, f.order = true, o.Schema.Order
 	}
-	return &textFormat{decoded: true, order: s.Order, colour: colour}
+	return f
 }
 
 func (f *textFormat) print(out *output, p *packet) {
@@ -62,6 +64,10 @@ func (f *textFormat) print(out *output, p *packet) {
 	f.printHeading(out, p)
 	marks := f.marks
 	for at := 0; at < len(p.Data); at += rowBytes {
+		if f.rows > 0 && at == f.rows*rowBytes {
+			out.buf, marks = fmt.Appendf(out.buf, "%sand %s\n", margin, workspace.Count(len(p.Data)-at, "more byte")), nil
+			break
+		}
 		row := p.Data[at:min(at+rowBytes, len(p.Data))]
 		f.printRow(out, at, row)
 		for ; len(marks) > 0 && marks[0].bit < 8*(at+rowBytes); marks = marks[1:] {
