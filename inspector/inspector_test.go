@@ -17,6 +17,8 @@ var update = flag.Bool("update", false, "rewrite the transcripts in testdata wit
 
 // TestMain puts this test binary on PATH as bitlens.
 func TestMain(m *testing.M) {
+	// Under the race detector, each command would otherwise sleep for a second as it exits.
+	os.Setenv("GORACE", os.Getenv("GORACE")+" atexit_sleep_ms=0")
 	testscript.Main(m, map[string]func(){"bitlens": func() { os.Exit(Main(os.Args[1:])) }})
 }
 
