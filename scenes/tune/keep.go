@@ -1,0 +1,72 @@
+package tune
+
+import (
+	"fmt"
+	"strings"
+
+	"bitlens/codec/schema"
+)
+
+// kept is a set of the things about a field that must not change.
+type kept uint8
+
+const (
+	keptRange kept = 1 << iota
+	keptBits
+	keptStep
+	keptThreshold
+	keptType
+	keptDifference
+	keptWhole = 1<<iota - 1
+)
+
+// keepKeys has relative.bits before bits, which is its end.
+var keepKeys = []struct {
+	key  string
+	kept kept
+}{
+	{"relative.bits", keptDifference}, {"bits", keptBits}, {"threshold", keptThreshold}, {"type", keptType},
+	{"range", keptRange}, {"min", keptRange}, {"max", keptRange}, {"step", keptStep}, {"resolution", keptStep},
+}
+
+// readKeep returns what is kept of each field, by Field.Index.
+func readKeep(s *schema.Schema, names []string) ([]kept, error) {
+	all := make([]kept, len(s.Fields))
+	for _, name := range names {
+		group, what, err := findKept(s, name)
+		if err != nil {
+			return nil, fmt.Errorf("--keep %s: %w (keep a field, or its range, bits, threshold, step, type or relative.bits, as in x.range)", name, err)
+		}
+		for _, f := range s.Fields {
+			if within(f, group) {
+				all[f.Index] |= what
+			}
+		}
+	}
+	return all, nil
+}
+
+func findKept(s *schema.Schema, name string) (*schema.Field, kept, error) {
+	f, err := s.Find(name)
+	if err == nil {
+		return f, keptWhole, nil
+	}
+	for _, k := range keepKeys {
+		if name == k.key {
+			return s.Root, k.kept, nil
+		}
+		if field, ok := strings.CutSuffix(name, "."+k.key); ok {
+			f, err = s.Find(field)
+			return f, k.kept, err
+		}
+	}
+	return nil, 0, err
+}
+
+// within tells whether f is the group or lies inside it.
+func within(f, group *schema.Field) bool {
+	for f != nil && f != group {
+		f = f.Parent
+	}
+	return f != nil
+}

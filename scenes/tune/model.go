@@ -1,0 +1,227 @@
+package tune
+
+import (
+	"context"
+	"math"
+	"math/bits"
+	"slices"
+
+	"bitlens/scenes/replication"
+)
+
+// A model plays the replication rule on a tape, without packets, some fifty
+// times as fast as a run. It is exact for one packet a tick on a perfect link.
+type model struct {
+	*tape
+	ctx context.Context
+	aim *aim
+	// roundTrip is how many ticks old the newest acknowledged packet is.
+	roundTrip int
+	acked     bool
+	// caution scales the limits, down from 1 once a real run has shown the model wrong.
+	caution float64
+
+	lanes    []lane    // by dial
+	gates    [][]*lane // the same, by gate
+	tickBits []int
+	// By sample of one track: the squared error, and whether a record is sent.
+	squares []float64
+	sent    []bool
+}
+
+// A lane is one axis under one layout.
+type lane struct {
+	grid             *grid
+	threshold, limit float64
+	// By sample of one track.
+	values, decoded, held []float64
+	// differences counts a relative field's values by the bits that they differ
+	// from their baselines in. The last count is of those that have none.
+	differences [66]int
+}
+
+// newModel returns nil unless the aim is position, and sent apart from other fields.
+func (t *tuner) newModel(a *aim) *model {
+	var seen [3]bool
+	for _, d := range a.dials {
+		if !isPosition(d.column) || seen[d.column] || d.field.Varint != 0 {
+			return nil
+		}
+		seen[d.column] = true
+	}
+	for _, f := range a.schema.Fields {
+		key, _ := gateOf(f)
+		shared := key != gateKey{} && slices.ContainsFunc(a.gates, func(g gate) bool { return g.key == key })
+		if shared && f.Fields == nil && a.dialOf(f) < 0 {
+			return nil
+		}
+	}
+	tape := t.record(a)
+	if tape == nil {
+		return nil
+	}
+	ticks, report := len(tape.otherBits), t.start.report
+	roundTrip := 2 * t.settings.Link.Latency.Seconds() * float64(report.Ticks) / report.Seconds
+	m := &model{
+		tape: tape, ctx: t.ctx, aim: a, acked: t.settings.Baseline == replication.Acked,
+		roundTrip: max(1, int(math.Ceil(roundTrip-0.01))),
+		lanes:     make([]lane, len(a.dials)), gates: make([][]*lane, len(a.gates)),
+		tickBits: make([]int, ticks), squares: make([]float64, ticks), sent: make([]bool, ticks),
+	}
+	for i, d := range a.dials {
+		m.lanes[i].held = make([]float64, ticks)
+		m.gates[d.gate] = append(m.gates[d.gate], &m.lanes[i])
+	}
+	return m
+}
+
+// passes is how many layouts can be judged in the time of some samples.
+func (m *model) passes(samples int) int {
+	const overhead = 1000 // of judging one, in samples
+	return samples / (m.samples*len(m.lanes) + overhead)
+}
+
+// judge costs a layout in bytes, and gives it the best widths of differences.
+func (m *model) judge(l layout) (cost float64, fits bool) {
+	if m.ctx.Err() != nil {
+		return 0, false
+	}
+	m.begin(l)
+	for i, t := range m.tracks {
+		if !m.play(t) {
+			// What one layout fails on, its neighbours mostly do too.
+			copy(m.tracks[1:], m.tracks[:i])
+			m.tracks[0] = t
+			return 0, false
+		}
+	}
+	saved := 0
+	for i, d := range m.aim.dials {
+		if d.field.Relative != nil {
+			saved += m.lanes[i].fitDifference(&l.differences[i], d.tunesDifference())
+		}
+	}
+	if saved != 0 { // then where the padding falls is not known
+		return float64(sum(m.tickBits)-saved) / 8, true
+	}
+	for _, n := range m.tickBits {
+		cost += float64((n + 7) / 8)
+	}
+	return cost, true
+}
+
+func sum(counts []int) (total int) {
+	for _, n := range counts {
+		total += n
+	}
+	return total
+}
+
+func (m *model) begin(l layout) {
+	copy(m.tickBits, m.otherBits)
+	for i, d := range m.aim.dials {
+		n := &m.lanes[i]
+		n.grid, n.limit, n.threshold = d.grid(l.notches[i]), d.limit*m.caution, d.field.Threshold
+		if d.tunesThreshold() {
+			n.threshold = l.thresholds[d.gate]
+		}
+		clear(n.differences[:])
+	}
+}
+
+// play adds up the bits of a track, and tells whether it stays within the limits.
+func (m *model) play(t *track) bool {
+	samples := len(t.busy)
+	squares, sent, tickBits := m.squares[:samples], m.sent[:samples], m.tickBits[t.firstTick:][:samples]
+	clear(squares)
+	clear(sent)
+	for i := range m.lanes {
+		n := &m.lanes[i]
+		n.values, n.decoded = t.values[i], t.decode(i, n.grid)
+	}
+	for g, lanes := range m.gates {
+		m.send(t, lanes, m.aim.gates[g].key == gateKey{})
+		for _, n := range lanes {
+			if !n.addErrors(squares, m.aim.limit*m.caution) {
+				return false
+			}
+		}
+	}
+	for i, busy := range t.busy {
+		if sent[i] && !busy {
+			tickBits[i] += m.recordBits
+		}
+	}
+	return true
+}
+
+// send works out what the receiver holds of the lanes behind one gate.
+func (m *model) send(t *track, lanes []*lane, always bool) {
+	width, memory := 0, 1
+	for _, n := range lanes {
+		width += n.grid.field.Bits
+	}
+	if m.acked {
+		memory = m.roundTrip
+	}
+	for i, keyframe := range m.keyframes[t.firstTick:][:len(t.busy)] {
+		due := always || keyframe || i < memory
+		for _, n := range lanes {
+			due = due || n.drifted(i, i-1) || memory > 1 && n.drifted(i, i-memory)
+		}
+		if !due {
+			for _, n := range lanes {
+				n.held[i] = n.held[i-1]
+			}
+			continue
+		}
+		m.sent[i] = true
+		m.tickBits[t.firstTick+i] += width
+		for _, n := range lanes {
+			if n.held[i] = n.decoded[i]; n.grid.field.Relative != nil {
+				n.countDifference(i, i-m.roundTrip)
+			}
+		}
+	}
+}
+
+// drifted tells whether a sample must be sent to a receiver that holds an earlier one.
+func (n *lane) drifted(i, earlier int) bool {
+	held := n.held[earlier]
+	return math.Abs(n.values[i]-held) > n.threshold && n.decoded[i] != held
+}
+
+func (n *lane) addErrors(squares []float64, limit float64) (fits bool) {
+	held, values := n.held[:len(squares)], n.values[:len(squares)]
+	// A limit that is a run's own error must not fail by the rounding of its square.
+	limit *= limit * (1 + 1e-15)
+	for i := range squares {
+		off := values[i] - held[i]
+		if squares[i] += off * off; squares[i] > limit || math.Abs(off) > n.limit {
+			return false
+		}
+	}
+	return true
+}
+
+func (n *lane) countDifference(i, baseline int) {
+	width := len(n.differences) - 1
+	if baseline >= 0 {
+		codes := int64(math.Floor((n.held[i]-n.held[baseline])/n.grid.field.Step + 0.5))
+		width = 1 + bits.Len64(uint64(codes^codes>>63))
+	}
+	n.differences[width]++
+}
+
+// fitDifference returns the bits that differences save on whole codes. If the
+// width is free, it sets that to the one that saves most.
+func (n *lane) fitDifference(width *int, free bool) (saved int) {
+	whole := n.grid.field.Bits
+	savings := func(width int) int { return sum(n.differences[:width+1]) * (whole - width) }
+	for w := 1; free && w <= whole; w++ {
+		if savings(w) > savings(*width) {
+			*width = w
+		}
+	}
+	return savings(*width)
+}

@@ -1,0 +1,201 @@
+package tune
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sort"
+)
+
+// The largest error is a ragged function of bits and thresholds: a layout can
+// fit when a slightly finer one does not, since the worst moments of its axes
+// happen not to coincide. So a walk first descends as if it were smooth, and
+// then wanders from there by simulated annealing.
+
+// A judge says whether a layout is within its aim's limits, and if so what it costs.
+type judge func(layout) (cost float64, fits bool)
+
+type scored struct {
+	layout
+	cost float64 // infinite if it does not fit
+}
+
+func (s scored) fits() bool { return !math.IsInf(s.cost, 1) }
+
+const (
+	maxFinalists = 8
+	// thresholdDigits keeps thresholds short, at a cost of well under 1%.
+	thresholdDigits = 3
+	// spareBits are tried on top of the fewest, to leave more of the error to thresholds.
+	spareBits = 4
+	// heat is the share of the cost that an annealing step may lose at first.
+	heat = 0.02
+	// coolings is how often the walk goes back to its best and heats up again.
+	coolings = 6
+)
+
+// A walk is one search among the layouts of an aim.
+type walk struct {
+	aim      *aim
+	judge    judge
+	ceilings []float64 // by gate
+	free     []int     // the gates that have a threshold to tune
+	random   *rand.Rand
+	tries    int
+	best     []scored // cheapest first
+}
+
+func newWalk(a *aim, j judge) *walk {
+	w := &walk{aim: a, judge: j, random: rand.New(rand.NewPCG(1, 1))}
+	for i, g := range a.gates {
+		if w.ceilings = append(w.ceilings, a.ceiling(g)); w.ceilings[i] > 0 {
+			w.free = append(w.free, i)
+		}
+	}
+	return w
+}
+
+// search returns the cheapest layouts that fit, after wandering for some tries.
+func (w *walk) search(tries int) []scored {
+	w.descend()
+	if w.free == nil {
+		tries = min(tries, 100*len(w.aim.dials)) // there are only so many widths
+	}
+	for i := 0; i < coolings && w.best != nil; i++ {
+		w.anneal(tries / coolings)
+	}
+	return w.best
+}
+
+func (w *walk) try(l layout) scored {
+	w.tries++
+	cost, fits := w.judge(l)
+	if !fits {
+		return scored{l, math.Inf(1)}
+	}
+	i, known := slices.BinarySearchFunc(w.best, cost, func(s scored, cost float64) int { return cmp.Compare(s.cost, cost) })
+	if !known && i < maxFinalists {
+		w.best = slices.Insert(w.best, i, scored{l.clone(), cost})
+		w.best = w.best[:min(len(w.best), maxFinalists)]
+	}
+	return scored{l, cost}
+}
+
+func (w *walk) descend() {
+	rung := sort.Search(rungs, func(rung int) bool { return w.try(w.aim.even(rung)).fits() })
+	if rung == rungs {
+		return
+	}
+	fewest := w.coarsen(w.aim.even(rung))
+	// One axis may have taken so much of the error that the others pay more than it saves.
+	for i := range w.aim.dials {
+		if l := fewest.clone(); len(l.notches) > 1 && w.turn(l, i, 1) {
+			w.coarsen(l, i)
+		}
+	}
+	if w.free == nil {
+		return
+	}
+	for spare := range spareBits {
+		l := fewest.clone()
+		for i, d := range w.aim.dials {
+			if d.span() > 0 {
+				w.turn(l, i, spare)
+			}
+		}
+		w.raise(l, w.free...)
+	}
+	w.coarsen(w.best[0].clone())
+	for _, g := range w.free {
+		w.raise(w.best[0].clone(), g)
+	}
+}
+
+// turn moves a dial by some rungs, as far as it goes, and tells whether it moved.
+func (w *walk) turn(l layout, dial, by int) bool {
+	n := &l.notches[dial]
+	from := n.rung
+	n.rung = max(0, min(from+by, len(w.aim.dials[dial].widths)-1))
+	return n.rung != from
+}
+
+// coarsen takes a bit from each dial in turn, but for the spared, while the layout fits.
+func (w *walk) coarsen(l layout, spared ...int) layout {
+	stuck := slices.Clone(spared)
+	for len(stuck) < len(l.notches) {
+		for i := range l.notches {
+			if slices.Contains(stuck, i) {
+				continue
+			}
+			if next := l.clone(); w.turn(next, i, -1) && w.try(next).fits() {
+				l = next
+			} else {
+				stuck = append(stuck, i)
+			}
+		}
+	}
+	return l
+}
+
+// raise bisects for the highest thresholds that fit at some gates, and returns the cheapest on the way.
+func (w *walk) raise(l layout, gates ...int) scored {
+	best := scored{l, math.Inf(1)}
+	for low, high, share := 0.0, 1.0, 1.0; high-low > 1.0/64; share = (low + high) / 2 {
+		next := l.clone()
+		for _, g := range gates {
+			w.setThreshold(next, g, share*w.ceilings[g])
+		}
+		s := w.try(next)
+		if s.cost < best.cost {
+			best = s
+		}
+		if s.fits() {
+			low = share
+		} else {
+			high = share
+		}
+	}
+	return best
+}
+
+func (w *walk) setThreshold(l layout, gate int, v float64) {
+	l.thresholds[gate] = min(round(max(0, v), thresholdDigits), w.ceilings[gate])
+}
+
+func (w *walk) anneal(tries int) {
+	at := w.best[0]
+	for end := w.tries + tries; w.tries < end; {
+		temperature := heat * w.best[0].cost * float64(end-w.tries) / float64(tries)
+		if next := w.step(at.clone()); next.cost <= at.cost+temperature*w.random.ExpFloat64() {
+			at = next
+		}
+	}
+}
+
+// step tries a neighbour: mostly other thresholds, and now and then other grids.
+func (w *walk) step(l layout) scored {
+	if w.free != nil && w.random.IntN(8) > 0 {
+		for _, g := range w.free {
+			if w.random.IntN(3) > 0 {
+				reach := w.ceilings[g] * math.Exp2(-2-6*w.random.Float64())
+				w.setThreshold(l, g, l.thresholds[g]+reach*w.random.NormFloat64())
+			}
+		}
+		return w.try(l)
+	}
+	for range 1 + w.random.IntN(2) {
+		i := w.random.IntN(len(l.notches))
+		w.turn(l, i, w.random.IntN(3)-1)
+		l.notches[i].variant = w.random.IntN(len(variantDigits))
+	}
+	if w.free == nil {
+		return w.try(l)
+	}
+	if g := w.anyGate(); w.random.IntN(2) == 0 {
+		w.setThreshold(l, g, w.ceilings[g]*w.random.Float64())
+	}
+	return w.raise(l, w.anyGate())
+}
+
+func (w *walk) anyGate() int { return w.free[w.random.IntN(len(w.free))] }
