@@ -23,7 +23,7 @@ type Options struct {
 	Package string
 }
 
-var languages = []*language{&golang}
+var languages = []*language{&golang, &typescript, &csharp, &lua}
 
 // Languages returns the names that [Generate] takes.
 func Languages() []string {

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"maps"
 	"strings"
 
 	"bitlens/codec/schema"
@@ -95,8 +96,8 @@ func bare(expression string) string {
 	return expression[1 : len(expression)-1]
 }
 
-// cForms are the forms that Go, TypeScript and C# share, under a language's own.
-func cForms(own map[string]string) map[string]string {
+// cForms are the forms of a language like C, under a language's own.
+func cForms(own ...map[string]string) map[string]string {
 	forms := map[string]string{
 		"end": "}", "else": "} else {", "assign": "$1 = #2", "local": "$1", "member": "$1.$2", "real": "$1",
 		"literal": "$1", "codeLiteral": "$1", "amount": "$1", "widen": "$1", "again": "$1", "computed": "$1",
@@ -105,8 +106,8 @@ func cForms(own map[string]string) map[string]string {
 		"+": "($1 + $2)", "-": "($1 - $2)", "*": "($1 * $2)", "negate": "(-$1)",
 		"endGroup": "", "endCase": "break", "place": "$1", "item": "$1[$2]", "store": "$1 = #2",
 	}
-	for name, form := range own {
-		forms[name] = form
+	for _, more := range own {
+		maps.Copy(forms, more)
 	}
 	return forms
 }
