@@ -9,6 +9,7 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/alecthomas/kong"
 
+	"bitlens/codec/export"
 	"bitlens/inspector/internal/capture"
 	"bitlens/inspector/internal/workspace"
 )
@@ -16,10 +17,11 @@ import (
 // helpVariables are what a flag's help may name as ${...}.
 func helpVariables() kong.Vars {
 	return kong.Vars{
-		"version":  "bitlens " + currentVersion(),
-		"scenes":   strings.Join(workspace.SceneNames(), ", "),
-		"formats":  strings.Join(capture.Formats(), ", "),
-		"prefixes": strings.Join(capture.Prefixes(), ", "),
+		"version":   "bitlens " + currentVersion(),
+		"languages": strings.Join(export.Languages(), ","),
+		"scenes":    strings.Join(workspace.SceneNames(), ", "),
+		"formats":   strings.Join(capture.Formats(), ", "),
+		"prefixes":  strings.Join(capture.Prefixes(), ", "),
 	}
 }
 

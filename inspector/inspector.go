@@ -29,8 +29,11 @@ var commands = []command{
 	decodeCommand,
 	encodeCommand,
 	measureCommand,
+	tuneCommand,
+	tuneCommand,
 	doctorCommand,
 	tapCommand,
+	exportCommand,
 	schemasCommand,
 }
 

@@ -189,7 +189,9 @@ func (f *textFormat) printField(out *output, p *schema.Packet, m mark) {
 	}
 	b := f.paint(append(out.buf, margin...), m.colour, fmt.Sprintf("%c  %-*s", m.letter, f.pathWidth, m.path))
 	b = fmt.Appendf(b, "  %-14s  %s", where, workspace.Describe(p, m.entry))
-	if showsCode(e) {
+	if delta, ok := p.Delta(m.entry); ok && e.Kind == schema.Value {
+		b = f.paint(b, faint, fmt.Sprintf("  (code %d, %+d from seq %d)", e.Code, delta.Difference, delta.Baseline))
+	} else if showsCode(e) {
 		b = f.paint(b, faint, fmt.Sprintf("  (code %d)", e.Code))
 	}
 	out.buf = append(bytes.TrimRight(b, " "), '\n')

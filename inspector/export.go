@@ -1,0 +1,43 @@
+package inspector
+
+import (
+	"errors"
+
+	"bitlens/codec/export"
+)
+
+var exportCommand = command{
+	name:    "export",
+	summary: "Write a layout as Go, TypeScript, C# or a Wireshark dissector.",
+	examples: `
+bitlens export --schema game.yaml --lang ts -o packet.ts
+bitlens export --schema game.yaml --lang cs --package Game.Net -o Packet.cs
+bitlens export --schema game.yaml --lang lua --port 7777 -o game.lua`,
+	flags: func() runner { return &exportFlags{} },
+}
+
+type exportFlags struct {
+	Lang    string      `required:"" enum:"${languages}" placeholder:"LANG" help:"One of ${enum}."`
+	Layout  schemaFlags `embed:""`
+	Port    int         `placeholder:"N" help:"The UDP port that a dissector claims. Without one, use Decode As."`
+	Package string      `placeholder:"NAME" help:"The Go package or C# namespace. By default it comes from the schema's name."`
+	Output  string      `short:"o" placeholder:"FILE" help:"Write here in place of standard output."`
+}
+
+func (f *exportFlags) run(c *console) error {
+	if f.Port != 0 && f.Lang != "lua" {
+		return errors.New("--port is only for --lang lua")
+	}
+	if err := errors.Join(checkPort(f.Port), checkOutput(f.Output, f.Layout.Schema)); err != nil {
+		return err
+	}
+	s, err := f.Layout.load()
+	if err != nil {
+		return err
+	}
+	code, err := export.Generate(s, f.Lang, export.Options{Port: f.Port, Package: f.Package})
+	if err != nil {
+		return err
+	}
+	return c.saveText(f.Output, code)
+}

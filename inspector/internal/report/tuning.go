@@ -1,0 +1,40 @@
+package report
+
+import (
+	"fmt"
+	"io"
+
+	"bitlens/inspector/internal/workspace"
+	"bitlens/scenes/tune"
+)
+
+// Tuning prints a layout's cost before and after a search, and the edits between the two.
+func Tuning(w io.Writer, result *tune.Result) {
+	before, after, title := result.Before, result.After, "after"
+	if !result.Met {
+		title = "best possible"
+	}
+	rows := [][]string{
+		{"", "before", title},
+		{"payload bytes", whole(before.PayloadBytes), whole(after.PayloadBytes)},
+		{"kbit/s", workspace.Number(before.Kbps), workspace.Number(after.Kbps)},
+		{"largest error", exact(before.Error.Max), exact(after.Error.Max)},
+	}
+	for _, was := range before.Fields {
+		for _, is := range after.Fields {
+			if is.Name == was.Name && is.Error.Max != was.Error.Max {
+				rows = append(rows, []string{"  of " + is.Name, exact(was.Error.Max), exact(is.Error.Max)})
+			}
+		}
+	}
+	table(w, append(rows, []string{"largest shown", exact(before.Shown.Max), exact(after.Shown.Max)})...)
+	if len(result.Edits) == 0 {
+		fmt.Fprintln(w, "The layout needs no change.")
+	} else {
+		fmt.Fprintln(w, shellWords(setFlags(result.Edits)))
+	}
+	if len(after.Findings) > 0 {
+		fmt.Fprintln(w)
+		printFindings(w, after.Findings)
+	}
+}

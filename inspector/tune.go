@@ -1,0 +1,93 @@
+package inspector
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"bitlens/inspector/internal/report"
+	"bitlens/inspector/internal/workspace"
+	"bitlens/scenes/replication"
+	"bitlens/scenes/tune"
+)
+
+var tuneCommand = command{
+	name:    "tune",
+	summary: "Find the fewest bits for an error, or the least error for a bandwidth.",
+	examples: `
+bitlens tune match.csv --schema game.yaml --max-error 0.05 -o tuned.yaml
+bitlens tune match.csv --schema game.yaml --max-error 0.05 --max-error heading=2 --keep x.range
+bitlens tune swarm --max-kbps 40`,
+	flags: func() runner { return &tuneFlags{} },
+}
+
+type tuneFlags struct {
+	Measure  measureFlags      `embed:""`
+	Output   string            `short:"o" placeholder:"FILE" help:"Save the tuned schema, if it is within the budget; - for standard output."`
+	Headroom workspace.Percent `group:"Budget" default:"10" placeholder:"PERCENT" help:"How much wider than the data to make the bounds (10)."`
+	Keep     []string          `group:"Budget" placeholder:"x.range" help:"Leave this as it is: a field, or its range, bits or threshold. Repeatable."`
+}
+
+func (f *tuneFlags) run(c *console) error {
+	if f.Measure.Budget.MaxError == nil && f.Measure.Budget.MaxKbps == nil {
+		return errors.New("tune needs a goal: --max-error E or --max-kbps K")
+	}
+	if f.Output == "-" && f.Measure.JSON {
+		return errors.New("--json and -o - both want standard output; give -o a file")
+	}
+	if err := checkOutput(f.Output, f.Measure.Source); err != nil {
+		return err
+	}
+	t, limits, err := f.Measure.prepare(c)
+	if err != nil {
+		return err
+	}
+	goal := tune.Goal{MaxError: limits.maxError, MaxKbps: limits.maxKbps, Headroom: float64(f.Headroom), Keep: f.Keep}
+	result, err := tune.Search(context.Background(), t.source, t.schema, t.settings, goal)
+	if err != nil {
+		return err
+	}
+	c.notes(result.After.Notes)
+	if err := f.print(c, result); err != nil && c.writeErr == nil {
+		return err
+	}
+	if !result.Met {
+		return failure{errors.Join(limits.check(result.After), errors.New("that is the best possible layout, so nothing was saved"))}
+	}
+	t.schema = result.Schema
+	return f.save(c, t)
+}
+
+func (f *tuneFlags) print(c *console, result *tune.Result) error {
+	if !f.Measure.JSON {
+		var w io.Writer = c
+		if f.Output == "-" {
+			w = c.stderr
+		}
+		report.Tuning(w, result)
+		return nil
+	}
+	edits := make([]string, len(result.Edits))
+	for i, edit := range result.Edits {
+		edits[i] = edit.String()
+	}
+	return c.printJSON(struct {
+		Met    bool                `json:"met"`
+		Set    []string            `json:"set"`
+		Before *replication.Report `json:"before"`
+		After  *replication.Report `json:"after"`
+	}{result.Met, edits, result.Before, result.After})
+}
+
+func (f *tuneFlags) save(c *console, tuned trial) error {
+	if f.Output != "" {
+		if err := c.saveText(f.Output, tuned.schema.Text()); err != nil {
+			return err
+		}
+	}
+	if f.Measure.Record == "" {
+		return nil
+	}
+	_, err := tuned.record(c, f.Measure.Record)
+	return err
+}
