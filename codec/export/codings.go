@@ -127,6 +127,8 @@ func (g *generator) encoded(f *schema.Field, value string) string {
 		value = g.form("w.rotation", g.path(f), value)
 	case strings.HasSuffix(f.Type, "_decimal") && f.Period == 0:
 		value = g.form("w.within", g.path(f), value, float(f.Max))
+	case g.spells(codingOf(f).encode + "Finite"): // one step, so that a value in range is tested once
+		return g.form(codingOf(f).encode+"Finite", append([]string{g.path(f), value}, codingOf(f).constants...)...)
 	case f.Type != "float":
 		value = g.form("w.finite", g.path(f), value)
 	}

@@ -111,14 +111,12 @@ func (g *generator) search(f *schema.Field, whole bool, in scope, visit func(val
 				visit(s.value())
 				return
 			}
-			i := g.locals.claim("i")
-			g.block(g.form("each", i, s.value()), func() {
-				g.alias(itemName(f), g.form("item", s.value(), i), func(item string) {
-					if f.Shape != schema.Group {
-						item = g.form("item", s.value(), i)
-					}
+			g.each(s.value(), func(index string) {
+				if item := g.form("item", s.value(), index); f.Shape == schema.Group {
+					g.alias(itemName(f), item, visit)
+				} else {
 					visit(item)
-				})
+				}
 			})
 		})
 	})

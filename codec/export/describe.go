@@ -12,7 +12,11 @@ import (
 // This file writes comments. Each is one line that starts with words of our
 // own, so that text from a schema can neither end one nor pass for a directive.
 
+// constraints are what go vet takes for a mistyped build constraint, wherever in a comment.
+var constraints = strings.NewReplacer("+build", "+ build", "go:build", "go: build")
+
 func oneLine(text string) string {
+	text = constraints.Replace(text)
 	return strings.Join(strings.FieldsFunc(text, func(c rune) bool { return c == ' ' || !unicode.IsPrint(c) }), " ")
 }
 

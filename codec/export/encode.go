@@ -125,8 +125,8 @@ func (g *generator) encodeValues(s slot, in scope) {
 	if !toEnd(f.Repeat) && !counted(f) {
 		g.do("w.expect", g.path(f), g.form("listLength", s.value()), g.amount(f.Repeat, f))
 	}
-	g.place = g.locals.claim("i")
-	g.block(g.form("each", g.place, s.value()), func() {
+	g.each(s.value(), func(index string) {
+		g.place = index
 		g.declareValues(f)
 		g.encodeValue(f, g.form("item", s.value(), g.place), in)
 	})

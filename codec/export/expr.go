@@ -123,6 +123,11 @@ func (g *generator) boolean(e *schema.Expr, user *schema.Field, n size) string {
 		}
 		return g.form("!", g.boolean(e.X, user, n))
 	case "&&", "||":
+		if v, ok := e.X.Constant(); ok && (v != 0) == (e.Op == "||") {
+			return strconv.FormatBool(v != 0)
+		} else if ok {
+			return g.boolean(e.Y, user, n)
+		}
 		return g.form(e.Op, g.boolean(e.X, user, n), g.boolean(e.Y, user, n))
 	case "==", "!=":
 		return g.form(e.Op, g.comparable(e.X, user, n), g.comparable(e.Y, user, n))
@@ -178,7 +183,7 @@ func (g *generator) integer(e *schema.Expr, user *schema.Field, n size) string {
 	default:
 		return g.sized(n, name, x, y)
 	}
-	if _, native := g.lang.forms[name+"ByConstant"]; native && constant {
+	if constant && g.spells(name+"ByConstant") {
 		return g.sized(n, name+"ByConstant", x, y)
 	}
 	return g.sized(n, name, g.stream, g.path(user), x, y)

@@ -185,11 +185,21 @@ func (g *generator) alias(name, record string, body func(local string)) {
 	at, local := len(g.lines), g.newLocal(name)
 	g.do("alias", local, record)
 	declared := len(g.lines) > at
-	if body(local); !declared {
-		return
-	}
-	use := regexp.MustCompile(`(^|[^.\w])` + local + `\b`)
-	if !use.MatchString(g.codeOnly(strings.Join(g.lines[at+1:], "\n"))) {
+	if body(local); declared && !g.usedAfter(at, local) {
 		g.lines = slices.Delete(g.lines, at, at+1)
 	}
+}
+
+// each writes a loop over a list, and gives body the index.
+func (g *generator) each(list string, body func(index string)) {
+	at, index := len(g.lines), g.locals.claim("i")
+	g.block(g.form("each", index, list), func() { body(index) })
+	if g.spells("eachWithoutIndex") && !g.usedAfter(at, index) {
+		g.lines[at] = g.form("eachWithoutIndex", list)
+	}
+}
+
+func (g *generator) usedAfter(line int, local string) bool {
+	use := regexp.MustCompile(`(^|[^.\w])` + local + `\b`)
+	return use.MatchString(g.codeOnly(strings.Join(g.lines[line+1:], "\n")))
 }

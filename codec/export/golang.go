@@ -29,10 +29,11 @@ var golang = language{
 
 		"if": "if #1 {", "switch": "switch $1 {", "case": "case $1:", "label": "$1", "betweenLabels": ", ",
 		"default": "default:", "endCase": "",
-		"each":     "for $1 := range $2 {",
-		"times":    "for $1 := int64(0); $1 < $2 && r.err == nil; $1++ {",
-		"untilEnd": "for $1 := 0; r.left() >= $2; $1++ {",
-		"let":      "$1 := #2", "variable": "$1 := #2", "integer": "$1 := int64(#2)", "alias": "$1 := &$2",
+		"each":             "for $1 := range $2 {",
+		"eachWithoutIndex": "for range $1 {",
+		"times":            "for $1 := int64(0); $1 < $2 && r.err == nil; $1++ {",
+		"untilEnd":         "for $1 := 0; r.left() >= $2; $1++ {",
+		"let":              "$1 := #2", "variable": "$1 := #2", "integer": "$1 := int64(#2)", "alias": "$1 := &$2",
 		"discard": "_ = #1", "fail": "$1.fail($2, $3)",
 
 		"cast": "$1(#2)", "toCode": "uint64(#1)", "typedCode": "uint64($1)", "real": "float64(#1)",
@@ -40,6 +41,8 @@ var golang = language{
 		"bitAnd": "($1 & $2)", "bitOr": "($1 | $2)", "bitXor": "($1 ^ $2)", "complement": "(^$1)", "setBit": "$1 |= $2",
 		"divideByConstant": "($1 / $2)", "remainderByConstant": "($1 % $2)",
 		"shiftLeftByConstant": "($1 << $2)", "shiftRightByConstant": "($1 >> $2)",
+		"divide": "divide($1.fail, $2, #3, #4)", "remainder": "remainder($1.fail, $2, #3, #4)",
+		"shiftLeft": "shiftLeft($1.fail, $2, #3, #4)", "shiftRight": "shiftRight($1.fail, $2, #3, #4)",
 		"shiftDown": "$1>>$2", "lowBits": "($1&$2)", "shiftUp": "$1<<$2", "betweenCodes": " |\n",
 
 		"present": "$1.Present", "absent": "!$1.Present", "unwrap": "$1.Value", "unwrapScalar": "$1.Value",
@@ -50,7 +53,7 @@ var golang = language{
 		"listLength": "int64(len($1))", "byteLength": "int64(len($1))", "textLength": "int64(len($1))",
 		"utf8": "[]byte($1)", "sameBytes": "(string($1) == string($2))",
 		"r.bytes": "r.bytes($1, #2, nil)", "refill": "r.bytes($1, #2, $3)", "countUnresolved": "p.Unresolved++",
-		"r.readBig": "r.readLong($1, $2)",
+		"quantizeFinite": "w.quantize($1, #2, $3, $4, $5)", "r.readBig": "r.readLong($1, $2)",
 
 		"changes": `// Changes returns now without the fields that need not be sent, and whether there is
 // anything to send. held is each state that the receiver may be in, the newest last;

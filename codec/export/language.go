@@ -67,6 +67,12 @@ func (g *generator) sized(n size, name string, operands ...string) string {
 	return g.lang.callee(name) + "(" + strings.Join(arguments, ", ") + ")"
 }
 
+// spells tells whether the language has a form that others do without.
+func (g *generator) spells(name string) bool {
+	_, ok := g.lang.forms[name]
+	return ok
+}
+
 // expand fills in a form. An operand written #1 has no need of its brackets.
 func expand(form string, operands []string) string {
 	var pairs []string

@@ -62,7 +62,7 @@ func (g *generator) caseHeader(c *schema.Case, first bool, subject string, n siz
 		labels = append(labels, g.form("label", g.literal(v, n), subject))
 	}
 	form := "case"
-	if _, differs := g.lang.forms["firstCase"]; differs && first {
+	if first && g.spells("firstCase") {
 		form = "firstCase"
 	}
 	return g.form(form, strings.Join(labels, g.form("betweenLabels")))

@@ -1,0 +1,166 @@
+package export
+
+import (
+	"bytes"
+	"go/format"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"bitlens/assets/prereq"
+	"bitlens/codec/schema"
+)
+
+// A workshop is a directory in which exported code is compiled and run.
+type workshop struct {
+	t   *testing.T
+	dir string
+}
+
+func newWorkshop(t *testing.T) workshop { return workshop{t, t.TempDir()} }
+
+func (w workshop) write(name string, text []byte) {
+	w.t.Helper()
+	path := filepath.Join(w.dir, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		w.t.Fatal(err)
+	}
+	if err := os.WriteFile(path, text, 0o644); err != nil {
+		w.t.Fatal(err)
+	}
+}
+
+func (w workshop) export(name string, s *schema.Schema, lang string, o Options) []byte {
+	w.t.Helper()
+	source, err := Generate(s, lang, o)
+	if err != nil {
+		w.t.Fatalf("%s: %v", name, err)
+	}
+	w.write(name, source)
+	return source
+}
+
+func (w workshop) copyDriver(name string) {
+	w.t.Helper()
+	text, err := os.ReadFile("testdata/drivers/" + name)
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	w.write(name, text)
+}
+
+func (w workshop) command(program string, args ...string) *exec.Cmd {
+	if !filepath.IsAbs(program) {
+		program = prereq.Program(w.t, program)
+	}
+	cmd := exec.CommandContext(w.t.Context(), program, args...)
+	cmd.Dir = w.dir
+	return cmd
+}
+
+func (w workshop) run(input, program string, args ...string) string {
+	w.t.Helper()
+	var stderr bytes.Buffer
+	cmd := w.command(program, args...)
+	cmd.Stdin, cmd.Stderr = strings.NewReader(input), &stderr
+	output, err := cmd.Output()
+	if err != nil {
+		w.t.Fatalf("%s: %v\n%.3000s\n%.3000s", program, err, stderr.Bytes(), output)
+	}
+	return string(output)
+}
+
+// compare puts every request to a driver, and reports the first wrong answer for each layout.
+func (w workshop) compare(lang *language, program string, args ...string) {
+	var exchanges []exchange
+	for _, l := range allLayouts(w.t) {
+		g := newGenerator(l.schema, lang, Options{})
+		decodes, encodes := l.decodes(g), l.encodes(g)
+		if good := func(e exchange) bool { return e.answer != "error" }; !slices.ContainsFunc(encodes, good) {
+			w.t.Errorf("%s: no packet could be decoded and encoded, so little is shown", l.name)
+		}
+		exchanges = slices.Concat(exchanges, decodes, encodes, l.replicates(w.t, g))
+	}
+	var requests strings.Builder
+	for _, e := range exchanges {
+		requests.WriteString(e.request + "\n")
+	}
+	answers := strings.Split(strings.TrimSpace(strings.ReplaceAll(w.run(requests.String(), program, args...), "\r", "")), "\n")
+	if len(answers) != len(exchanges) {
+		w.t.Fatalf("%d answers to %d requests", len(answers), len(exchanges))
+	}
+	failed, refused := map[string]bool{}, 0
+	for i, e := range exchanges {
+		if name, _, _ := strings.Cut(e.request, " "); answers[i] != e.answer && !failed[name] {
+			failed[name] = true
+			w.t.Errorf("%.1500s\n got %s\nwant %s", e.request, near(answers[i], e.answer), near(e.answer, answers[i]))
+		}
+		if e.answer == "error" {
+			refused++
+		}
+	}
+	w.t.Logf("%d requests on %d layouts, %d of them to be refused", len(exchanges), len(allLayouts(w.t)), refused)
+}
+
+// near returns the part of text around its first difference from other.
+func near(text, other string) string {
+	at := 0
+	for at < min(len(text), len(other)) && text[at] == other[at] {
+		at++
+	}
+	return text[max(0, at-80):min(len(text), at+80)]
+}
+
+const goModule = "module exported\n\ngo 1.21\n"
+
+func TestGoMatchesTheSchema(t *testing.T) {
+	t.Parallel()
+	w := newWorkshop(t)
+	var imports, packets, entities string
+	for _, l := range allLayouts(t) {
+		source := w.export(l.name+"/"+FileName(l.schema, "go"), l.schema, "go", Options{Package: l.name})
+		if formatted, _ := format.Source(source); !bytes.Equal(formatted, source) {
+			t.Errorf("gofmt would change %s", l.name)
+		}
+		imports += `import "exported/` + l.name + "\"\n"
+		packets += `"` + l.name + `": new(` + l.name + ".Packet),\n"
+		if bytes.Contains(source, []byte("*Entity) Changes(")) {
+			entities += `"` + l.name + `": ` + l.name + ".Entity{},\n"
+		}
+	}
+	w.write("go.mod", []byte(goModule))
+	w.write("layouts.go", []byte("package main\n"+imports+"var packets = map[string]any{\n"+packets+"}\nvar entities = map[string]any{\n"+entities+"}\n"))
+	w.copyDriver("main.go")
+	w.run("", "go", "vet", "./...")
+	w.compare(&golang, "go", "run", ".")
+}
+
+// tscFlags leave out the libraries of browsers and of Node, so the code can use neither.
+var tscFlags = strings.Fields("--strict --lib es2020 --target es2020 --module commonjs --skipLibCheck --noEmitOnError")
+
+func TestTypeScriptMatchesTheSchema(t *testing.T) {
+	t.Parallel()
+	w, files := newWorkshop(t), []string{}
+	for _, l := range allLayouts(t) {
+		w.export(l.name+".ts", l.schema, "ts", Options{})
+		files = append(files, l.name+".ts")
+	}
+	w.copyDriver("main.js")
+	w.run("", "tsc", append(files, tscFlags...)...)
+	w.compare(&typescript, "node", "main.js")
+}
+
+func TestCSharpMatchesTheSchema(t *testing.T) {
+	t.Parallel()
+	w, args := newWorkshop(t), []string{"-langversion:4", "-out:main.exe", "Main.cs"}
+	for _, l := range allLayouts(t) {
+		w.export(l.name+".cs", l.schema, "cs", Options{Package: l.name})
+		args = append(args, l.name+".cs")
+	}
+	w.copyDriver("Main.cs")
+	w.run("", "mcs", args...)
+	w.compare(&csharp, "mono", "main.exe")
+}
