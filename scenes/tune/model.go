@@ -9,8 +9,8 @@ import (
 	"bitlens/scenes/replication"
 )
 
-// A model plays the replication rule on a tape, without packets, some fifty
-// times as fast as a run. It is exact for one packet a tick on a perfect link.
+// A model plays the replication rule on a tape, without making packets. Its cost
+// is exact for whole codes in one packet a tick on a perfect link.
 type model struct {
 	*tape
 	ctx context.Context
@@ -104,10 +104,11 @@ func (m *model) judge(l layout) (cost float64, fits bool) {
 	if saved != 0 { // then where the padding falls is not known
 		return float64(sum(m.tickBits)-saved) / 8, true
 	}
+	var bytes int64
 	for _, n := range m.tickBits {
-		cost += float64((n + 7) / 8)
+		bytes += int64(n+7) / 8
 	}
-	return cost, true
+	return costOf(bytes, int64(sum(m.tickBits))), true
 }
 
 func sum(counts []int) (total int) {
@@ -160,6 +161,9 @@ func (m *model) send(t *track, lanes []*lane, always bool) {
 	width, memory := 0, 1
 	for _, n := range lanes {
 		width += n.grid.field.Bits
+		if r := n.grid.field.Relative; r != nil && r.Flag {
+			width++
+		}
 	}
 	if m.acked {
 		memory = m.roundTrip

@@ -100,7 +100,7 @@ func (s *solver) fits(t *trial) bool {
 // judge is the judge that makes real runs.
 func (s *solver) judge(l layout) (cost float64, fits bool) {
 	if t := s.run(l); s.fits(t) {
-		return float64(t.report.PayloadBytes), true
+		return t.cost(), true
 	}
 	return 0, false
 }
@@ -109,7 +109,7 @@ func (s *solver) judge(l layout) (cost float64, fits bool) {
 func (s *solver) best() *trial {
 	best := s.current
 	for _, t := range s.trials {
-		if s.fits(t) && (!s.fits(best) || t.bytes() < best.bytes()) {
+		if s.fits(t) && (!s.fits(best) || t.cost() < best.cost()) {
 			best = t
 		}
 	}

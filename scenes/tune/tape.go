@@ -112,26 +112,32 @@ func (r *recorder) otherBitsOf(run *replication.Run, entities []int) (bits int) 
 		for to < len(entries) && entities[to] == entity {
 			to++
 		}
-		spent := r.bitsBesidesPosition(entries[from:to])
-		switch {
-		case entity < 0:
-		case r.sentAnyway(run, entries[from:to]):
-			r.busy[entity] = true
-		default:
-			r.recordBits, spent = spent, 0
+		frame, gated := r.bitsBesidesPosition(entries[from:to])
+		if entity >= 0 {
+			r.recordBits, r.busy[entity] = max(r.recordBits, frame), r.sentAnyway(run, entries[from:to])
 		}
-		bits += spent
+		if entity < 0 || r.busy[entity] {
+			bits += frame + gated
+		}
 	}
 	return bits
 }
 
-func (r *recorder) bitsBesidesPosition(entries []schema.Entry) (bits int) {
+// bitsBesidesPosition counts apart the values that a gate can leave out.
+func (r *recorder) bitsBesidesPosition(entries []schema.Entry) (frame, gated int) {
 	for i := range entries {
-		if e := &entries[i]; e.IsSpan() && e.Field != nil && (e.Kind == schema.Presence || r.aim.dialOf(e.Field) < 0) {
-			bits += e.Width
+		switch e := &entries[i]; {
+		case !e.IsSpan() || e.Field == nil:
+		case e.Kind == schema.Presence:
+			frame += e.Width
+		case r.aim.dialOf(e.Field) >= 0:
+		case e.Field.Gated():
+			gated += e.Width
+		default:
+			frame += e.Width
 		}
 	}
-	return bits
+	return frame, gated
 }
 
 // sentAnyway tells whether a record has another reason to be sent than position.

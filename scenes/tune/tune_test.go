@@ -281,6 +281,18 @@ func TestBoundsHoldTheDataAndItsHeadroom(t *testing.T) {
 	}
 }
 
+func TestValuesOnAGridOfTheirOwnGetItsBits(t *testing.T) {
+	t.Parallel()
+	var lift scenes.Recording
+	for floor := range 4 {
+		lift.Add(float64(floor)/20, "lift", "y", float64(10*floor))
+	}
+	r := search(t, must(lift.Source())(t), records(t, "{name: y, type: float}"), replication.Settings{}, tune.Goal{MaxError: limits{"": 0.01}})
+	if y := field(t, r.Schema, "y"); y.Bits != 2 || r.Error != 0 {
+		t.Errorf("four floors take %d bits, with error %g", y.Bits, r.Error)
+	}
+}
+
 func TestWhatIsKeptStays(t *testing.T) {
 	for keep, untouched := range map[string][]string{
 		"x.range": {"x.min", "x.max", "x.range"}, "range": {"x.min", "x.max", "y.min", "y.max"},

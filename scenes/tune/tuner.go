@@ -43,6 +43,16 @@ type trial struct {
 
 func (t *trial) bytes() int64 { return t.report.WireBytes }
 
+func (t *trial) cost() float64 {
+	var bits int64
+	for _, f := range t.report.Fields {
+		if f.Name != "(padding)" {
+			bits += f.Bits
+		}
+	}
+	return costOf(t.bytes(), bits)
+}
+
 func (t *trial) error() float64 { return t.report.Error.Max }
 
 func (t *trial) point() Point {

@@ -16,6 +16,10 @@ import (
 // A judge says whether a layout is within its aim's limits, and if so what it costs.
 type judge func(layout) (cost float64, fits bool)
 
+// costOf is a number of bytes, and a fraction so that of two layouts that are
+// padded to the same size the one with fewer bits is cheaper.
+func costOf(bytes, bits int64) float64 { return float64(bytes) + float64(bits)/float64(8*bytes+1) }
+
 type scored struct {
 	layout
 	cost float64 // infinite if it does not fit
@@ -59,6 +63,9 @@ func newWalk(a *aim, j judge) *walk {
 // search returns the cheapest layouts that fit, after wandering for some tries.
 func (w *walk) search(tries int) []scored {
 	w.descend()
+	if tries >= rungs*len(w.aim.dials) && w.best != nil {
+		w.sweep()
+	}
 	if w.free == nil {
 		tries = min(tries, 100*len(w.aim.dials)) // there are only so many widths
 	}
@@ -109,6 +116,17 @@ func (w *walk) descend() {
 	w.coarsen(w.best[0].clone())
 	for _, g := range w.free {
 		w.raise(w.best[0].clone(), g)
+	}
+}
+
+// sweep tries every width below the best. Values that lie on a grid of their
+// own, as tiles do, can be exact in far fewer bits than a descent reaches.
+func (w *walk) sweep() {
+	for i := range w.aim.dials {
+		l := w.best[0].clone()
+		for w.turn(l, i, -1) {
+			w.try(l)
+		}
 	}
 }
 
