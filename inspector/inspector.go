@@ -30,11 +30,11 @@ var commands = []command{
 	encodeCommand,
 	measureCommand,
 	tuneCommand,
-	tuneCommand,
 	doctorCommand,
 	tapCommand,
 	exportCommand,
 	schemasCommand,
+	learnCommand,
 }
 
 // Main runs a command line, given without the program's name, and returns the

@@ -28,6 +28,7 @@ var promisedFlags = map[string]string{
 	"tap":     layoutPromise + "listen to record no-window format spans skip filter",
 	"export":  layoutPromise + "lang port package output -o",
 	"schemas": "set",
+	"learn":   "list",
 }
 
 func wantNames(t *testing.T, what string, got []string, promised string) {

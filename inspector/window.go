@@ -1,13 +1,25 @@
 package inspector
 
 import (
-	"errors"
+	"os"
+	"runtime"
+	"slices"
 
+	"bitlens/inspector/internal/window"
 	"bitlens/inspector/internal/workspace"
 )
 
-var errNoDisplay = errors.New("there is no display for the window")
+var errNoDisplay = window.ErrNoDisplay
 
 // openWindow runs the window until it is closed. When it returns errNoDisplay
 // it has read nothing of the input or the tap, and has closed neither.
-func openWindow(_ workspace.Start) error { return errNoDisplay }
+func openWindow(start workspace.Start) error {
+	if usesX11 := !slices.Contains([]string{"windows", "darwin", "js"}, runtime.GOOS); usesX11 && os.Getenv("DISPLAY") == "" {
+		return errNoDisplay
+	}
+	// A bad schema is reported before a window flashes up.
+	if _, err := workspace.LoadSchema(start.Schema, start.Sets); err != nil {
+		return err
+	}
+	return window.Run(start)
+}

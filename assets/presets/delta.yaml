@@ -7,7 +7,7 @@ fields:
   - name: entities
     repeat: count
     fields:
-      - {name: id, type: uint, bits: 14}
+      - {name: id, type: uint, bits: 8}
       - {name: changed, type: mask, bits: 4}
       # Far fewer bits than a game would use, so that the error can be seen.
       - {name: x, type: quantized, bits: 5, range: 100, mask_bit: 0, threshold: 4}

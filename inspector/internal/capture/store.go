@@ -149,6 +149,13 @@ func (s *Store) Flows() []FlowCount {
 	return slices.Clone(s.flows)
 }
 
+// FlowCount returns the number of flows.
+func (s *Store) FlowCount() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.flows)
+}
+
 // Close empties the store and removes its temporary file.
 func (s *Store) Close() error {
 	s.mu.Lock()

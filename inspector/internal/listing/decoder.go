@@ -85,9 +85,5 @@ func (d *Decoder) matches(p *packet) bool {
 	if d.filter == nil {
 		return true
 	}
-	envelope := schema.Envelope{N: p.N, Len: len(p.Data), Time: p.Time, Transport: p.Transport}
-	if p.Src.IsValid() {
-		envelope.Src, envelope.Dst = p.Src.String(), p.Dst.String()
-	}
-	return d.filter.Match(&p.values, envelope)
+	return d.filter.Match(&p.values, workspace.Envelope(&p.Packet, p.Data))
 }

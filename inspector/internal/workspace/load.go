@@ -31,6 +31,8 @@ type Start struct {
 	Filter   string
 	Tap      *capture.Tap
 	Lesson   string
+	// ChooseLesson opens the list of lessons.
+	ChooseLesson bool
 }
 
 // LoadSchema reads a preset or a file, and applies settings such as x.bits=10.
@@ -49,6 +51,14 @@ func LoadSchema(name string, sets []string) (*schema.Schema, error) {
 }
 
 func applySets(s *schema.Schema, sets []string) (*schema.Schema, error) {
+	edits, err := parseEdits(sets)
+	if err != nil {
+		return nil, err
+	}
+	return s.Apply(edits...)
+}
+
+func parseEdits(sets []string) ([]schema.Edit, error) {
 	edits := make([]schema.Edit, len(sets))
 	for i, set := range sets {
 		var err error
@@ -56,7 +66,7 @@ func applySets(s *schema.Schema, sets []string) (*schema.Schema, error) {
 			return nil, err
 		}
 	}
-	return s.Apply(edits...)
+	return edits, nil
 }
 
 // enoughText is more than the parser takes, so it is the one to refuse a huge file.

@@ -1,0 +1,76 @@
+//go:build js
+
+package host
+
+import (
+	"errors"
+	"path"
+	"sync/atomic"
+	"syscall/js"
+	"time"
+)
+
+// Browser tells whether bitlens runs in a web page.
+const Browser = true
+
+// page is the object that the page's script offers to the program.
+func page() js.Value { return js.Global().Get("bitlens") }
+
+// Paste fails: a page gets the clipboard only in a paste event. See [Pasted].
+func Paste() (string, error) { return "", errors.New("press Ctrl+V to paste") }
+
+// CopyAddress puts the page's whole address on the clipboard.
+func CopyAddress() error {
+	if !page().Call("copyAddress").Truthy() {
+		return errors.New("this page may not use the clipboard; copy the address bar instead")
+	}
+	return nil
+}
+
+// Save hands a file to the browser as a download, and returns where it is.
+func Save(name string, data []byte) (where string, err error) {
+	array := js.Global().Get("Uint8Array").New(len(data))
+	js.CopyBytesToJS(array, data)
+	page().Call("download", path.Base(name), array)
+	return path.Base(name) + " in your downloads", nil
+}
+
+var lastYield atomic.Int64
+
+// Yield lets the window draw during long work. A page has one thread, and gets
+// it back only when every goroutine sleeps.
+func Yield() {
+	if time.Now().UnixMilli()-lastYield.Load() > 25 {
+		time.Sleep(2 * time.Millisecond)
+		lastYield.Store(time.Now().UnixMilli())
+	}
+}
+
+// Address returns the part of the page's address that holds the view.
+func Address() string { return page().Call("address").String() }
+
+// SetAddress puts the view in the page's address.
+func SetAddress(view string) { page().Call("setAddress", view) }
+
+// Pasted returns text that was pasted into the page since the last call.
+func Pasted() (text string, ok bool) {
+	if v := page().Call("takePaste"); v.Type() == js.TypeString {
+		return v.String(), true
+	}
+	return "", false
+}
+
+// SetUnsaved tells the page whether to ask before it is closed.
+func SetUnsaved(unsaved bool) { page().Set("unsaved", unsaved) }
+
+// Lessons returns the texts of a teacher's lessons that came with the page, by name.
+func Lessons() map[string][]byte {
+	texts := map[string][]byte{}
+	given := page().Get("lessons")
+	names := js.Global().Get("Object").Call("keys", given)
+	for i := range names.Length() {
+		name := names.Index(i).String()
+		texts[name] = []byte(given.Get(name).String())
+	}
+	return texts
+}

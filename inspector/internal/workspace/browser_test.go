@@ -1,0 +1,181 @@
+package workspace
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"math"
+	"net"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"bitlens/codec/schema"
+	"bitlens/inspector/internal/capture"
+	"bitlens/scenes"
+	"bitlens/scenes/replication"
+)
+
+func openSample(t *testing.T) *Workspace {
+	w := start(t, Start{})
+	w.Open("sample")
+	settle(t, w)
+	return w
+}
+
+func TestFromTheSampleToItsFaultyBit(t *testing.T) {
+	w := openSample(t)
+	if w.SeekFailure(1); w.Capture.Index() != 1 || w.View.Err == nil {
+		t.Errorf("the next failure is packet %d (%v)", w.Capture.Index(), w.View.Err)
+	}
+	w.Follow(w.Capture.Diagnosis().Suggestions[0])
+	settle(t, w)
+	if got := w.Capture.Tally(); got.Fitting != 196 || got.Sequence.Lost != 4 || got.Sequence.Reordered != 1 {
+		t.Errorf("after the fix: %+v", got)
+	}
+	w.SeekWorst()
+	if seq := w.View.Packet.Entries[0].Code; seq != 120 || w.EntityName(w.Selection.Entity) != "3" || w.Selection.Field != "entities.y" {
+		t.Errorf("the jump is at seq %d, %+v", seq, w.Selection)
+	}
+	settle(t, w)
+	if plot := w.Capture.Plot(); len(plot.Points) != 196 || plot.Title != "y of entity 3" {
+		t.Errorf("the plot is %q with %d points", plot.Title, len(plot.Points))
+	}
+}
+
+func TestFilterListsOnlyWhatMatches(t *testing.T) {
+	w := openSample(t)
+	w.SetFilter("seq >= 100 && seq < 110")
+	settle(t, w)
+	if w.Step(100); w.Capture.Rows() != 10 || w.View.Packet.Entries[0].Code != 109 {
+		t.Errorf("%d rows, ending at %s", w.Capture.Rows(), w.View.Packet.AppendJSON(nil))
+	}
+	if w.SetFilter("sq > 1"); !strings.Contains(w.Status.Text, `did you mean "seq"`) || w.Capture.Rows() != 10 {
+		t.Errorf("got %q", w.Status.Text)
+	}
+}
+
+func TestSeekingAnywhereGivesWhatPlayingThroughGives(t *testing.T) {
+	s, _ := LoadSchema("shooter", nil)
+	source, _ := scenes.New("arena", scenes.Options{Duration: time.Minute})
+	var lines strings.Builder
+	var held [][]float64
+	if _, err := replication.Measure(context.Background(), source, s, replication.Settings{}, func(run *replication.Run) {
+		if run.Tick().Frame == run.Frame() {
+			fmt.Fprintf(&lines, "%x\n", run.Tick().Packets[0].Data)
+			held = append(held, slices.Clone(run.Held().Columns[scenes.X]))
+		}
+	}); err != nil {
+		t.Fatal(err)
+	}
+	w := start(t, Start{Schema: "shooter"})
+	w.Paste(lines.String())
+	settle(t, w)
+	for _, index := range []int{1100, 3, 700, 701, 699, 255, 256, 1199} {
+		w.Seek(index)
+		for e, live := range w.World.Shown.Live {
+			if got := w.World.Shown.Columns[scenes.X][e]; live && got != held[index][e] {
+				t.Fatalf("packet %d: entity %d is at %v, not %v", index, e, got, held[index][e])
+			}
+		}
+	}
+	w.TuneOnCapture()
+	if settle(t, w); w.Motion == nil || w.Motion.Info.Entities != 16 || w.Motion.Report().Error.Max > 0.1 {
+		t.Errorf("as a trace: %s", w.Status.Text)
+	}
+}
+
+func TestDraggedBitsBecomeASchema(t *testing.T) {
+	w := start(t, Start{})
+	w.Paste("aa01f0ff\naa02f0ff\naa03f0ff\n")
+	if settle(t, w); w.Doc.Schema != nil || w.Capture.ChangeRate(&w.View, 8) != 1 || w.Capture.ChangeRate(&w.View, 0) != 0 {
+		t.Fatalf("rates %v", w.Capture.Plot().Rates)
+	}
+	w.SelectRange(31, 20)
+	readings := w.Readings(10)
+	if got := fmt.Sprint(readings[0].Value, " ", readings[1].Value, " ", readings[2].Value); got != "4095 -1 10" {
+		t.Errorf("read as %s", got)
+	}
+	w.AddField("x", readings[2])
+	w.SelectRange(8, 15) // inside the gap before x
+	w.AddField("seq", w.Readings(10)[0])
+	if got := string(w.View.Packet.AppendJSON(nil)); got != `{"unknown_0":170,"seq":1,"unknown_16":0,"x":10}` || !w.Doc.Unsaved() {
+		t.Errorf("got %s (%s)", got, w.Status.Text)
+	}
+}
+
+func TestTwoPacketsAreComparedByEntity(t *testing.T) {
+	w := start(t, Start{Schema: write(t, "game.yaml", position)})
+	w.Paste("01000000 02ffffff\n02ffffff 01010000\n")
+	settle(t, w)
+	w.Mark()
+	w.Step(1)
+	c := w.Compare()
+	at := slices.IndexFunc(c.Lines, func(l ComparedLine) bool { return l.Marked != l.Shown })
+	if c.Fields != 1 || c.Lines[at].Name != "entity 1: x" || c.Bits != 51 {
+		t.Errorf("%d bits: %+v", c.Bits, c.Lines)
+	}
+}
+
+func TestAnAmbiguousPasteCanBeReadTheOtherWay(t *testing.T) {
+	w := start(t, Start{})
+	w.Paste(strings.Repeat("ab", 30) + "\nabcd\n")
+	settle(t, w)
+	if others := w.OtherReadings(); w.Capture.Len() != 1 || len(others) == 0 {
+		t.Fatalf("%d packets: %s", w.Capture.Len(), w.Status.Text)
+	}
+	w.ReadAs(w.OtherReadings()[0])
+	if settle(t, w); w.Capture.Len() != 2 {
+		t.Errorf("%d packets", w.Capture.Len())
+	}
+}
+
+func TestThinningAPlotKeepsASpike(t *testing.T) {
+	var lines bytes.Buffer
+	for i := range 30_000 {
+		fmt.Fprintf(&lines, "01%02x0000\n", map[bool]int{false: i % 7, true: 255}[i == 12_345])
+	}
+	w := start(t, Start{Schema: write(t, "game.yaml", position)})
+	w.Paste(lines.String())
+	settle(t, w)
+	w.SelectBit(8)
+	settle(t, w)
+	points := w.Capture.Plot().Points
+	top := slices.MaxFunc(points, func(a, b PlotPoint) int { return int(math.Copysign(1, a.Value-b.Value)) })
+	if len(points) > 4*maxPlotPoints || top.Index != 12_345 {
+		t.Errorf("%d points, the highest at packet %d", len(points), top.Index)
+	}
+}
+
+func TestATapIsFollowedLive(t *testing.T) {
+	server, err := net.ListenPacket("udp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer server.Close()
+	tap, err := capture.ListenTap(capture.TapOptions{Listen: "127.0.0.1:0", To: server.LocalAddr().String()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer tap.Close()
+	w := start(t, Start{Tap: tap, Schema: write(t, "game.yaml", position)})
+	client, err := net.Dial("udp", tap.Addr().String())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer client.Close()
+	for id := range byte(3) {
+		if _, err := client.Write([]byte{id, 0, 0, 0}); err != nil {
+			t.Fatal(err)
+		}
+		for deadline := time.Now().Add(time.Minute); w.View.Number != int(id)+1; time.Sleep(time.Millisecond) {
+			if w.Update(0); time.Now().After(deadline) {
+				t.Fatalf("packet %d never showed", id+1)
+			}
+		}
+	}
+	if w.Edit(schema.Edit{Path: "x.range", Value: "5"}); len(w.World.Shown.Live) != 3 || w.World.Shown.Columns[scenes.X][2] != -5 {
+		t.Errorf("the world holds %v", w.World.Shown.Columns[scenes.X])
+	}
+}

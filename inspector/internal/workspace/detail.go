@@ -1,0 +1,221 @@
+package workspace
+
+import (
+	"fmt"
+	"math"
+
+	"bitlens/codec/schema"
+	"bitlens/scenes"
+)
+
+// A Fact is one labelled line about a value.
+type Fact struct {
+	Label, Text string
+	Warn        bool
+}
+
+// truth returns what the sender was given for an entry, if that is known: one
+// number, or four for a rotation.
+func (w *Workspace) truth(entry int) ([]float64, bool) {
+	e := &w.View.Packet.Entries[entry]
+	if e.Kind != schema.Value && e.Kind != schema.Invalid {
+		return nil, false
+	}
+	if w.Capture != nil {
+		return w.Capture.givenValue(&w.View, entry)
+	}
+	return w.held(w.Motion.main.run.Tick().Truth, e.Field, w.View.Entities[entry])
+}
+
+// held returns an entity's value of a field in a state.
+func (w *Workspace) held(state *scenes.State, f *schema.Field, entity int) ([]float64, bool) {
+	column, ok := w.World.Column(f)
+	if !ok || entity < 0 || entity >= len(state.Live) || int(column) >= len(state.Columns) {
+		return nil, false
+	}
+	values := []float64{state.Columns[column][entity]}
+	for f.Shape == schema.Rotation && len(values) < 4 {
+		values = append(values, state.Columns[int(column)+len(values)][entity])
+	}
+	return values, true
+}
+
+func decodedValues(e *schema.Entry) []float64 {
+	if e.Field.Shape == schema.Rotation {
+		q := e.Field.Quaternion.Decode(e.Code)
+		return q[:]
+	}
+	return []float64{e.Number}
+}
+
+func formatValues(f *schema.Field, values []float64) string {
+	if len(values) == 4 {
+		return fmt.Sprintf("[%.3f %.3f %.3f %.3f]", values[0], values[1], values[2], values[3])
+	}
+	return FieldNumber(f, values[0])
+}
+
+// distance is in degrees the short way round for angles and rotations.
+func distance(f *schema.Field, a, b []float64) string {
+	if len(a) == 4 {
+		dot := math.Abs(a[0]*b[0] + a[1]*b[1] + a[2]*b[2] + a[3]*b[3])
+		return Number(2*math.Acos(min(1, dot))*180/math.Pi) + "°"
+	}
+	if f.Period == 360 || f.Role == "heading" {
+		return Number(math.Abs(math.Remainder(a[0]-b[0], 360))) + "°"
+	}
+	return Number(math.Abs(a[0] - b[0]))
+}
+
+// asSent turns a quaternion's component round if the sender did: q and -q are
+// one rotation, and it sends the one nearer to what the receiver holds.
+func (w *Workspace) asSent(f *schema.Field, entity int, truth []float64) []float64 {
+	if w.Motion == nil || len(f.Role) != 2 || f.Role[0] != 'q' {
+		return truth
+	}
+	dot := 0.0
+	for c := scenes.QX; c <= scenes.QW; c++ {
+		dot += w.Motion.main.run.Tick().Truth.Columns[c][entity] * w.World.Held.Columns[c][entity]
+	}
+	if dot < 0 {
+		return []float64{-truth[0]}
+	}
+	return truth
+}
+
+// Detail returns a title and facts about what is selected.
+func (w *Workspace) Detail() (title string, facts []Fact) {
+	v, entry := &w.View, w.Selection.Entry
+	if entry < 0 {
+		return w.absentDetail()
+	}
+	e := &v.Packet.Entries[entry]
+	title = v.Packet.Path(entry)
+	if e.Width > 0 {
+		title += fmt.Sprintf(" · %s from bit %d", Count(e.Width, "bit"), e.Bit)
+	}
+	if e.Kind != schema.Value || e.Field.Shape == schema.Data {
+		return title, []Fact{{Text: meaning(&v.Packet, entry), Warn: e.Kind == schema.Invalid || e.Kind == schema.Unresolved}}
+	}
+	f := e.Field
+	truth, known := w.truth(entry)
+	if known {
+		truth = w.asSent(f, v.Entities[entry], truth)
+		facts = append(facts, Fact{Label: "true", Text: formatValues(f, truth)})
+	}
+	if d, ok := v.Packet.Delta(entry); ok {
+		facts = append(facts, Fact{Label: "code", Text: fmt.Sprintf("%d in packet %d, %+d = %d", d.Base, d.Baseline, d.Difference, e.Code)})
+	} else if f.Shape != schema.Computed {
+		facts = append(facts, Fact{Label: "code", Text: codeText(f, e.Code)})
+	}
+	facts = append(facts, Fact{Label: "decoded", Text: Describe(&v.Packet, entry)})
+	if known {
+		fact := Fact{Label: "error", Text: distance(f, truth, decodedValues(e))}
+		if f.Shape == schema.Number {
+			if _, fact.Warn = f.Coding.Encode(truth[0]); fact.Warn {
+				fact.Text += ", clamped to the range"
+			}
+		}
+		facts = append(facts, fact)
+	} else if f.Type == "mask" {
+		facts = append(facts, Fact{Label: "sends", Text: maskText(f, e.Code)})
+	}
+	return title, facts
+}
+
+func codeText(f *schema.Field, code uint64) string {
+	if f.Bits > 20 {
+		return fmt.Sprintf("%d = %#x", code, code)
+	}
+	return fmt.Sprintf("%d = %0*b", code, f.Bits, code)
+}
+
+func maskText(mask *schema.Field, code uint64) string {
+	text, unclaimed := "", code
+	for _, f := range mask.Parent.Fields {
+		if f.Mask == mask && code>>f.MaskBit&1 != 0 {
+			text, unclaimed = text+f.Name+" ", unclaimed&^(1<<f.MaskBit)
+		}
+	}
+	if unclaimed != 0 {
+		return fmt.Sprintf("%s(no field has %#x)", text, unclaimed)
+	}
+	if text == "" {
+		return "nothing"
+	}
+	return text
+}
+
+// meaning says what an entry that is no number stands for.
+func meaning(p *schema.Packet, entry int) string {
+	switch e := &p.Entries[entry]; e.Kind {
+	case schema.Presence:
+		return fmt.Sprintf("A presence bit: %s is %s.", e.Field.Name, Describe(p, entry))
+	case schema.DeltaFlag:
+		return fmt.Sprintf("A flag: %s follows as %s.", e.Field.Name, []string{"its whole code", "a difference"}[e.Code])
+	case schema.Padding:
+		if e.Code != 0 {
+			return "Padding that is not zero. A field may be missing here."
+		}
+		return "Padding: zeros that fill up the byte."
+	case schema.Unread:
+		return "No field reads these bits."
+	case schema.Record:
+		return "A group of fields."
+	}
+	return Describe(p, entry)
+}
+
+// absentDetail explains a field that this packet leaves out.
+func (w *Workspace) absentDetail() (string, []Fact) {
+	f, entity := w.SelectedField(), w.Selection.Entity
+	if f == nil {
+		return "", nil
+	}
+	title := f.Name + " · not in this packet"
+	if w.World == nil {
+		return title, nil
+	}
+	held, ok := w.held(w.World.Held, f, entity)
+	if !ok || !w.World.Held.Live[entity] {
+		return title, nil
+	}
+	holds := Fact{Label: "holds", Text: formatValues(f, held)}
+	if w.Motion == nil {
+		return title, []Fact{holds}
+	}
+	truth, _ := w.held(w.Motion.main.run.Tick().Truth, f, entity)
+	truth = w.asSent(f, entity, truth)
+	facts := []Fact{{Label: "true", Text: formatValues(f, truth)}}
+	if f.Shape == schema.Number {
+		code, _ := f.Coding.Encode(held[0])
+		facts = append(facts, Fact{Label: "code", Text: codeText(f, code) + ", sent earlier"})
+	}
+	off := Fact{Label: "error", Text: distance(f, truth, held)}
+	if f.Threshold > 0 {
+		off.Text += ", threshold " + Number(f.Threshold)
+	}
+	return title, append(facts, holds, off)
+}
+
+// DescribeBit says whose bit this is, and what it is worth.
+func (w *Workspace) DescribeBit(bit int) string {
+	v := &w.View
+	text, entry := fmt.Sprint("Bit ", bit), v.SpanAt(bit)
+	if entry < 0 {
+		return text
+	}
+	e := &v.Packet.Entries[entry]
+	if e.Kind != schema.Value || e.Field.Shape == schema.Data {
+		return fmt.Sprintf("%s: %s. %s", text, v.Packet.Path(entry), meaning(&v.Packet, entry))
+	}
+	place := CodePlace(v.Order, e, bit-e.Bit)
+	text = fmt.Sprintf("%s is bit %d of %s = %s", text, place, v.Packet.Path(entry), Describe(&v.Packet, entry))
+	if e.Field.Type == "mask" {
+		return fmt.Sprintf("%s. It sends %s", text, maskText(e.Field, 1<<place))
+	}
+	if f := e.Field; f.Step > 0 && f.Shape == schema.Number && f.Varint == 0 && len(f.Params) > 0 {
+		text += ", and is worth " + Number(math.Ldexp(f.Step, place))
+	}
+	return text + "."
+}

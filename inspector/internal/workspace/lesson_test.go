@@ -1,0 +1,172 @@
+package workspace
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	"bitlens/inspector/internal/lessons"
+)
+
+func TestEveryChallengeFailsAtTheStartAndPassesWithItsSolution(t *testing.T) {
+	all, err := Lessons()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var class []int
+	for _, l := range all {
+		if l.Class {
+			class = append(class, l.Number)
+		}
+		for i, page := range l.Pages {
+			t.Run(fmt.Sprint(l.Name, "/", i+1), func(t *testing.T) {
+				w := start(t, Start{Lesson: l.Name})
+				check := func(met bool, facts []lessons.Condition, texts ...string) {
+					t.Helper()
+					if settle(t, w); w.Lesson.Met != met || w.Status.Error {
+						t.Errorf("met is %v: %v %s", w.Lesson.Met, w.Lesson.Goals, w.Status.Text)
+					}
+					for _, c := range facts {
+						if f, err := w.figure(c.Figure); !w.Holds(c) {
+							t.Errorf("%s is %v, not %s (%v)", c.Figure, f.value, c.Goal(), err)
+						}
+					}
+					for _, text := range texts {
+						lessons.Fill(text, func(name string) string {
+							if f, err := w.figure(name); err != nil || f.text() == "…" {
+								t.Errorf("{%s} has no value (%v)", name, err)
+							}
+							return ""
+						})
+					}
+					t.Log(w.Lesson.Goals)
+				}
+				w.TurnPage(i)
+				check(false, page.Facts, page.Text, page.Challenge, page.Hint)
+				w.Solve()
+				check(true, page.Solution.Facts, page.Solution.Text)
+				if w.TurnPage(i); page.Hint == "" || page.Solution.Text == "" {
+					t.Error("the challenge lacks a hint or a solution")
+				}
+				check(false, nil)
+			})
+		}
+	}
+	if len(all) < 10 || !slices.Equal(class, []int{1, 2, 3, 6, 8}) {
+		t.Errorf("%d lessons, with %v for one class", len(all), class)
+	}
+}
+
+const teacherLesson = `version: 1
+title: Coarse
+source: crawl
+schema: snapshot
+settings: {entities: 3, latency: 50ms}
+pages:
+  - text: The step is {x.step}.
+    challenge: Halve it.
+    check: [x.step < 0.3]
+    solution: {set: [x.bits=13]}
+`
+
+func TestATeachersFileLoadsHoweverItWasSaved(t *testing.T) {
+	for _, text := range []string{teacherLesson, "\ufeff" + strings.ReplaceAll(teacherLesson, "\n", "\r\n"), utf16(teacherLesson)} {
+		w := start(t, Start{})
+		if w.Open(write(t, "mine.txt", text)); w.Lesson == nil {
+			t.Fatal(w.Status.Text)
+		}
+		if got := w.Fill(w.Lesson.Page().Text); got != "The step is 0.488." || w.Motion.Info.Entities != 3 {
+			t.Errorf("got %q with %d entities", got, w.Motion.Info.Entities)
+		}
+	}
+}
+
+func TestAFaultInATeachersFileIsNamedBeforeTheLessonStarts(t *testing.T) {
+	for _, c := range [][3]string{
+		{"title:", "titel:", `mine.yaml:2: unknown field "titel"`},
+		{"crawl", "crawll", `page 1: there is no scene or sample "crawll"`},
+		{"{x.step}", "{x.stepp}", `no figure "stepp"`},
+		{"x.step < 0.3", "small", "is not a condition"},
+		{"x.bits=13", "x.bits=99", "takes 1 to 32"},
+		{"50ms", "50", "latency cannot be"},
+		{"version: 1", "version: 2", "reads lessons of version: 1"},
+		{"Coarse", strings.Repeat("[", 5000), "limit"},
+		{"Coarse", strings.Repeat("x", 300<<10), "limit"},
+	} {
+		w := start(t, Start{})
+		w.OpenLesson(write(t, "mine.yaml", strings.Replace(teacherLesson, c[0], c[1], 1)))
+		if w.Lesson != nil || !strings.Contains(w.Status.Text, c[2]) || w.Source != "orbits" {
+			t.Errorf("%.20s: got %.200q", c[1], w.Status.Text)
+		}
+	}
+}
+
+func TestALinkRestoresTheView(t *testing.T) {
+	for name, arrange := range map[string]func(w *Workspace){
+		"sliders": func(w *Workspace) {
+			w.Open("swarm")
+			w.Open("snapshot")
+			w.Slide(w.Controls()[0], "bits", 7)
+			w.Set(map[string]string{"link": "wifi", "loss": "0", "entities": "9"})
+			w.Show(Overlay)
+		},
+		"own schema": func(w *Workspace) { w.Open(write(t, "mine.yaml", "# mine\n"+position)) },
+		"sample":     func(w *Workspace) { w.Open("sample"); w.Slide(w.Controls()[0], "bits", 11) },
+		"lesson":     func(w *Workspace) { w.OpenLesson("2"); w.TurnPage(2); w.Slide(w.Controls()[0], "range", 20) },
+		"values":     func(w *Workspace) { w.OpenLesson("1"); w.TurnPage(2) },
+		"preset":     func(w *Workspace) { w.OpenLesson("3"); w.Solve() },
+	} {
+		from, to := start(t, Start{}), start(t, Start{})
+		arrange(from)
+		to.Visit(from.Address())
+		if to.Status.Error || to.Address() != from.Address() || string(to.Doc.Schema.Text()) != string(from.Doc.Schema.Text()) ||
+			to.Source != from.Source || to.Stage != from.Stage || (to.Lesson == nil) != (from.Lesson == nil) {
+			t.Errorf("%s: %s\nbecame %s\n%s", name, from.Address(), to.Address(), to.Status.Text)
+		}
+	}
+}
+
+func TestPublishedLinksKeepWorking(t *testing.T) {
+	w := start(t, Start{})
+	w.Visit("scene=crawl&schema=snapshot&set=x.bits=9&set=y.range=50&rate=5&loss=10&stage=overlay")
+	x, _ := w.Doc.Schema.Find("x")
+	if w.Source != "crawl" || x.Bits != 9 || w.Rate() != 5 || *w.Settings.Loss != 10 || w.Stage != Overlay {
+		t.Errorf("got %s: %s", w.Address(), w.Status.Text)
+	}
+	if w.Visit("lesson=loss&page=2"); w.Lesson == nil || w.Lesson.At != 1 || *w.Settings.Loss != 30 {
+		t.Errorf("got %s: %s", w.Address(), w.Status.Text)
+	}
+}
+
+func TestALinkNeverOpensAFile(t *testing.T) {
+	for _, key := range []string{"lesson", "schema", "scene"} {
+		w := start(t, Start{})
+		if w.Visit(key + "=" + url.QueryEscape(write(t, "mine.yaml", teacherLesson))); !w.Status.Error || w.Source != "orbits" {
+			t.Errorf("%s: %s", key, w.Status.Text)
+		}
+	}
+}
+
+func FuzzLesson(f *testing.F) {
+	f.Add([]byte(teacherLesson))
+	f.Add([]byte("version: 1\ntitle: t\nvalues: ['{\"a\":1}']\nschema: 'fields: [{name: a, type: bool}]'\nstage: steps\npages: [{text: a, solution: {codes: [1], bytes: '01'}}]"))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		if l, err := lessons.Parse("fuzz.yaml", text); err == nil && CheckLesson(l) == nil && len(l.Pages) == 0 {
+			t.Error("a lesson with no pages was accepted")
+		}
+	})
+}
+
+func FuzzLink(f *testing.F) {
+	f.Add("scene=crawl&schema=snapshot&set=x.bits=9&rate=5&stage=steps&duration=1s")
+	f.Add("lesson=1&page=3&text=" + pack([]byte(position)))
+	f.Fuzz(func(t *testing.T, address string) {
+		w := start(t, Start{Input: &Input{Name: "crawl"}})
+		w.Visit(address)
+		if w.Update(0.1); w.Address() == "" && w.Motion != nil {
+			t.Error("the view has no address")
+		}
+	})
+}

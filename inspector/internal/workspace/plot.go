@@ -1,0 +1,152 @@
+package workspace
+
+import (
+	"context"
+	"math"
+	"math/bits"
+	"slices"
+
+	"bitlens/codec"
+	"bitlens/codec/schema"
+	"bitlens/inspector/internal/doctor"
+)
+
+// A Plot is one value along the flow on show, and how often each of its bits changes.
+type Plot struct {
+	Title string
+	// Points keep the extremes of each stretch, so a single spike is never lost.
+	Points []PlotPoint
+	// Rates are by byte*8 + bit, from the least significant.
+	Rates   []float64
+	Packets int
+}
+
+// A PlotPoint is a value in a packet.
+type PlotPoint struct {
+	Index int
+	Time  float64
+	Value float64
+}
+
+// plotKey is all that a Plot depends on.
+type plotKey struct {
+	reading reading
+	flow    int
+	field   *schema.Field
+	entity  int
+	bits    BitRange
+	order   codec.Order
+	title   string
+}
+
+// Plot returns the selected field, or the dragged bits, over time. It is nil at first.
+func (b *Browser) Plot() *Plot { return b.plot.result() }
+
+func (w *Workspace) updatePlot() {
+	b := w.Capture
+	key := plotKey{reading: b.reading, flow: b.feed.store.FlowOf(b.index), entity: -1, title: "size in bytes"}
+	if b.tap != nil && w.Playing && b.Flow < 0 && b.plotted.reading == b.reading {
+		key.flow = max(0, b.plotted.flow) // both directions take turns on show; stay with one
+	}
+	switch f := w.SelectedField(); {
+	case b.Range.Width > 0 && b.Range.Width <= 64:
+		key.bits, key.order, key.title = b.Range, w.View.Order, "the chosen bits, unsigned"
+	case f != nil && f.Coding != nil:
+		key.field, key.title = f, w.View.Schema.ShortName(f)
+		if w.ofEntity(f) && w.Selection.Entity >= 0 {
+			key.entity, key.title = w.Selection.Entity, key.title+" of entity "+w.EntityName(w.Selection.Entity)
+		}
+	}
+	if key != b.plotted && key.flow >= 0 {
+		b.plotted = key
+		b.plot.start(key.run)
+	}
+}
+
+// ofEntity tells whether a field belongs to an entity's record.
+func (w *Workspace) ofEntity(f *schema.Field) bool {
+	return w.World != nil && slices.ContainsFunc(w.World.Schema.Fields, func(g *schema.Field) bool {
+		return isMotion(g) && g.Record() == f.Record()
+	})
+}
+
+const maxPlotPoints = 2048
+
+func (k plotKey) run(ctx context.Context, publish func(*Plot)) {
+	var (
+		d       decoded
+		rates   doctor.ChangeRates
+		points  []PlotPoint
+		packets int
+	)
+	to, stretch := k.reading.newReceiver(), 1
+	add := func(value float64) {
+		if !(math.Abs(value) < 1e300) {
+			return
+		}
+		if points = append(points, PlotPoint{d.index, d.time(), value}); len(points) >= 4*maxPlotPoints {
+			for len(points) > maxPlotPoints {
+				stretch *= 2
+				points = thin(points, stretch)
+			}
+		}
+	}
+	k.reading.each(ctx, func(index int) {
+		if k.reading.store.FlowOf(index) == k.flow && k.reading.read(&d, index, to) {
+			rates.Add(d.payload)
+			packets++
+			k.values(&d, add)
+		}
+	}, func() { publish(&Plot{k.title, slices.Clone(points), rates.Rates(), packets}) })
+}
+
+func (k plotKey) values(d *decoded, add func(float64)) {
+	switch {
+	case k.bits.Width > 0:
+		if code, ok := k.bits.Read(d.payload, k.order); ok {
+			add(float64(code))
+		}
+	case k.field == nil:
+		add(float64(len(d.raw.Data)))
+	default:
+		for i := range d.packet.Entries {
+			if e := &d.packet.Entries[i]; e.Field == k.field && e.Kind == schema.Value && (k.entity < 0 || d.entities[i] == k.entity) {
+				add(e.Number)
+			}
+		}
+	}
+}
+
+// thin keeps the lowest and the highest point of each stretch of packets.
+func thin(points []PlotPoint, stretch int) []PlotPoint {
+	kept := points[:0]
+	for i := 0; i < len(points); {
+		lo, hi, first := points[i], points[i], i
+		for ; i < len(points) && points[i].Index/stretch == lo.Index/stretch; i++ {
+			if points[i].Value < lo.Value {
+				lo = points[i]
+			} else if points[i].Value > hi.Value {
+				hi = points[i]
+			}
+		}
+		if hi.Index < lo.Index {
+			lo, hi = hi, lo
+		}
+		if kept = append(kept, lo); i > first+1 {
+			kept = append(kept, hi)
+		}
+	}
+	return kept
+}
+
+// ChangeRate returns how often a bit of the stream changes along the flow on show.
+func (b *Browser) ChangeRate(v *View, bit int) float64 {
+	at := bit/8*8 + bits.TrailingZeros8(v.Order.Mask(bit))
+	if plot := b.Plot(); plot != nil && at < len(plot.Rates) {
+		return plot.Rates[at]
+	}
+	return 0
+}
+
+// Now returns where the packet on show is along a Plot.
+func (b *Browser) Now() float64 { return b.at.last.time() }

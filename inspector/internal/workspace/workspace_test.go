@@ -1,0 +1,305 @@
+package workspace
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"bitlens/assets/prereq"
+	"bitlens/codec/schema"
+	"bitlens/scenes"
+	"bitlens/scenes/replication"
+)
+
+const position = `version: 1
+fields:
+  - name: entities
+    repeat: end
+    fields:
+      - {name: id, type: uint, bits: 8}
+      - {name: x, type: quantized, bits: 12, range: 200} # across
+      - {name: y, type: quantized, bits: 12, range: 200}
+`
+
+func start(t testing.TB, s Start) *Workspace {
+	t.Helper()
+	w, err := New(s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(w.Close)
+	return w
+}
+
+// settle runs the workspace, with time stopped, until its background work is done.
+func settle(t testing.TB, w *Workspace) {
+	t.Helper()
+	for quiet, deadline := 0, time.Now().Add(2*time.Minute); quiet < 3; time.Sleep(time.Millisecond) {
+		w.polled = time.Time{}
+		if w.Update(0); w.Busy() {
+			quiet = 0
+		} else {
+			quiet++
+		}
+		if time.Now().After(deadline) {
+			t.Fatal("the workspace is still busy")
+		}
+	}
+}
+
+func write(t testing.TB, name, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func utf16(ascii string) string {
+	return "\xff\xfe" + strings.Join(strings.Split(ascii, ""), "\x00") + "\x00"
+}
+
+func field(t *testing.T, w *Workspace, name string) *schema.Field {
+	t.Helper()
+	f, err := w.Doc.Schema.Find(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f
+}
+
+func TestTheFiguresAreThoseOfMeasure(t *testing.T) {
+	in, err := OpenInput(prereq.Corpus(t, "traces/football.csv"), nil, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer in.Close()
+	w := start(t, Start{Input: in, Schema: prereq.Corpus(t, "traces/position.yaml")})
+	settle(t, w)
+	if r := w.Motion.Report(); r.PayloadBytes != 3958 || math.Abs(r.Error.Max-0.341914) > 1e-6 {
+		t.Errorf("%d bytes, error %v", r.PayloadBytes, r.Error.Max)
+	}
+}
+
+func TestScrubbingBackShowsTheBytesThatWereSent(t *testing.T) {
+	w := start(t, Start{})
+	w.Set(map[string]string{"link": "mobile", "baseline": "acked"})
+	source, _ := scenes.New("orbits", scenes.Options{})
+	settings, _ := w.Settings.Replication()
+	sent := map[int][]byte{}
+	if _, err := replication.Measure(context.Background(), source, w.Doc.Schema, settings, func(run *replication.Run) {
+		sent[run.Frame()] = slices.Clone(run.Tick().Packets[0].Data)
+	}); err != nil {
+		t.Fatal(err)
+	}
+	for _, frame := range []int{900, 301, 302, 0, 1199} {
+		if w.Seek(frame); !bytes.Equal(w.View.Data, sent[frame]) {
+			t.Errorf("frame %d shows %x, and sent %x", frame, w.View.Data, sent[frame])
+		}
+	}
+	w.Seek(301)
+	for _, c := range [][2]int{{-1, 300}, {-1, 297}, {1, 300}} {
+		if w.Step(c[0]); w.Motion.Frame() != c[1] {
+			t.Errorf("stepped to frame %d, not %d", w.Motion.Frame(), c[1])
+		}
+	}
+}
+
+func TestADragMovesLinkedAxesAndIsOneUndoStep(t *testing.T) {
+	w := start(t, Start{Schema: write(t, "game.yaml", position)})
+	w.Seek(100)
+	for bits := 11.0; bits >= 8; bits-- {
+		w.Slide(w.Controls()[0], "bits", bits)
+	}
+	w.Release()
+	if field(t, w, "y").Bits != 8 || len(w.View.Data) != 12*3 || w.Motion.Frame() != 100 {
+		t.Errorf("y has %d bits, and frame %d has %d bytes", field(t, w, "y").Bits, w.Motion.Frame(), len(w.View.Data))
+	}
+	w.Link(w.Controls()[0], false)
+	w.Slide(w.Controls()[0], "bits", 9)
+	if field(t, w, "y").Bits != 8 {
+		t.Error("y followed x though they were unlinked")
+	}
+	w.Undo()
+	if w.Undo(); w.Doc.Unsaved() || w.Doc.CanUndo() || len(w.View.Data) != 12*4 {
+		t.Errorf("two undos left\n%s", w.Doc.Schema.Text())
+	}
+	if w.Redo(); field(t, w, "x").Bits != 8 {
+		t.Error("redo did not bring the drag back")
+	}
+}
+
+func TestOneSelectionAndAFlip(t *testing.T) {
+	w := start(t, Start{Schema: write(t, "game.yaml", position)})
+	w.Seek(99)
+	w.SelectBit(2*32 + 8 + 11) // the top bit of the third record's x
+	if w.Selection.Entity != 2 || w.Selection.Field != "entities.x" {
+		t.Fatalf("selected %+v", w.Selection)
+	}
+	before := w.World.Shown.Columns[scenes.X][2]
+	w.Flip(w.Selection.Bit)
+	if moved := math.Abs(w.World.Landed.Columns[scenes.X][2] - before); math.Abs(moved-2048*400.0/4095) > 1e-9 || w.World.Moved(1) {
+		t.Errorf("the entity moved by %v", moved)
+	}
+	w.Step(1)
+	w.SelectEntity(5)
+	if got := w.View.Packet.Path(w.Selection.Entry); got != "entities[5].x" || w.World.Landed != nil {
+		t.Errorf("the selection is %s, with flips %v", got, w.View.Flipped)
+	}
+}
+
+func TestSelectingAnEntityFindsItsPacketInASplitTick(t *testing.T) {
+	w := start(t, Start{Schema: "snapshot", Settings: Settings{Entities: 1000, Duration: time.Second}})
+	w.SelectEntity(777)
+	if _, count := w.Motion.Datagrams(); count < 5 || w.View.RecordOf(777) < 0 {
+		t.Errorf("entity 777 is not in the packet on show, of %d", count)
+	}
+}
+
+func TestSavingKeepsCommentsAndNeverOverwritesAnOutsideEditUnasked(t *testing.T) {
+	path := write(t, "game.yaml", position)
+	w := start(t, Start{Schema: path})
+	w.Edit(schema.Edit{Path: "x.bits", Value: "9"})
+	if err := w.Save(path, false); err != nil || read(t, path) != strings.Replace(position, "12", "9", 1) || w.Doc.Unsaved() {
+		t.Fatalf("saved %s (%v)", read(t, path), err)
+	}
+	for _, outside := range []string{position + "# theirs\n", position + "broken: [\n"} {
+		w.Edit(schema.Edit{Path: "x.bits", Value: "7"})
+		if err := os.WriteFile(path, []byte(outside), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if err := w.Save(path, false); !errors.Is(err, ErrOverwrite) || read(t, path) != outside {
+			t.Errorf("got %v", err)
+		}
+		settle(t, w)
+	}
+	if err := w.Save(path, false); !errors.Is(err, ErrOverwrite) {
+		t.Errorf("over a broken edit that was seen: %v", err)
+	}
+	if err := w.Save(write(t, "other.yaml", "theirs"), false); !errors.Is(err, ErrOverwrite) {
+		t.Errorf("over another file: %v", err)
+	}
+	if err := w.Save(path, true); err != nil || !strings.Contains(read(t, path), "bits: 7") {
+		t.Errorf("when told to: %v", err)
+	}
+}
+
+func TestABrokenFileKeepsTheLastGoodSchemaRunning(t *testing.T) {
+	path := write(t, "game.yaml", position)
+	w := start(t, Start{Schema: path})
+	w.Edit(schema.Edit{Path: "y.bits", Value: "5"})
+	for _, c := range []struct {
+		bits   string
+		want   int
+		broken bool
+	}{{"99", 12, true}, {"6", 6, false}} {
+		if err := os.WriteFile(path, []byte(strings.Replace(position, "12", c.bits, 1)), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if settle(t, w); w.World.Fields[0].Bits != c.want || (w.Doc.Broken != nil) != c.broken {
+			t.Errorf("with bits %s: %d, %v", c.bits, w.World.Fields[0].Bits, w.Doc.Broken)
+		}
+	}
+	if w.Undo(); field(t, w, "y").Bits != 5 {
+		t.Error("the reload lost the unsaved change")
+	}
+}
+
+func TestBadInputLeavesWhatIsOpenRunning(t *testing.T) {
+	w := start(t, Start{})
+	for name, act := range map[string]func(){
+		"no file":     func() { w.Open(filepath.Join(t.TempDir(), "nothing")) },
+		"a folder":    func() { w.Open(t.TempDir()) },
+		"prose":       func() { w.Paste("this is not a packet, at all!") },
+		"a bad trace": func() { w.Paste("time,id,x,y\n0,1,2,3\n0,1,5,3\n") },
+		"bits":        func() { w.Slide(w.Controls()[0], "bits", 0) },
+		"rate":        func() { w.Set(map[string]string{"rate": "-1"}) },
+		"entities":    func() { w.Set(map[string]string{"entities": "99999"}) },
+		"link":        func() { w.Visit("scene=%zz") },
+	} {
+		w.Status = Status{}
+		act()
+		if settle(t, w); !w.Status.Error || w.Source != "orbits" || w.World == nil || w.Doc.Unsaved() {
+			t.Errorf("%s: %+v", name, w.Status)
+		}
+	}
+}
+
+func TestAFindingsFixMakesItGoAway(t *testing.T) {
+	w := start(t, Start{})
+	for range 2 {
+		settle(t, w)
+		w.Mend(w.Motion.Report().Findings[0])
+	}
+	if settle(t, w); w.Motion.Report().Clamped != 0 {
+		t.Errorf("left %v", w.Motion.Report().Findings)
+	}
+}
+
+func TestTheSearchIsAppliedAndComparedWithAPinnedLayout(t *testing.T) {
+	w := start(t, Start{Input: &Input{Name: "crawl"}, Settings: Settings{Duration: 4 * time.Second}})
+	w.Pin(true)
+	w.Tuning.MaxError = 0.2
+	w.Tune()
+	settle(t, w)
+	found := w.Tuning.Found()
+	if found.Err != nil || len(found.Frontier) < 3 {
+		t.Fatalf("%+v", found)
+	}
+	w.Adopt(found.Result.Point)
+	settle(t, w)
+	if _, pinned := w.Motion.Pinned(); w.Motion.Report().Error.Max > 0.2 || pinned.Error.Max < 2 || w.Motion.PinnedWorld().Fields[0].Bits != 5 {
+		t.Errorf("error %v, against %v pinned", w.Motion.Report().Error.Max, pinned.Error.Max)
+	}
+	w.Tune()
+	if w.Tuning.Cancel(); w.Tuning.Busy() {
+		t.Error("still searching")
+	}
+}
+
+func TestTheKeyboardSteers(t *testing.T) {
+	w := start(t, Start{Input: &Input{Name: "steer"}})
+	w.Steer(-1, 0)
+	for range 20 {
+		w.Update(0.1)
+	}
+	if v := w.World.Truth.Columns; v[scenes.VX][0] > -5 || math.Abs(v[scenes.VY][0]) > 0.5 {
+		t.Errorf("the velocity is %v, %v", v[scenes.VX][0], v[scenes.VY][0])
+	}
+}
+
+func TestStepsShowTheArithmeticAndTheFirstWrongBit(t *testing.T) {
+	w := start(t, Start{Lesson: "quantize"})
+	settle(t, w)
+	w.GuessCode("91") // 1011011, where 95 is 1011111
+	if g := w.Steps.Guess; g.Right || g.WrongBit != 2 || !w.Concealed() {
+		t.Errorf("got %+v", g)
+	}
+	w.GuessCode("0b1011111")
+	for at, want := range []string{"(37.2 + 0) / 100 × 255 = 94.86, rounded", "95 / 255 × 100 + 0 = 37.25"} {
+		if at > 0 {
+			w.GoToStep(at)
+		}
+		step, _ := w.CurrentStep()
+		if facts := w.Explain(step); !slices.ContainsFunc(facts, func(f Fact) bool { return f.Text == want }) {
+			t.Errorf("step %d: %v", at, facts)
+		}
+	}
+}
