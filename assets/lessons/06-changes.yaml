@@ -30,8 +30,8 @@ pages:
       fields, at {kbps} kbit/s. One presence bit before a field does the job of a
       mask, and an entity with nothing to say is left out altogether.
     highlight: [x.optional, vx.optional]
-    challenge: Get under 10 kbit/s with no more error than now.
-    check: [kbps < 10, error < 0.36]
+    challenge: Get under 12 kbit/s with no more error than now.
+    check: [kbps < 12, error < 0.36]
     keep: [rate >= 20, entities >= 30]
     hint: Tick “send only on change” for both the position and the velocity.
     solution:

@@ -27,8 +27,8 @@ pages:
       neither: now and then the sender sends everything, changed or not. Stale
       state lasts only until the next one arrives, and each costs a full packet.
     highlight: [keyframe]
-    challenge: Without acknowledgements, get the mean error from loss under 0.8 within 10 kbit/s.
-    check: [loss_error < 0.8, kbps < 10]
+    challenge: Without acknowledgements, get the mean error from loss under 1 within 10 kbit/s.
+    check: [loss_error < 1, kbps < 10]
     keep: [loss >= 30, acked == 0, rate >= 20]
     hint: Try a keyframe every second or so, and watch the spikes in the bandwidth.
     solution:

@@ -12,8 +12,8 @@ pages:
       which is nothing. But the server sends that to everyone: {server_mbps} Mbit/s. Twice
       the players is four times the traffic.
     highlight: [x.bits, x.range, vx.bits]
-    challenge: Get the server under 2 Mbit/s, with the error below 0.2.
-    check: [server_mbps < 2, error < 0.2]
+    challenge: Get the server under 2.5 Mbit/s, with the error below 0.2.
+    check: [server_mbps < 2.5, error < 0.2]
     keep: [players >= 100, entities >= 100, rate >= 5]
     hint: Fit the range to about 110 first. Then 10 bits of position and 6 of velocity will do.
     solution:
@@ -98,10 +98,10 @@ pages:
       move do not move far. Their position can go as a difference from a packet
       that the client has acknowledged, with the whole code when that does not fit.
     highlight: [x.relative.bits, z.relative.bits]
-    challenge: Reach the article's goal, 256 kbit/s, with the same error.
-    check: [kbps < 256, error < 0.002]
+    challenge: Get under 115 kbit/s, with the same error.
+    check: [kbps < 115, error < 0.002]
     keep: [rate >= 60, entities >= 901]
     hint: Lower the “diff bits” sliders. Go too low, and differences stop fitting.
     solution:
       set: [x.relative.bits=8, y.relative.bits=8, z.relative.bits=8]
-      text: "{kbps} kbit/s, from over 17,000."
+      text: "{kbps} kbit/s, from over 17,000. The article aims for 256, in a scene of its own."
