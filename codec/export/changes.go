@@ -33,19 +33,23 @@ func flatten(group *schema.Field) (fields []*schema.Field) {
 // A choice is the state of the function that chooses what to send.
 type choice struct {
 	flags map[*schema.Field]string // whether to send each gated field
-	sign  string                   // by which qx, qy, qz and qw are multiplied
+
+	components [4]*schema.Field // qx, qy, qz and qw
+	sign       string           // by which they are multiplied
+	turn       string           // the most degrees by which the receiver's may be off
 }
 
 func (g *generator) changes(record *schema.Field) {
 	g.depth--
 	g.block(g.form("changes", g.typeNames[record]), func() {
-		c := choice{flags: map[*schema.Field]string{}, sign: g.nearerSign(record)}
+		c := choice{flags: map[*schema.Field]string{}}
+		g.weighRotation(record, &c)
 		for _, f := range flatten(record) {
 			if gated(f) && !derived(f) {
 				c.flags[f] = g.flag(f, c)
 			}
 		}
-		g.block(g.form("eachHeld"), func() { g.compare(record, "now", "other", nil, c) })
+		g.loop("eachHeld", "other", "held", func() { g.compare(record, "now", "other", nil, c) })
 		g.copy(record, "now", "send", c)
 		g.do("returnChanges")
 	})
@@ -68,29 +72,53 @@ func (g *generator) flag(f *schema.Field, c choice) string {
 	return flag
 }
 
-func isComponent(f *schema.Field) bool {
-	return len(f.Role) == 2 && f.Role[0] == 'q' && kindOf(f) == "real"
-}
-
-// nearerSign picks which of q and -q, one rotation, is nearer the newest held value.
-func (g *generator) nearerSign(record *schema.Field) string {
-	var present, products []string
+// weighRotation looks at qx, qy, qz and qw as one rotation: how far it may have
+// turned, and which of q and -q is nearer the newest held value.
+func (g *generator) weighRotation(record *schema.Field, c *choice) {
 	for _, f := range flatten(record) {
-		if isComponent(f) {
-			now, hasNow := g.reach("now", record, f)
-			held, hasHeld := g.reach("other", record, f)
-			present, products = append(present, hasNow, hasHeld), append(products, now+" * "+held)
+		if i := slices.Index([]string{"qx", "qy", "qz", "qw"}, f.Role); i >= 0 && kindOf(f) == "real" && c.components[i] == nil {
+			c.components[i] = f
 		}
 	}
-	if len(products) != 4 {
-		return ""
+	signs := c.components[3] != nil
+	turns := slices.ContainsFunc(c.components[:], func(f *schema.Field) bool { return f != nil && f.Threshold > 0 })
+	if !signs && !turns {
+		return
 	}
-	sign := g.newLocal("sign")
-	g.do("variable", sign, "1.0")
-	g.block(g.form("eachHeld"), func() {
-		g.when(g.join("&&", present...), func() { g.do("assign", sign, g.form("signOf", strings.Join(products, " + "))) })
+	g.set("ROTATION", true)
+	rotations := g.newLocal("rotations")
+	g.do("newRotations", rotations)
+	g.loop("eachHeld", "other", "held", func() {
+		held, present := g.rotation("other", record, c)
+		g.when(present, func() { g.do("append", rotations, held) })
 	})
-	return sign
+	now, present := g.rotation("now", record, c)
+	measure := func(name, initial, value string) string {
+		local := g.newLocal(name)
+		g.do("variable", local, initial)
+		g.when(present, func() { g.do("assign", local, value) })
+		return local
+	}
+	if signs {
+		c.sign = measure("sign", "1.0", g.form("nearerSign", now, rotations))
+	}
+	if turns {
+		c.turn = measure("turn", "360.0", g.form("widestTurn", now, rotations, g.form("listLength", "held")))
+	}
+}
+
+// rotation spells a record's components as a quaternion, and the condition that they are there.
+func (g *generator) rotation(variable string, record *schema.Field, c *choice) (value, present string) {
+	values, conditions := []string{"0", "0", "0", ""}, make([]string, 4)
+	for i, f := range c.components {
+		if f != nil {
+			values[i], conditions[i] = g.reach(variable, record, f)
+		}
+	}
+	if c.components[3] == nil {
+		values[3] = g.form("fourthComponent", values[:3]...)
+	}
+	return g.form("rotationOf", strings.Join(values, ", ")), g.join("&&", slices.Compact(conditions)...)
 }
 
 // reach spells a field at any depth of a record, and the condition that it is there.
@@ -104,7 +132,7 @@ func (g *generator) reach(variable string, record, f *schema.Field) (value, pres
 }
 
 func (g *generator) signed(s slot, c choice) string {
-	if c.sign != "" && isComponent(s.field) {
+	if c.sign != "" && slices.Contains(c.components[:], s.field) {
 		return g.form("*", c.sign, s.value())
 	}
 	return s.value()
@@ -130,7 +158,7 @@ func (g *generator) compare(group *schema.Field, now, held string, missing []str
 		case f.Repeat != nil: // lists are not compared
 			g.when(mine.present(), func() { g.raise(f, c) })
 		default:
-			differs := g.join("||", append(missing, g.differs(f, g.signed(mine, c), theirs.value()))...)
+			differs := g.join("||", append(missing, g.differs(f, g.signed(mine, c), theirs.value(), c))...)
 			g.when(g.join("&&", mine.present(), differs), func() { g.raise(f, c) })
 		}
 	}
@@ -147,22 +175,30 @@ func (g *generator) raise(f *schema.Field, c choice) {
 }
 
 // differs spells the rule: past the threshold, and it would decode differently.
-func (g *generator) differs(f *schema.Field, now, held string) string {
+func (g *generator) differs(f *schema.Field, now, held string, c choice) string {
 	threshold := float(f.Threshold)
 	switch kind := kindOf(f); {
 	case kind == "bytes":
 		return g.form("!", g.form("sameBytes", now, held))
 	case kind == "rotation":
-		return g.form("turned", now, held, g.decoded(f, g.nearestCode(f, now)), threshold)
-	case kind == "real" && g.inBytes(f):
-		return g.form("drifted", now, held, now, threshold, "0")
+		return g.form("turned", now, held, g.arriving(f, now), threshold)
+	case f.Threshold > 0 && slices.Contains(c.components[:], f):
+		return g.join("&&", g.form(">", c.turn, threshold), g.form("!=", g.arriving(f, now), held))
 	case kind == "real":
-		return g.form("drifted", now, held, g.decoded(f, g.nearestCode(f, now)), threshold, float(f.Period))
+		return g.form("drifted", now, held, g.arriving(f, now), threshold, float(f.Period))
 	case kind == "string" || kind == "bool" || f.Enum != nil || f.Threshold < 1:
 		return g.form("!=", now, held)
 	}
 	now, held = g.sized(g.sizeOf(f), "real", now), g.sized(g.sizeOf(f), "real", held)
 	return g.form("drifted", now, held, now, threshold, "0")
+}
+
+// arriving spells what a value would decode as.
+func (g *generator) arriving(f *schema.Field, value string) string {
+	if g.inBytes(f) {
+		return value
+	}
+	return g.decoded(f, g.nearestCode(f, value))
 }
 
 // copy sets each member of to that from has, and that the choice lets through.

@@ -31,6 +31,9 @@ var changeCases = []struct {
 	// q and -q are one rotation.
 	{"transform", `"qx":-1,"qy":0,"qz":0,"qw":0`, []string{`"qx":1,"qy":0,"qz":0,"qw":0`}, ``, false},
 	{"transform", `"qx":-0.8,"qy":0.6,"qz":0,"qw":0`, []string{`"qx":1,"qy":0,"qz":0,"qw":0`}, `"qx":0.8,"qy":-0.6`, true},
+	// Their threshold is degrees: 6.9 from either state, but 9.7 from a mix of the two.
+	{"turnslsb", `"qx":0,"qy":0,"qz":0`, []string{`"qx":0.06,"qy":0,"qz":0`}, ``, false},
+	{"turnslsb", `"qx":0,"qy":0,"qz":0`, []string{`"qx":0.06,"qy":0,"qz":0`, `"qx":0,"qy":0.06,"qz":0`}, `"qx":0,"qy":0`, true},
 	// Turns of 7.3 and 73.7 degrees.
 	{"driftlsb", `"rotation":[0.064,0,0,-0.998]`, []string{`"rotation":[0,0,0,1]`}, ``, false},
 	{"driftlsb", `"rotation":[0.6,0,0,0.8]`, []string{`"rotation":[0,0,0,1]`}, `"rotation":[0.6,0,0,0.8]`, true},

@@ -61,7 +61,8 @@ public static $1 Changes($1 now, IList<$1> held, out bool changed)
 {
     var send = new $1();
     changed = held.Count == 0;`,
-		"eachHeld": "foreach (var other in held)\n{", "returnChanges": "return send",
+		"newRotations": "var $1 = new List<double[]>()", "rotationOf": "new double[] { $1 }",
+		"eachHeld": "foreach (var $1 in $2)\n{", "returnChanges": "return send",
 		"apply": `/// <summary>Brings a receiver's state up to date with a decoded record. They then share its lists.</summary>
 public static void Apply($1 held, $1 update)
 {`,

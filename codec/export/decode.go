@@ -17,7 +17,9 @@ func (g *generator) decodeMembers(group *schema.Field, record string) {
 	g.branches(group, func(fields []*schema.Field) {
 		for _, run := range g.runs(fields) {
 			if len(run) > 1 {
-				g.decodeRun(run, record)
+				_, width := g.shifts(run)
+				path := g.lang.quote(run[0].Path + " to " + run[len(run)-1].Name)
+				g.decodeRun(run, record, g.form("r.read", path, strconv.Itoa(width)))
 			} else {
 				g.decodeField(g.slot(record, run[0]))
 			}
@@ -25,11 +27,10 @@ func (g *generator) decodeMembers(group *schema.Field, record string) {
 	})
 }
 
-// decodeRun reads neighbouring fields as one word.
-func (g *generator) decodeRun(run []*schema.Field, record string) {
-	shifts, width := g.shifts(run)
-	path := g.lang.quote(run[0].Path + " to " + run[len(run)-1].Name)
-	word := g.let("word", g.form("r.read", path, strconv.Itoa(width)))
+// decodeRun takes neighbouring fields out of one word.
+func (g *generator) decodeRun(run []*schema.Field, record, word string) {
+	shifts, _ := g.shifts(run)
+	word = g.let("word", word)
 	for i, f := range run {
 		bits := word
 		if shifts[i] > 0 {
@@ -56,6 +57,10 @@ func (g *generator) decodeField(s slot) {
 func (g *generator) decodeList(s slot) {
 	f, outer := s.field, g.place
 	g.start(s, "List")
+	if runs := g.runs(f.Fields); f.Size == nil && len(runs) == 1 && len(runs[0]) > 1 {
+		g.decodeWords(s)
+		return
+	}
 	g.place = g.locals.claim("i")
 	header := g.form("untilEnd", g.place, strconv.Itoa(g.padding(f)))
 	if !toEnd(f.Repeat) {
@@ -73,6 +78,27 @@ func (g *generator) decodeList(s slot) {
 		start := g.let("start", g.form("r.position"))
 		g.decodeValue(s)
 		g.do("r.progress", g.path(f), start)
+	})
+	g.place = outer
+}
+
+// decodeWords reads a list whose records are one word each, checking its length once.
+func (g *generator) decodeWords(s slot) {
+	f, outer := s.field, g.place
+	_, bits := g.shifts(f.Fields)
+	width, count := strconv.Itoa(bits), ""
+	if toEnd(f.Repeat) {
+		count = g.form("r.untilPadding", strconv.Itoa(g.padding(f)), width)
+	} else {
+		count = g.amount(f.Repeat, f)
+	}
+	g.do("resize", s.value(), g.form("r.records", g.path(f), count, width))
+	g.each(s.value(), func(index string) {
+		g.place = index
+		g.declareValues(f)
+		g.alias(itemName(f), g.form("item", s.value(), index), func(record string) {
+			g.decodeRun(f.Fields, record, g.form("r.take", width))
+		})
 	})
 	g.place = outer
 }

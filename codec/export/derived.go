@@ -129,6 +129,7 @@ func (g *generator) length(counter, f *schema.Field, value string, whole bool) s
 		return g.form("listLength", value)
 	case f.Shape == schema.Group: // a guess, which the next pass corrects
 		g.set("PASSES", true)
+		g.guessed[counter] = true
 		first := max(0, counter.Coding.(schema.Integer).Offset)
 		return g.form("w.guess", strconv.Itoa(counter.Index), strconv.FormatInt(first, 10))
 	case f.Type == "bytes":

@@ -182,7 +182,7 @@ func (g *generator) encodeGroup(f *schema.Field, value string, in scope) {
 	}
 	written = g.let(f.Name+" size", written)
 	unsettled := ""
-	if counter := f.Size.Field; counter != nil && counter.Counts != nil && counter.Type != "mask" {
+	if counter := f.Size.Field; g.guessed[counter] {
 		unsettled = g.form("!", g.form("w.settle", strconv.Itoa(counter.Index), written))
 	}
 	g.when(unsettled, func() { g.do("w.fill", g.path(f), written, g.amount(f.Size, f), "0") })

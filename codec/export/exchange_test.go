@@ -156,16 +156,26 @@ func (l *layout) encodes(g *generator) (exchanges []exchange) {
 			root.disturb(rng, faults)
 			var p schema.Packet
 			answer, fits := "error", root.addMembers(&p)
-			if written, err := l.schema.Encode(&p, &sent); fits && err == nil {
-				answer = fmt.Sprintf("x%x", written)
-				var echo schema.Packet
-				_ = l.schema.Decode(&echo, written) // a failure would show as a difference later
-				_ = sent.Resolve(&echo)
+			written, err := l.schema.Encode(&p, &sent)
+			var echo schema.Packet
+			_ = l.schema.Decode(&echo, written) // a failure would show as a difference later
+			// Exported code refuses a missing group or list, where package schema takes it as empty.
+			if fits && err == nil && containers(&echo) <= containers(&p) {
+				answer, _ = fmt.Sprintf("x%x", written), sent.Resolve(&echo)
 			}
 			exchanges = append(exchanges, exchange{l.name + " encode " + root.spell(g), answer})
 		}
 	}
 	return exchanges
+}
+
+func containers(p *schema.Packet) (n int) {
+	for _, e := range p.Entries {
+		if e.Kind == schema.List || e.Kind == schema.Record && e.Field.Repeat == nil {
+			n++
+		}
+	}
+	return n
 }
 
 // disturb changes the values in a record or a list. Each goes wrong with a probability of faults.

@@ -97,6 +97,9 @@ func (g *generator) codeLiteral(v uint64, n size) string {
 
 // valueOf reads the variable of an earlier field.
 func (g *generator) valueOf(f *schema.Field) string {
+	if !g.read[f] && f.Shape == schema.Computed {
+		g.integer(f.Value, f, g.sizeOf(f)) // marks what it reads in turn, or a chain would take a pass for each link
+	}
 	g.read[f] = true
 	return g.values[f]
 }
@@ -123,18 +126,29 @@ func (g *generator) boolean(e *schema.Expr, user *schema.Field, n size) string {
 		}
 		return g.form("!", g.boolean(e.X, user, n))
 	case "&&", "||":
-		if v, ok := e.X.Constant(); ok && (v != 0) == (e.Op == "||") {
-			return strconv.FormatBool(v != 0)
-		} else if ok {
-			return g.boolean(e.Y, user, n)
-		}
-		return g.form(e.Op, g.boolean(e.X, user, n), g.boolean(e.Y, user, n))
+		return g.logical(e, user, n)
 	case "==", "!=":
 		return g.form(e.Op, g.comparable(e.X, user, n), g.comparable(e.Y, user, n))
 	case "<", "<=", ">", ">=":
 		return g.form(e.Op, g.integer(e.X, user, n), g.integer(e.Y, user, n))
 	}
 	return g.form("!=", g.comparable(e, user, n), g.literal(0, n))
+}
+
+// logical spells && or ||, less the redundancy that go vet reports.
+func (g *generator) logical(e *schema.Expr, user *schema.Field, n size) string {
+	if v, ok := e.Y.Constant(); ok && (v != 0) == (e.Op == "||") && !g.boundsOf(e.X).fallible {
+		return strconv.FormatBool(v != 0)
+	}
+	x := g.boolean(e.X, user, n)
+	if x == strconv.FormatBool(e.Op == "||") {
+		return x
+	}
+	y := g.boolean(e.Y, user, n)
+	if x == y || x == strconv.FormatBool(e.Op == "&&") {
+		return y
+	}
+	return g.form(e.Op, x, y)
 }
 
 // comparable spells an operand of a test for equality. TypeScript remembers

@@ -38,7 +38,8 @@ type function struct {
 	values   map[*schema.Field]string // the variables that expressions read
 	read     map[*schema.Field]bool
 	compared map[*schema.Field]bool
-	place    string // of the current record in its list
+	guessed  map[*schema.Field]bool // counters that are written before their groups are measured
+	place    string                 // of the current record in its list
 }
 
 func newGenerator(s *schema.Schema, l *language, o Options) *generator {
@@ -86,7 +87,7 @@ func (g *generator) body(stream string, write func()) string {
 		known := len(read)
 		g.function = function{
 			stream: stream, locals: maps.Clone(g.reserved), read: read, place: "-1",
-			values: map[*schema.Field]string{}, compared: map[*schema.Field]bool{},
+			values: map[*schema.Field]string{}, compared: map[*schema.Field]bool{}, guessed: map[*schema.Field]bool{},
 		}
 		g.depth = g.lang.depth
 		write()
@@ -192,10 +193,15 @@ func (g *generator) alias(name, record string, body func(local string)) {
 
 // each writes a loop over a list, and gives body the index.
 func (g *generator) each(list string, body func(index string)) {
-	at, index := len(g.lines), g.locals.claim("i")
-	g.block(g.form("each", index, list), func() { body(index) })
-	if g.spells("eachWithoutIndex") && !g.usedAfter(at, index) {
-		g.lines[at] = g.form("eachWithoutIndex", list)
+	index := g.locals.claim("i")
+	g.loop("each", index, list, func() { body(index) })
+}
+
+func (g *generator) loop(form, variable, list string, body func()) {
+	at := len(g.lines)
+	g.block(g.form(form, variable, list), body)
+	if g.spells("eachUnnamed") && !g.usedAfter(at, variable) {
+		g.lines[at] = g.form("eachUnnamed", list)
 	}
 }
 

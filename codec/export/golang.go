@@ -29,11 +29,11 @@ var golang = language{
 
 		"if": "if #1 {", "switch": "switch $1 {", "case": "case $1:", "label": "$1", "betweenLabels": ", ",
 		"default": "default:", "endCase": "",
-		"each":             "for $1 := range $2 {",
-		"eachWithoutIndex": "for range $1 {",
-		"times":            "for $1 := int64(0); $1 < $2 && r.err == nil; $1++ {",
-		"untilEnd":         "for $1 := 0; r.left() >= $2; $1++ {",
-		"let":              "$1 := #2", "variable": "$1 := #2", "integer": "$1 := int64(#2)", "alias": "$1 := &$2",
+		"each":        "for $1 := range $2 {",
+		"eachUnnamed": "for range $1 {",
+		"times":       "for $1 := int64(0); $1 < $2 && r.err == nil; $1++ {",
+		"untilEnd":    "for $1 := 0; r.left() >= $2; $1++ {",
+		"let":         "$1 := #2", "variable": "$1 := #2", "integer": "$1 := int64(#2)", "alias": "$1 := &$2",
 		"discard": "_ = #1", "fail": "$1.fail($2, $3)",
 
 		"cast": "$1(#2)", "toCode": "uint64(#1)", "typedCode": "uint64($1)", "real": "float64(#1)",
@@ -47,13 +47,13 @@ var golang = language{
 
 		"present": "$1.Present", "absent": "!$1.Present", "unwrap": "$1.Value", "unwrapScalar": "$1.Value",
 		"given": "$1", "givenNullable": "$1.Value", "storeNullable": "$1 = Some(#2)",
-		"append": "$1 = append($1, #2)", "appendGroup": "$3 := grow(&$1)", "reset": "$1.reset()",
+		"append": "$1 = append($1, #2)", "appendGroup": "$3 := grow(&$1)", "resize": "resize(&$1, $2)", "reset": "$1.reset()",
 		"startList": "", "startGroup": "", "startMerge": "", "startNullableList": "$1.Present = true",
 		"startNullableGroup": "$1.Present = true", "startNullableMerge": "$1.Present = true",
 		"listLength": "int64(len($1))", "byteLength": "int64(len($1))", "textLength": "int64(len($1))",
 		"utf8": "[]byte($1)", "sameBytes": "(string($1) == string($2))",
 		"r.bytes": "r.bytes($1, #2, nil)", "refill": "r.bytes($1, #2, $3)", "countUnresolved": "p.Unresolved++",
-		"quantizeFinite": "w.quantize($1, #2, $3, $4, $5)", "r.readBig": "r.readLong($1, $2)",
+		"quantizeFinite": "w.quantized($1, #2, $3, $4, $5)", "r.readBig": "r.readLong($1, $2)",
 
 		"changes": `// Changes returns now without the fields that need not be sent, and whether there is
 // anything to send. held is each state that the receiver may be in, the newest last;
@@ -61,7 +61,8 @@ var golang = language{
 // its threshold away and would decode differently. Lists are always sent.
 func (now *$1) Changes(held ...$1) (send $1, changed bool) {
 changed = len(held) == 0`,
-		"eachHeld": "for _, other := range held {", "returnChanges": "return send, changed",
+		"newRotations": "$1 := make([][4]float64, 0, 8)", "rotationOf": "[4]float64{$1}",
+		"eachHeld": "for _, $1 := range $2 {", "returnChanges": "return send, changed",
 		"apply": `// Apply brings a receiver's state up to date with a decoded record. They then share its slices.
 func (held *$1) Apply(update *$1) {`,
 	}),

@@ -2,6 +2,7 @@ package export
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"math/bits"
 	"math/rand/v2"
@@ -19,8 +20,10 @@ import (
 	"bitlens/codec/schema"
 )
 
+var tangledLayouts = flag.Int("tangles", 16, "how many of the most tangled random schemas to try")
+
 const (
-	randomLayouts     = 40
+	randomLayouts     = 30
 	expressionLayouts = 6
 	packetsPerLayout  = 32
 	firstSeq          = 1<<16 - 12
@@ -72,44 +75,14 @@ func allLayouts(t *testing.T) []*layout {
 		for seed := range uint64(randomLayouts) {
 			add(fmt.Sprint("random", seed), string(randomschema.New(seed)))
 		}
+		for seed := range uint64(*tangledLayouts) {
+			add(fmt.Sprint("tangle", seed), randomTangle(seed))
+		}
 		for seed := range uint64(expressionLayouts) {
 			add(fmt.Sprint("expressions", seed), randomExpressions(seed))
 		}
 	})
 	return layouts.all
-}
-
-// randomExpressions returns a schema that computes with every operator, on integers of every size.
-func randomExpressions(seed uint64) string {
-	rng := rand.New(rand.NewPCG(seed, 3))
-	pick := func(words string) string { all := strings.Fields(words); return all[rng.IntN(len(all))] }
-	var expression func(depth int) string
-	expression = func(depth int) string {
-		switch n := rng.IntN(12); {
-		case depth == 0:
-			return pick("a a a b b b c c d e f 0 1 3 -1 40 0x7fffffff 0x8000000000000000")
-		case n == 0:
-			return pick("- ^ !") + "(" + expression(depth-1) + ")"
-		case n == 1:
-			return "(" + expression(depth-1) + pick("<< >>") + pick("a 3 31 40 63") + ")"
-		case n == 2:
-			return "(" + expression(depth-1) + pick("/ %") + " " + pick("7 -1 (b|1) (e|1) (a+b)") + ")"
-		}
-		return "(" + expression(depth-1) + " " + pick("+ - * & | ^ &^ + - * & | ^ &^ == != < <= > >= && ||") + " " + expression(rng.IntN(depth)) + ")"
-	}
-	text := fmt.Sprintf(`name: expressions%d
-fields:
-  - {name: a, type: uint, bits: 4}
-  - {name: b, type: int, bits: 9}
-  - {name: c, type: uint, bits: 32}
-  - {name: d, type: int, bits: 45}
-  - {name: e, type: uint, bits: 64}
-  - {name: f, type: computed, value: b * a - 3}
-`, seed)
-	for i := range 40 {
-		text += fmt.Sprintf("  - {name: v%d, type: computed, value: %q}\n", i, expression(1+i%3))
-	}
-	return text + "  - {name: last, type: bool, if: v1 > v2}\n"
 }
 
 // flow returns packets that mostly fit a schema, numbered across a wrap with some lost.

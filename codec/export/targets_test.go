@@ -79,7 +79,8 @@ func (w workshop) compare(lang *language, program string, args ...string) {
 	for _, l := range allLayouts(w.t) {
 		g := newGenerator(l.schema, lang, Options{})
 		decodes, encodes := l.decodes(g), l.encodes(g)
-		if good := func(e exchange) bool { return e.answer != "error" }; !slices.ContainsFunc(encodes, good) {
+		good := func(e exchange) bool { return e.answer != "error" }
+		if !slices.ContainsFunc(encodes, good) && !strings.HasPrefix(l.name, "tangle") { // some of those contradict themselves
 			w.t.Errorf("%s: no packet could be decoded and encoded, so little is shown", l.name)
 		}
 		exchanges = slices.Concat(exchanges, decodes, encodes, l.replicates(w.t, g))
@@ -155,7 +156,7 @@ func TestTypeScriptMatchesTheSchema(t *testing.T) {
 
 func TestCSharpMatchesTheSchema(t *testing.T) {
 	t.Parallel()
-	w, args := newWorkshop(t), []string{"-langversion:4", "-out:main.exe", "Main.cs"}
+	w, args := newWorkshop(t), []string{"-langversion:4", "-warn:0", "-out:main.exe", "Main.cs"}
 	for _, l := range allLayouts(t) {
 		w.export(l.name+".cs", l.schema, "cs", Options{Package: l.name})
 		args = append(args, l.name+".cs")

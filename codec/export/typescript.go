@@ -12,7 +12,7 @@ var typescript = language{
 	keywords: `arguments as async await break case catch class const continue debugger declare default delete do else
 		enum eval export exports extends false finally for function if implements import in instanceof interface let
 		module new null package private protected public require return static super switch this throw true try
-		typeof undefined var void while with yield Array ArrayBuffer BigInt DataView Error Infinity Map Math NaN
+		typeof undefined var void while with yield Array ArrayBuffer ArrayLike BigInt DataView Error Infinity Map Math NaN
 		Number Object Set String Uint8Array Code Note Rotation Snapshot`,
 	inherited: `constructor hasOwnProperty isPrototypeOf propertyIsEnumerable toLocaleString toString valueOf unresolved`,
 	member:    camel, callee: same, quote: quoteUTF16, declare: declareTypeScript,
@@ -62,7 +62,8 @@ var typescript = language{
 export function changesOf$1(now: $1, held: readonly $1[]): { send: $1; changed: boolean } {
   const send = {} as $1;
   let changed = held.length === 0;`,
-		"eachHeld": "for (const other of held) {", "returnChanges": "return { send, changed }",
+		"newRotations": "const $1: Rotation[] = []", "rotationOf": "[$1]",
+		"eachHeld": "for (const $1 of $2) {", "returnChanges": "return { send, changed }",
 		"apply": `/** Brings a receiver's state up to date with a decoded record. They then share its arrays. */
 export function applyTo$1(held: $1, update: $1): void {`,
 	}, integerTypes("number", "bigint")),

@@ -59,10 +59,12 @@ func (p *Packet) Encode(dst []byte) ([]byte, error) {
 // Whole bytes after the last field are ignored.
 func (p *Packet) Decode(data []byte) error {
 	r := reader{data: data, end: len(data) * 8}
+	copy(r.tail[max(0, 8-len(data)):], data[max(0, len(data)-8):])
 	p.reset()
-	for i := 0; r.left() >= 8; i++ {
-		entity := grow(&p.Entities)
-		word := r.read("entities.id to vy", 52)
+	resize(&p.Entities, r.records("entities", r.untilPadding(8, 52), 52))
+	for i := range p.Entities {
+		entity := &p.Entities[i]
+		word := r.take(52)
 		entity.ID = uint8(word & 0xff)
 		entity.X = dequantize(word>>8&0xfff, -1000, 1000, 4095)
 		entity.Y = dequantize(word>>20&0xfff, -1000, 1000, 4095)
@@ -76,10 +78,10 @@ func (p *Packet) write(w *writer) {
 	for i := range p.Entities {
 		entity := &p.Entities[i]
 		word := uint64(entity.ID) |
-			w.quantize("entities.x", entity.X, -1000, 1000, 4095)<<8 |
-			w.quantize("entities.y", entity.Y, -1000, 1000, 4095)<<20 |
-			w.quantize("entities.vx", entity.Vx, -20, 20, 1023)<<32 |
-			w.quantize("entities.vy", entity.Vy, -20, 20, 1023)<<42
+			w.quantized("entities.x", entity.X, -1000, 1000, 4095)<<8 |
+			w.quantized("entities.y", entity.Y, -1000, 1000, 4095)<<20 |
+			w.quantized("entities.vx", entity.Vx, -20, 20, 1023)<<32 |
+			w.quantized("entities.vy", entity.Vy, -20, 20, 1023)<<42
 		w.write(word, 52)
 	}
 }
@@ -87,7 +89,8 @@ func (p *Packet) write(w *writer) {
 // A reader takes bits from a packet. Once it has failed, it has none left.
 type reader struct {
 	data     []byte
-	pos, end int // in bits
+	tail     [16]byte // the last 8 bytes of data, then zeros, so that a word can be loaded anywhere
+	pos, end int      // in bits
 	err      error
 }
 
@@ -100,47 +103,38 @@ func (r *reader) fail(field, message string) {
 
 func (r *reader) left() int { return r.end - r.pos }
 
-func (r *reader) has(field string, bits int) bool {
-	if bits > r.left() {
-		r.fail(field, fmt.Sprintf("needs %d bits, %d left", bits, r.left()))
-		return false
-	}
-	return true
-}
-
-// read takes up to 56 bits.
-func (r *reader) read(field string, bits int) uint64 {
-	pos := r.pos
-	if pos+bits > r.end-64 {
-		return r.readLast(field, bits)
-	}
-	r.pos = pos + bits
-	return bitsAt(r.data[pos>>3:], pos, bits)
-}
-
-// readLast reads where 8 bytes may not be there to load.
-func (r *reader) readLast(field string, bits int) uint64 {
-	if !r.has(field, bits) {
-		return 0
-	}
-	var tail [8]byte
-	copy(tail[:], r.data[r.pos>>3:])
+// take is read for bits that are known to be there.
+func (r *reader) take(bits int) uint64 {
+	pos := uint(r.pos)
 	r.pos += bits
-	return bitsAt(tail[:], r.pos-bits, bits)
-}
-
-func bitsAt(word []byte, pos, bits int) uint64 {
+	word := r.tail[:]
+	if at := int(pos >> 3); at <= len(r.data)-8 {
+		word = r.data[at : at+8]
+	} else {
+		word = word[at+8-len(r.data):]
+	}
 	return binary.LittleEndian.Uint64(word) >> (pos & 7) & (1<<(bits&63) - 1)
 }
 
-// grow adds an item to a list, leaving in it whatever an earlier packet did.
-func grow[T any](list *[]T) *T {
-	n := len(*list)
-	if n == cap(*list) {
-		*list = append(*list, *new(T))
+// records returns a count if that many records of a width are there, and otherwise 0.
+func (r *reader) records(field string, count int64, bits int) int {
+	if count < 0 || count > int64(r.left()/bits) {
+		r.fail(field, fmt.Sprintf("needs %d records of %d bits, %d bits left", count, bits, r.left()))
+		return 0
 	}
-	*list = (*list)[:n+1]
-	return &(*list)[n]
+	return int(count)
+}
+
+// untilPadding returns how many records of a width start before only padding is left.
+func (r *reader) untilPadding(padding, bits int) int64 {
+	return int64(max(0, r.left()-padding+bits) / bits)
+}
+
+func resize[T any](list *[]T, n int) {
+	if n > cap(*list) {
+		*list = make([]T, n)
+	}
+	*list = (*list)[:n]
 }
 
 // A writer appends bits to a packet, and keeps its first failure.
@@ -192,25 +186,16 @@ func (w *writer) finite(field string, v float64) float64 {
 	return v
 }
 
-// quantize returns the nearest code. The order of operations is part of the format, and
+// quantized returns the nearest code. The order of operations is part of the format, and
 // float64(...) around a product stops it from being fused with the sum, which rounds differently.
-func (w *writer) quantize(field string, v, lo, hi, steps float64) uint64 {
-	if !(v >= lo && v <= hi) {
-		v = max(lo, min(w.finite(field, v), hi))
+func (w *writer) quantized(field string, v, lo, hi, steps float64) uint64 {
+	if v >= lo && v <= hi {
+		return uint64(int64(float64((v-lo)/(hi-lo)*steps) + 0.5))
 	}
-	return uint64(int64(float64((v-lo)/(hi-lo)*steps) + 0.5))
-}
-
-// quantize returns the nearest code. The order of operations is part of the format, and
-// float64(...) around a product stops it from being fused with the sum, which rounds differently.
-func quantize(v, lo, hi, steps float64) uint64 {
-	if v < lo {
+	if w.finite(field, v) < lo {
 		return 0
 	}
-	if v > hi {
-		return uint64(steps)
-	}
-	return uint64(int64(float64((v-lo)/(hi-lo)*steps) + 0.5))
+	return uint64(steps)
 }
 
 func dequantize(code uint64, lo, hi, steps float64) float64 {

@@ -1,0 +1,174 @@
+package export
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"go/parser"
+	"go/token"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"bitlens/assets"
+	"bitlens/codec/schema"
+)
+
+var update = flag.Bool("update", false, "rewrite the exported Go that the benchmark runs")
+
+func preset(t testing.TB, name string) *schema.Schema {
+	t.Helper()
+	text, ok := assets.Preset(name)
+	if !ok {
+		t.Fatalf("no preset %s", name)
+	}
+	return parse(t, string(text))
+}
+
+func generate(t testing.TB, s *schema.Schema, lang string) string {
+	t.Helper()
+	source, err := Generate(s, lang, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(source)
+}
+
+func TestTheBenchmarkRunsWhatIsExportedToday(t *testing.T) {
+	const path = "internal/snapshot/snapshot.go"
+	source := generate(t, preset(t, "snapshot"), "go")
+	if *update {
+		if err := os.WriteFile(path, []byte(source), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if kept, err := os.ReadFile(path); err != nil || string(bytes.ReplaceAll(kept, []byte("\r"), nil)) != source {
+		t.Errorf("%s is stale (%v); run this test with -update", path, err)
+	}
+}
+
+func TestAFileHoldsOnlyWhatItsSchemaNeeds(t *testing.T) {
+	unneeded := regexp.MustCompile(`(?i)history|leb128|rotation|utf8|decimal|angle|optional|changes`)
+	for _, lang := range Languages() {
+		if word := unneeded.FindString(generate(t, preset(t, "snapshot"), lang)); word != "" {
+			t.Errorf("snapshot in %s has %q", lang, word)
+		}
+	}
+}
+
+func TestCommentsGiveRangeStepAndWorstError(t *testing.T) {
+	for _, lang := range Languages() { // 2000/4095, and half of that
+		if !strings.Contains(generate(t, preset(t, "snapshot"), lang), "-1000 to 1000, step 0.4884, worst error 0.2442") {
+			t.Errorf("%s does not describe x", lang)
+		}
+	}
+}
+
+func TestTypeScriptNeedsNeitherAnyNorBigIntForNarrowFields(t *testing.T) {
+	t.Parallel()
+	w, args := newWorkshop(t), strings.Fields("--strict --noEmit --noUnusedLocals --skipLibCheck --lib es2015 --target es2015")
+	for _, name := range []string{"delta", "shooter", "snapshot", "transform", "velocity-polar", "rtp"} {
+		source := string(w.export(name+".ts", preset(t, name), "ts", Options{}))
+		if strings.Contains(strings.ToLower(source), "bigint") {
+			t.Errorf("%s uses bigint", name)
+		}
+		args = append(args, name+".ts")
+	}
+	w.run("", "tsc", args...)
+	for _, l := range allLayouts(t) {
+		if regexp.MustCompile(`(:|\bas|<) *any\b`).MatchString(generate(t, l.schema, "ts")) {
+			t.Errorf("%s uses any", l.name)
+		}
+	}
+}
+
+func TestWhatCannotBeExportedIsRefusedByName(t *testing.T) {
+	fallible := parse(t, `fields: [{name: seq, type: uint, bits: 8}, {name: by, type: uint, bits: 8},
+  {name: x, type: uint, bits: 8, relative: {baseline: seq / by, bits: 4}}]`)
+	snapshot := preset(t, "snapshot")
+	for _, c := range []struct {
+		s          *schema.Schema
+		lang, want string
+		options    Options
+	}{
+		{fallible, "ts", "x: its baseline, seq / by, may divide by zero", Options{}},
+		{snapshot, "rust", `no language "rust"; use one of go, ts, cs, lua`, Options{}},
+		{snapshot, "lua", "the port is 65536", Options{Port: 65536}},
+		{snapshot, "go", `"a; b" cannot name a package`, Options{Package: "a; b"}},
+		{snapshot, "go", `"func" cannot name a package`, Options{Package: "func"}},
+		{snapshot, "cs", `"Game..Net" cannot name a package`, Options{Package: "Game..Net"}},
+	} {
+		if _, err := Generate(c.s, c.lang, c.options); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("got %v, want %s", err, c.want)
+		}
+	}
+}
+
+func TestAnyNameGivesASafeFileName(t *testing.T) {
+	for name, want := range map[string]string{
+		"velocity-split": "velocitysplit.go velocity_split.ts VelocitySplit.cs velocity_split.lua",
+		"../my_test":     "mytest.go my_test.ts MyTest.cs my_test.lua",
+		"Größe 2":        "grou00dfe2.go gro_u00df_e_2.ts GroU00dfE2.cs gro_u00df_e_2.lua",
+		"":               "protocol.go protocol.ts Protocol.cs protocol.lua",
+	} {
+		var got []string
+		for _, lang := range Languages() {
+			got = append(got, FileName(&schema.Schema{Name: name}, lang))
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%q: got %v", name, got)
+		}
+	}
+}
+
+// FuzzText puts text wherever a schema can hold it. With strings, comments and
+// names taken out, the code must be what it is for plain text.
+func FuzzText(f *testing.F) {
+	for _, text := range []string{"*/ throw 1 /*", `\" --]] os.exit()`, "a\nb\u2028c", "$TYPES #1 $2", "class", "位置", `\`} {
+		f.Add(text, text)
+	}
+	const layout = `{name: %[1]q, about: %[2]q, fields: [{name: k, type: uint, bits: 2, enum: [%[1]q]},
+  {name: %[1]q, switch: k, cases: [{value: 0, fields: [{name: %[1]q, type: angle, bits: 8, optional: true}]}]}]}`
+	tokens := regexp.MustCompile(`"(\\.|[^"\\\n])*"|/\*(?s:.*?)\*/|//[^\n\r\x{85}\x{2028}\x{2029}]*|-- [^\n\r]*|\w+|\s+`)
+	skeleton := func(source string) string { return tokens.ReplaceAllString(source, "") }
+	plain, want := parse(f, fmt.Sprintf(layout, "a", "a")), map[string]string{}
+	for _, lang := range Languages() {
+		want[lang] = skeleton(generate(f, plain, lang))
+	}
+	f.Fuzz(func(t *testing.T, name, about string) {
+		s, err := schema.Parse("fuzz.yaml", fmt.Appendf(nil, layout, name, about))
+		if err != nil || len(s.Fields) != 3 || slices.ContainsFunc(s.Fields, func(f *schema.Field) bool { return f.Role != "" }) {
+			return
+		}
+		for _, lang := range Languages() {
+			if source := generate(t, s, lang); skeleton(source) != want[lang] {
+				t.Errorf("the text became code in %s:\n%s", lang, source)
+			}
+		}
+	})
+}
+
+func FuzzSchema(f *testing.F) {
+	for _, name := range assets.Presets() {
+		text, _ := assets.Preset(name)
+		f.Add(text)
+	}
+	f.Add([]byte(randomTangle(1)))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		s, err := schema.Parse("fuzz.yaml", text)
+		if err != nil {
+			return
+		}
+		for _, lang := range Languages() {
+			source, err := Generate(s, lang, Options{})
+			if err == nil && lang == "go" {
+				_, err = parser.ParseFile(token.NewFileSet(), "", source, 0)
+			}
+			if err != nil && !strings.Contains(err.Error(), "cannot be exported") {
+				t.Error(lang, err)
+			}
+		}
+	})
+}
