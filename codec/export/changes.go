@@ -1,6 +1,7 @@
 package export
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -40,6 +41,7 @@ type choice struct {
 }
 
 func (g *generator) changes(record *schema.Field) {
+	maps.Copy(g.locals, newNamespace("now held other send changed"))
 	g.depth--
 	g.block(g.form("changes", g.typeNames[record]), func() {
 		c := choice{flags: map[*schema.Field]string{}}

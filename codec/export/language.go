@@ -90,9 +90,10 @@ func bare(expression string) string {
 	}
 	code, depth := quoted.ReplaceAllString(expression, `""`), 0
 	for i, c := range code {
-		if c == '(' {
+		switch c {
+		case '(':
 			depth++
-		} else if c == ')' {
+		case ')':
 			depth--
 		}
 		if depth == 0 && i < len(code)-1 {

@@ -85,7 +85,7 @@ func shown(g *generator, data []byte) (items []item) {
 }
 
 // matches allows for tshark's way of printing: 15 digits of a double, and bools as it likes.
-func (it item) matches(want item, real bool) bool {
+func (it item) matches(want item, rounded bool) bool {
 	show := strings.ToLower(it.Show)
 	if data, ok := strings.CutPrefix(want.Show, "x"); ok {
 		return it.Hex == data || data == "" && it.Show == ""
@@ -95,7 +95,7 @@ func (it item) matches(want item, real bool) bool {
 	}
 	got, err := strconv.ParseFloat(strings.Replace(show, "-nan", "nan", 1), 64)
 	exact, _ := strconv.ParseFloat(want.Show, 64)
-	return show == want.Show || real && err == nil && fmt.Sprintf("%.15g", got) == fmt.Sprintf("%.15g", exact) && math.Signbit(got) == math.Signbit(exact)
+	return show == want.Show || rounded && err == nil && fmt.Sprintf("%.15g", got) == fmt.Sprintf("%.15g", exact) && math.Signbit(got) == math.Signbit(exact)
 }
 
 func TestTheDissectorShowsWhatTheSchemaReads(t *testing.T) {

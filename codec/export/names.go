@@ -41,7 +41,7 @@ var declaration = regexp.MustCompile(`(?m)^(?:export |local )?(?:func|function|t
 
 // reserve returns the names that no type or variable may hide.
 func (g *generator) reserve() namespace {
-	n := newNamespace(g.lang.keywords + " Packet History r w p history now held other send changed update")
+	n := newNamespace(g.lang.keywords + " Packet History r w p history")
 	for _, match := range declaration.FindAllStringSubmatch(g.runtime(), -1) {
 		n[match[1]] = true
 	}
