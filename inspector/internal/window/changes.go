@@ -3,13 +3,14 @@ package window
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"bitlens/inspector/internal/workspace"
 )
 
 // heat runs from dark blue for a bit that never changes to yellow for one that always does.
 func heat(rate float64) colour {
-	stops := []colour{rgb(0x1c2540), rgb(0x3f6fb5), rgb(0x44bb99), rgb(0xeedd88)}
+	stops := []colour{rgb(0x1c2540), rgb(0x3f6fb5), mint, yellow}
 	at := math.Sqrt(clamp(rate, 0, 1)) * float64(len(stops)-1)
 	i := min(int(at), len(stops)-2)
 	c := stops[i]
@@ -35,6 +36,9 @@ func (g *game) changes(b box) {
 	const cell, rowHeight, barHeight = 8, 62, 42
 	perRow := max(1, int((b.w-scrollbarWidth)/(8*cell+2)))
 	bytes := len(plot.Rates) / 8
+	for bytes > len(v.Data) && slices.Max(plot.Rates[bytes*8-8:bytes*8]) == 0 { // the tail of one long packet
+		bytes--
+	}
 	g.rows("changes", &g.scrolls.changes, b, (bytes+perRow-1)/perRow, rowHeight, func(row int, area box) {
 		for i := row * perRow; i < min(bytes, (row+1)*perRow); i++ {
 			x := area.x + float64(i%perRow)*(8*cell+2)

@@ -151,7 +151,7 @@ func (g *game) body(k look, e int, at point) {
 		unit--
 	}
 	if unit > 3 {
-		unit = 6
+		unit = clamp(min(k.view.w, k.view.h)/80*max(1, g.world.camera.zoom), 2, 12)
 	}
 	var arms [3]point
 	for i, axis := range rotated {

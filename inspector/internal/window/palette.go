@@ -34,10 +34,16 @@ var (
 	warning        = rgb(0xff8a70)
 	good           = rgb(0x5fd3ae)
 
-	fieldColours = []colour{
-		rgb(0xb9a3f0), rgb(0xeedd88), rgb(0x99ddff), rgb(0xffaabb), rgb(0xd0d4da),
-		rgb(0x77aadd), rgb(0x44bb99), rgb(0xee8866), rgb(0xbbcc33),
+	blue, mint, violet, orange = rgb(0x77aadd), rgb(0x44bb99), rgb(0xb9a3f0), rgb(0xee8866)
+	pear, pink, cyan, yellow   = rgb(0xbbcc33), rgb(0xffaabb), rgb(0x99ddff), rgb(0xeedd88)
+
+	// Fields with a role keep their colour from schema to schema. Others take turns.
+	roleColours = map[string]colour{
+		"id": pink, "seq": violet, "x": blue, "y": mint, "z": violet, "vx": orange, "vy": pear, "vz": cyan,
+		"speed": orange, "heading": pear, "rotation": orange, "qx": orange, "qy": pear, "qz": cyan, "qw": pink,
+		"sx": yellow, "sy": blue, "sz": mint,
 	}
+	fieldColours    = []colour{cyan, yellow, mint, orange, blue, pear, violet, pink}
 	structureColour = rgb(0x9aa3b2)
 )
 
@@ -48,6 +54,9 @@ func fieldColour(f *schema.Field) colour {
 		return faint
 	case f.Type == "mask" || f.Shape == schema.Group:
 		return structureColour
+	}
+	if c, ok := roleColours[f.Role]; ok {
+		return c
 	}
 	return fieldColours[f.Index%len(fieldColours)]
 }

@@ -51,11 +51,11 @@ var causes = []struct {
 	tint colour
 	of   func(replication.Causes) float64
 }{
-	{"quantization", rgb(0x77aadd), func(c replication.Causes) float64 { return c.Quantization }},
-	{"threshold", rgb(0xeedd88), func(c replication.Causes) float64 { return c.Threshold }},
+	{"quantization", blue, func(c replication.Causes) float64 { return c.Quantization }},
+	{"threshold", yellow, func(c replication.Causes) float64 { return c.Threshold }},
 	{"clamping", warning, func(c replication.Causes) float64 { return c.Clamping }},
 	{"rate and delay", rgb(0x8d94a1), func(c replication.Causes) float64 { return c.Delay }},
-	{"loss", rgb(0xffaabb), func(c replication.Causes) float64 { return c.Loss }},
+	{"loss", violet, func(c replication.Causes) float64 { return c.Loss }},
 }
 
 const axisWidth = 36
