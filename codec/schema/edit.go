@@ -42,7 +42,7 @@ func (s *Schema) Apply(edits ...Edit) (*Schema, error) {
 		return s, nil
 	}
 	text, style := normalize(s.text)
-	doc := &document{text: text}
+	doc := &document{text: text, root: s.tree}
 	var made []string
 	for _, edit := range edits {
 		if err := s.apply(doc, edit); err != nil {
@@ -54,7 +54,7 @@ func (s *Schema) Apply(edits ...Edit) (*Schema, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.file, err)
 	}
-	edited, err := Parse(s.file, raw)
+	edited, err := compile(s.file, raw, doc.root)
 	if err != nil {
 		return nil, fmt.Errorf("setting %s: %w", strings.Join(made, ", "), err)
 	}

@@ -61,3 +61,13 @@ func TestABadEditSaysWhy(t *testing.T) {
 		}
 	}
 }
+
+func BenchmarkApply(b *testing.B) {
+	s := preset(b, "delta")
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, err := s.Apply(schema.Edit{Path: "x.bits", Value: "9"}); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

@@ -81,13 +81,13 @@ func (f *Filter) Match(p *Packet, envelope Envelope) bool {
 func (f *Filter) matchScope(p *Packet, from, to int) bool {
 	var lists []int
 	for i := from; i < to; i++ {
-		switch e := &p.Entries[i]; {
-		case e.Kind == List:
+		switch e := &p.Entries[i]; e.Kind {
+		case List:
 			if f.records[e.Field.Index] && e.End > i+1 {
 				lists = append(lists, i)
 			}
 			i = e.End - 1
-		case e.Kind == Value:
+		case Value:
 			for _, slot := range f.slots[e.Field.Index] {
 				f.current[slot] = p.operand(e)
 			}

@@ -13,7 +13,16 @@ import (
 // Parse checks a schema's text. An error names the file, the line and the
 // field, and says what to change.
 func Parse(file string, text []byte) (*Schema, error) {
-	s := &Schema{file: file, text: slices.Clone(text)}
+	s, err := compile(file, slices.Clone(text), nil)
+	if err != nil {
+		return nil, blameNoBreakSpace(file, text, err)
+	}
+	return s, nil
+}
+
+// compile keeps the text. Its tree is nil unless it has been parsed already.
+func compile(file string, text []byte, tree *node) (*Schema, error) {
+	s := &Schema{file: file, text: text, tree: tree}
 	err := s.parse()
 	var at *textError
 	if errors.As(err, &at) {
@@ -31,11 +40,15 @@ func (s *Schema) parse() error {
 	if len(s.text) > maxText {
 		return errorAt(1, "the schema is past the size limit of %d KiB", maxText>>10)
 	}
-	text, _ := normalize(s.text)
-	root, err := parseYAML(text)
-	if err != nil {
-		return err
+	if s.tree == nil {
+		text, _ := normalize(s.text)
+		tree, err := parseYAML(text)
+		if err != nil {
+			return err
+		}
+		s.tree = tree
 	}
+	root := s.tree
 	if root.kind != mappingNode {
 		return errorAt(root.line, "a schema starts with version: 1 and fields:; `bitlens schemas delta` prints one to start from")
 	}

@@ -41,6 +41,20 @@ func TestABadSchemaSaysWhereAndWhatToDo(t *testing.T) {
 	}
 }
 
+func TestANoBreakSpaceIsNamedOnlyWhenItIsTheFault(t *testing.T) {
+	for field, want := range map[string]string{
+		"\u00a0\u00a0- {name: x, type: bool}": "game.yaml:4: this line has a no-break space (U+00A0)",
+		"  -\u202f{name: x, type: bool}":      "game.yaml:4: this line has a no-break space (U+202F)",
+		"  - {name: x,\u00a0type: bool}":      "game.yaml:4: this line has a no-break space",
+		"  - {name: x, type: boal}":           `did you mean "bool"`,
+	} {
+		text := "about: at 20\u00a0Hz # note:\u00a0harmless\nfields:\n  - {name: a, type: bool}\n" + field + "\n"
+		if _, err := schema.Parse("game.yaml", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", field, err, want)
+		}
+	}
+}
+
 func TestHugeSchemasAreRefusedCheaplyByTheirLimit(t *testing.T) {
 	aliases := "a0: &a0 [x, x, x, x, x, x, x, x, x]\n"
 	for i := 1; i < 9; i++ {

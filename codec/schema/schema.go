@@ -34,6 +34,7 @@ type Schema struct {
 
 	file     string
 	text     []byte
+	tree     *node // of text, kept so that an edit need not parse it again
 	baseline *Expr // what relative fields refer to, if it is one packet for them all
 	columns  int   // how many values of an entity a History keeps
 }

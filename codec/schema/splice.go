@@ -15,7 +15,7 @@ import (
 // The parser gives a key's line reliably, but its column only roughly.
 type document struct {
 	text string
-	root *node // of text, or nil until it is needed
+	root *node // of text, or nil until it is needed; never changed, as a Schema shares it
 }
 
 // A place is where one key and its value stand in the text.
@@ -181,20 +181,37 @@ func (d *document) appendMember(route []string, value string) error {
 func (d *document) locate(n *node, p pair) (place, bool) {
 	start := d.lineStart(p.key.line)
 	line := d.text[start:d.lineEnd(start)]
-	pattern, err := regexp.Compile(`(?:^|[\s{,])(["']?` + regexp.QuoteMeta(p.key.text) + `["']?)\s*:[ \t]*(?:&[^\s,}]+[ \t]*)?`)
-	if err != nil {
-		return place{}, false
-	}
 	var at place
 	least := -1
-	for _, m := range pattern.FindAllStringSubmatchIndex(line, -1) {
-		off := utf8.RuneCountInString(line[:m[2]]) + 1 - p.key.column
-		if off = max(off, -off); least < 0 || off < least {
-			at, least = place{key: start + m[2], value: start + m[1]}, off
+	for from, column := 0, 1; from < len(line); column++ {
+		if off := max(column-p.key.column, p.key.column-column); least < 0 || off < least {
+			if value, ok := valueAfterKey(line, from, p.key.text); ok {
+				at, least = place{key: start + from, value: start + value}, off
+			}
 		}
+		_, size := utf8.DecodeRuneInString(line[from:])
+		from += size
 	}
 	at.end = at.value + valueLength(d.text[at.value:], n.flow)
 	return at, least >= 0 && at.end > at.value && !strings.ContainsAny(d.text[at.value:at.value+1], "|>")
+}
+
+var afterKey = regexp.MustCompile(`^["']?\s*:[ \t]*(?:&[^\s,}]+[ \t]*)?`)
+
+// valueAfterKey returns where in a line the value starts, if the key stands at an offset.
+func valueAfterKey(line string, at int, key string) (int, bool) {
+	if at > 0 && strings.IndexByte(" \t{,", line[at-1]) < 0 {
+		return 0, false
+	}
+	if line[at] == '"' || line[at] == '\'' {
+		at++
+	}
+	rest, ok := strings.CutPrefix(line[at:], key)
+	if !ok {
+		return 0, false
+	}
+	colon := afterKey.FindString(rest)
+	return at + len(key) + len(colon), colon != ""
 }
 
 // valueLength measures the value that text starts with.

@@ -2,8 +2,11 @@ package schema
 
 import (
 	"bytes"
+	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	textunicode "golang.org/x/text/encoding/unicode"
@@ -41,6 +44,36 @@ func normalize(raw []byte) (string, textStyle) {
 
 func (s textStyle) restore(text string) ([]byte, error) {
 	return s.encoding.NewEncoder().Bytes([]byte(strings.ReplaceAll(text, "\n", s.newline)))
+}
+
+// Text copied from a web page or a chat has no-break spaces, which look like
+// spaces and which YAML takes for letters.
+var (
+	noBreakSpace      = regexp.MustCompile(`[\x{a0}\x{2007}\x{202f}]`)
+	noBreakSeparating = regexp.MustCompile(`(?m)^(?:[^#\n]*?[:,{-])? *[\x{a0}\x{2007}\x{202f}]`)
+)
+
+// blameNoBreakSpace replaces an error that plain spaces would not have caused.
+func blameNoBreakSpace(file string, raw []byte, err error) error {
+	if len(raw) > maxText {
+		return err
+	}
+	text, _ := normalize(raw)
+	at := noBreakSpace.FindStringIndex(text)
+	if at == nil {
+		return err
+	}
+	if _, plain := compile(file, []byte(noBreakSpace.ReplaceAllString(text, " ")), nil); plain != nil && plain.Error() == err.Error() {
+		return err
+	}
+	if likelier := noBreakSeparating.FindStringIndex(text); likelier != nil {
+		at = likelier
+	}
+	space, _ := utf8.DecodeLastRuneInString(text[:at[1]])
+	return &textError{
+		file: file, line: 1 + strings.Count(text[:at[1]], "\n"),
+		message: fmt.Sprintf("this line has a no-break space (%U), as text copied from a web page often does; replace them all with plain spaces", space),
+	}
 }
 
 // printable tells whether a name can be shown as it is, on one line.

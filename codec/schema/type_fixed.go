@@ -10,7 +10,7 @@ var fixedType = fieldType{
 			f.Varint = readVarint(k, "varint", true)
 			f.setBits(64)
 		} else {
-			f.readBits(k, 1, 64)
+			f.readBits(k, 64)
 		}
 		fixed := codec.Fixed{Step: k.positive("step"), Bits: f.Bits}
 		f.Coding = fixed

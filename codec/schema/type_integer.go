@@ -107,7 +107,7 @@ var integerType = fieldType{
 	keys: []string{"bits", "min", "max", "enum", "const", "endian", "relative"},
 	read: func(k *keys, f *Field) {
 		if !k.has("min") && !k.has("max") {
-			f.readBits(k, 1, 64)
+			f.readBits(k, 64)
 			f.setInteger(k, Integer{Bits: f.Bits, Signed: f.Type == "int", Top: f.Top})
 			return
 		}

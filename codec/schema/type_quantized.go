@@ -54,7 +54,7 @@ func readSpacing(k *keys, f *Field, lo, hi float64) *codec.Quantizer {
 		f.Params = append(f.Params, Param{Key: "resolution", Value: resolution, Min: 1e-4, Max: 100})
 		return q
 	}
-	f.readBits(k, 1, 32)
+	f.readBits(k, 32)
 	q := codec.Quantize(lo, hi, f.Bits)
 	switch {
 	case exactZero && powerOfTwo:

@@ -31,10 +31,10 @@ var fieldTypes = map[string]fieldType{
 func (f *Field) setBits(bits int) { f.Bits, f.Top = bits, ones(bits) }
 
 // readBits takes the width from the `bits` key, and offers it to a slider.
-func (f *Field) readBits(k *keys, lo, hi int64) {
-	f.setBits(int(k.whole("bits", lo, hi)))
+func (f *Field) readBits(k *keys, most int64) {
+	f.setBits(int(k.whole("bits", 1, most)))
 	f.Params = append(f.Params, Param{
-		Key: "bits", Value: float64(f.Bits), Min: float64(lo), Max: float64(min(hi, 32)), Whole: true,
+		Key: "bits", Value: float64(f.Bits), Min: 1, Max: float64(min(most, 32)), Whole: true,
 	})
 }
 

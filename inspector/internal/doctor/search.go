@@ -157,9 +157,7 @@ func (s *search) try(base *trial, c change, flows [][][]byte) *trial {
 	if s.ctx.Err() != nil {
 		return nil
 	}
-	if len(c.edits) > 0 {
-		s.work -= parseWork * len(base.schema.Text()) * (1 + 2*len(c.edits))
-	}
+	s.work -= parseWork * len(base.schema.Text()) * len(c.edits) // each edit parses the text once
 	edited, err := base.schema.Apply(c.edits...)
 	if err != nil {
 		return nil
