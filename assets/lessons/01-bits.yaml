@@ -12,16 +12,16 @@ stage: steps
 pages:
   - text: >
       A number needs only as many bits as its largest value. Each bit doubles
-      what fits: 3 bits count from 0 to 7, so 5 fits. Below, the writer puts
-      those 3 bits into a byte. Press Next › to see it add 300.
-    highlight: ["Next ›"]
+      what fits: 3 bits count from 0 to 7, so 5 fits. 300 takes 9. Below, the
+      writer puts the 5 into a byte. Press “Next field” to see it add the 300.
+    highlight: [Next field]
     facts: [a.value == 5, a.max == 7, b.value == 300]
-    challenge: What is the fewest number of bits that holds 300?
-    check: [answer == 9]
-    hint: 8 bits count to 255. One more doubles that.
+    challenge: What is the fewest number of bits that holds 1,000?
+    check: [answer == 10]
+    hint: 8 bits count to 255, and 9 to {b.max}.
     solution:
-      answer: 9
-      text: 9 bits count to {b.max}. Both numbers take 12 bits, so {bytes} bytes hold them, with 4 bits of padding.
+      answer: 10
+      text: 10 bits count to 1,023. Our 5 and 300 together take 12 bits, so {bytes} bytes hold them, with 4 bits of padding.
       facts: [b.bits == 9, bytes == 2]
 
   - text: >
@@ -36,7 +36,7 @@ pages:
     hint: Byte 0 is 01100 then 101. Byte 1 is 0000 then 1001. Every four bits are one hex digit.
     solution:
       bytes: 65 09
-      text: 0110 0101 is 65, and 0000 1001 is 09. Press Next › to watch the reader take them apart again.
+      text: 0110 0101 is 65, and 0000 1001 is 09. Press “Next field” to watch the reader take them apart again.
 
   - text: >
       Network headers fill each byte from its left end, the most significant bit

@@ -33,7 +33,7 @@ pages:
     hint: 37.2 is 0.372 of the way along the range. Multiply by 255, and round.
     solution:
       codes: [95]
-      text: The code is {x.code}. The reader turns it back into {x.value}, a little off. Press Next › to see it do so.
+      text: The code is {x.code}. The reader turns it back into {x.value}, a little off. Press “Next field” to see it do so.
 
   - text: >
       Rings are true positions, and discs are what the client gets. It can be only

@@ -10,10 +10,10 @@ pages:
     text: >
       A whole transform is 21 bytes: three 4-byte floats of position, four bytes
       of rotation, three of scale, and first a 2-byte mask. The mask has a bit
-      for each field, and a field follows only if its bit is set. Press Next ›
+      for each field, and a field follows only if its bit is set. Press “Next field”
       to walk through it.
     facts: [bytes == 21]
-    highlight: ["Next ›"]
+    highlight: [Next field]
     challenge: Next, only the scale in y changes. How many bytes is that packet?
     check: [answer == 3]
     hint: The mask is always there. After it comes one field of scale.

@@ -11,6 +11,7 @@ pages:
           fields:
             - {name: x, type: float, bits: 32}
             - {name: y, type: float, bits: 32}
+            - {name: z, type: float, bits: 32}
             - {name: qx, type: quantized, bits: 3, range: 1, exact_zero: true}
             - {name: qy, type: quantized, bits: 3, range: 1, exact_zero: true}
             - {name: qz, type: quantized, bits: 3, range: 1, exact_zero: true}
@@ -38,6 +39,7 @@ pages:
             - {name: rotation, type: quaternion, bits: 10, dialect: unity}
             - {name: x, type: float, bits: 32}
             - {name: y, type: float, bits: 32}
+            - {name: z, type: float, bits: 32}
     select: rotation
     text: >
       The four squares always add up to 1, so the largest number can be worked out

@@ -8,7 +8,7 @@ settings: {loss: 30, burst: 8}
 stage: overlay
 pages:
   - text: >
-      This network loses {loss}% of packets, the red marks on the timeline. The sender
+      This network loses {lost} of {packets} packets, the red marks on the timeline. The sender
       thinks that whatever it sent has arrived. If the packet lost is the last
       before an entity stops, nothing changes again, and the client is left with
       stale state: a disc that rests away from its ring.

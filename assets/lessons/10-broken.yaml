@@ -19,10 +19,11 @@ pages:
   - source: sample-mask
     select: changed
     text: >
-      Here {failed} packets fail, all of them while a player moves along x. The schema
+      Here {fitting} of {packets} packets fit, and the rest have bytes left over. The schema
       expects bit 9 of the mask for x, which programmers write as 0x200. Press N
-      for a failing packet, and select the mask of its first entity.
-    facts: [x.mask_bit == 9]
+      for the next packet that does not fit, and select the first entity's mask,
+      named changed.
+    facts: [x.mask_bit == 9, fitting < 200, failed == 0]
     highlight: [fields]
     challenge: What is the mask, in decimal, when only x changes?
     check: [answer == 200]
@@ -31,7 +32,7 @@ pages:
       answer: 200
       set: [x.mask_bit=7]
       text: Someone typed 200 for 0x200, which is 512. That sets bits 7, 6 and 3, and not 9. Reading x on one of those bits makes every packet fit.
-      facts: [failed == 0]
+      facts: [fitting == 200]
 
   - source: sample-quaternion
     select: qz

@@ -10,7 +10,7 @@ import (
 
 // A row of the bit view is a line of hex, a line of bits and a line of names.
 const (
-	packetRow   = 48
+	packetRow   = 50
 	offsetWidth = 40
 	byteGap     = 6
 )
@@ -26,7 +26,7 @@ type bitGrid struct {
 func (k bitGrid) byteBox(i int) box {
 	return box{
 		k.contents.x + offsetWidth + float64(i%k.perRow)*(8*k.cell+byteGap),
-		k.contents.y + float64(i/k.perRow)*packetRow + 16, 8 * k.cell, 17,
+		k.contents.y + float64(i/k.perRow)*packetRow + 17, 8 * k.cell, 17,
 	}
 }
 
@@ -59,6 +59,7 @@ func (g *game) packetByte(grid bitGrid, i int) {
 	}
 	if i%grid.perRow == 0 {
 		offset := box{grid.contents.x, b.y, offsetWidth - 6, b.h}
+		g.fill(box{grid.contents.x, b.y - 17 + packetRow - 1, grid.contents.w - 8, 1}, raised)
 		g.textRight(offset, small, faint, fmt.Sprint(i+v.Skip))
 		g.explain(offset, "The offset of this row's first byte.")
 	}
@@ -133,6 +134,9 @@ func (g *game) pieceName(grid bitGrid, entry, first, count int) string {
 	short := g.fitting(small, room, name, g.shorten(small, name, room))
 	if short == "…" || g.measure(small, short) > room {
 		short = string([]rune(name)[:1])
+	}
+	if d, ok := v.Packet.Delta(entry); ok {
+		return g.fitting(small, room, fmt.Sprintf("%s Δ%+d", name, d.Difference), fmt.Sprintf("Δ%+d", d.Difference), short)
 	}
 	switch {
 	case e.Field.Type == "mask":

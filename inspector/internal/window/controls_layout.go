@@ -63,7 +63,8 @@ func (g *game) paramSliders(c workspace.Control, first bool) {
 			value: p.Value, lo: p.Min, hi: p.Max, whole: p.Whole, log: !p.Whole, choices: p.Choices,
 		})
 		if first && g.teaching() && p.Key == "bits" {
-			g.glow(g.spots[name+".bits"])
+			g.spots["first slider"] = g.spots[name+".bits"]
+			g.glow(g.spots["first slider"])
 		}
 		if ok {
 			g.untaught = false
@@ -87,8 +88,10 @@ func (g *game) captureLayout() {
 		g.SetOrder(1 - g.View.Order)
 	}
 	skip := slider{id: "skip", label: "skip", hint: "Bytes of header to pass over in every packet.", value: float64(g.Capture.Skip), hi: 64, whole: true}
-	if v, ok := g.sliderRow(skip); ok {
-		g.SetSkip(int(clamp(v, 0, 1<<24)))
+	if !g.Capture.Written() {
+		if v, ok := g.sliderRow(skip); ok {
+			g.SetSkip(int(clamp(v, 0, 1<<24)))
+		}
 	}
 	g.gap(2)
 	if g.Doc.Schema == nil {

@@ -104,7 +104,7 @@ func (g *game) findings(area *box, r *replication.Report) {
 	if len(r.Findings) > 0 {
 		g.subtitle(area, "FINDINGS")
 	}
-	for _, f := range r.Findings {
+	for _, f := range workspace.Alike(r.Findings) {
 		row := area.cutTop(22)
 		if fix := workspace.FixText(f); fix != "" && g.chipRight(&row, chip{label: "Fix", hint: "Apply " + fix, disabled: g.Motion.Measuring()}) {
 			g.Mend(f)
@@ -112,8 +112,11 @@ func (g *game) findings(area *box, r *replication.Report) {
 			g.spot("fix "+f.Kind, g.spots["Fix"])
 		}
 		g.write(&row, strong, warning, strings.ReplaceAll(f.Kind, "-", " "))
-		g.text(row, body, muted, f.Field)
-		g.paragraph(area, small, muted, f.Message)
+		g.text(row, body, muted, g.fitting(body, row.w, f.Field, workspace.Count(strings.Count(f.Field, ",")+1, "field"), ""))
+		first, _, _ := strings.Cut(f.Message, "\n")
+		top := *area
+		g.paragraph(area, small, muted, first)
+		g.explain(top.cutTop(area.y-top.y), strings.ReplaceAll(f.Message, "\n", ". "))
 	}
 	for _, note := range r.Notes {
 		area.cutTop(4)

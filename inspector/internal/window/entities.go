@@ -156,6 +156,9 @@ func (g *game) body(k look, e int, at point) {
 	var arms [3]point
 	for i, axis := range rotated {
 		size := unit * clamp(c[scenes.SX+scenes.Column(i)][e], -8, 8)
+		if k.world.Sends(scenes.QW) && !k.world.Sends(scenes.SX) && len(k.state.Live) <= mostArrows {
+			size = unit * 3 // alike on both sides, since it is the rotation that is compared
+		}
 		arms[i] = point{axis[k.world.Axes[0]], -axis[k.world.Axes[1]]}.times(size)
 	}
 	corner := func(n int) point {

@@ -3,6 +3,7 @@ package window
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"bitlens/codec"
 	"bitlens/inspector/internal/workspace"
@@ -96,6 +97,9 @@ func (g *game) detail(rest *box) {
 	b = b.inset(pad, 3)
 	row := b.cutTop(19)
 	g.explain(row, title)
+	for g.measure(body, title) > row.w && strings.Contains(title, ".") {
+		_, title, _ = strings.Cut(title, ".") // the end of a path says most
+	}
 	g.text(row, body, accent, title)
 	for _, fact := range facts {
 		tint := ink

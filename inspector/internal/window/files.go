@@ -5,6 +5,7 @@ import (
 	"errors"
 	"image"
 	"image/png"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -28,6 +29,10 @@ func (g *game) serveHost() {
 	if text, ok := host.Pasted(); ok {
 		g.paste(text)
 	}
+	if name, content, err := host.Given(); !g.Failed(err) && content != nil {
+		g.dialog = nil
+		g.OpenStream(name, io.NopCloser(content), content.Size())
+	}
 	if ebiten.IsWindowBeingClosed() {
 		g.askToQuit()
 	}
@@ -44,12 +49,6 @@ func (g *game) openDropped(dropped fs.FS) {
 	for _, entry := range entries {
 		if onDisk, ok := entry.(ebiten.AbsPather); ok {
 			g.Open(onDisk.AbsPath())
-		} else if f, err := dropped.Open(entry.Name()); !g.Failed(err) {
-			var size int64
-			if info, err := entry.Info(); err == nil {
-				size = info.Size()
-			}
-			g.OpenStream(entry.Name(), f, size)
 		}
 	}
 }
@@ -74,7 +73,10 @@ func typedPath(text string) string {
 
 func (g *game) askToOpen() {
 	if host.Browser {
-		g.open(&dialog{title: "Open", text: "Drop a capture, a trace, a schema or a lesson on this page, or press Ctrl+V to paste a hex dump. Nothing leaves your computer."})
+		g.open(&dialog{
+			title: "Open", text: "Drop a capture, a trace, a schema or a lesson on this page, or press Ctrl+V to paste a hex dump. Nothing leaves your computer.",
+			buttons: []item{{name: "Choose a file", run: host.ChooseFiles}},
+		})
 		return
 	}
 	g.open(&dialog{
@@ -188,6 +190,7 @@ func (g *game) syncAddress() {
 	}
 	host.SetAddress(g.Address())
 	host.SetUnsaved(g.Doc.Unsaved() && g.Lesson == nil)
+	g.describeToPage()
 	a.text, a.synced = host.Address(), time.Now()
 }
 

@@ -72,10 +72,18 @@ func (g *game) panels(rest box) {
 		g.timeline(rest.cutBottom(clamp(math.Round(rest.h*0.17), 104, 150)))
 	}
 	rows := clamp(math.Floor(rest.h*0.32/packetRow), 1, 8)
+	written := g.Capture != nil && g.Capture.Written() // a lesson's few bytes, with nothing to diagnose
+	if written {
+		rows = min(rows, math.Ceil(float64(len(g.View.Data)+1)/5))
+	}
 	packet := rest.cutBottom(headerRow + rows*packetRow + 6)
 	g.stage(rest)
 	g.packetPanel(packet)
 
+	if written {
+		g.fieldsPanel(right)
+		return
+	}
 	fields := math.Round(right.h * 0.52)
 	if g.Motion != nil { // its lines keep still, so it can give Cost the room it does not need
 		fields = min(fields, headerRow+float64(max(len(g.fields.lines), 4))*fieldRow+4+detailHeight)
@@ -102,7 +110,7 @@ func (g *game) stage(b box) {
 		if pinned, _ := m.Pinned(); pinned != nil {
 			tab("Pinned", "The pinned layout beside the current one.", workspace.Versus)
 		}
-	} else {
+	} else if !g.Capture.Written() {
 		tab("World", "The decoded entities, replayed along the capture.", workspace.SideBySide)
 		tab("Changes", "How often each bit changes from one packet to the next.", workspace.ChangeMap)
 		tab("Compare", "Two packets, field by field and bit by bit.", workspace.Difference)

@@ -56,8 +56,8 @@ func (g *game) loupe(b box, w *workspace.World) {
 	g.textRight(title, small, ink, "off by "+workspace.Number(off.length()))
 
 	g.clip(b)
-	gridded := g.grid(l, w.Fields[0], 0)
-	gridded = g.grid(l, w.Fields[1], 1) || gridded
+	gridded := g.grid(l, w.Fields[0], 0, 0.55)
+	gridded = g.grid(l, w.Fields[1], 1, 0.55) || gridded
 	at := l.place(held.x, held.y)
 	boxed := max(threshold[0], threshold[1])*l.scale > 3
 	if boxed {
@@ -82,21 +82,21 @@ func (g *game) loupe(b box, w *workspace.World) {
 }
 
 // grid draws a line at each value that a field can send, if they can be told apart.
-func (g *game) grid(l lens, f *schema.Field, axis int) bool {
+func (g *game) grid(l lens, f *schema.Field, axis int, strength float64) bool {
 	if f == nil || f.Step*l.scale < 4 {
 		return false
 	}
-	centre, reach := [2]float64{l.centre.x, l.centre.y}[axis], l.view.w/l.scale
+	centre, reach := [2]float64{l.centre.x, l.centre.y}[axis], max(l.view.w, l.view.h)/l.scale
 	nearest, _ := f.Coding.Encode(centre)
-	origin, lines := f.Coding.Decode(nearest), int(reach/f.Step)+1
+	origin, lines := f.Coding.Decode(nearest), int(min(reach/f.Step, 2000))+1
 	for i := -lines; i <= lines; i++ {
 		v := origin + float64(i)*f.Step
 		switch at := l.place(v, v); {
 		case v < f.Min-f.Step/2 || v > f.Max+f.Step/2:
 		case axis == 0:
-			g.fill(box{math.Round(at.x), l.view.y, 1, l.view.h}, fieldColour(f).alpha(0.55))
+			g.fill(box{math.Round(at.x), l.view.y, 1, l.view.h}, fieldColour(f).alpha(strength))
 		default:
-			g.fill(box{l.view.x, math.Round(at.y), l.view.w, 1}, fieldColour(f).alpha(0.55))
+			g.fill(box{l.view.x, math.Round(at.y), l.view.w, 1}, fieldColour(f).alpha(strength))
 		}
 	}
 	return true

@@ -31,7 +31,9 @@ func (g *game) packetPanel(b box) {
 	}
 	room := rest.w - offsetWidth - scrollbarWidth - pad + byteGap
 	grid := bitGrid{perRow: max(1, int(room/(8*9+byteGap))), reversed: v.Order == codec.LSB && !p.wireOrder}
-	grid.perRow = min(grid.perRow, max(len(v.Data), int(room/(8*18+byteGap)), 1))
+	if g.Motion == nil { // in a run the length changes all the time, and the bits must keep still
+		grid.perRow = min(grid.perRow, max(len(v.Data), int(room/(8*18+byteGap)), 1))
+	}
 	grid.cell = min(18, math.Floor((room/float64(grid.perRow)-byteGap)/8))
 	rows := (len(v.Data) + grid.perRow - 1) / grid.perRow
 	rest.cutTop(2)

@@ -77,7 +77,7 @@ func (s slider) valueAt(t float64) float64 {
 }
 
 const (
-	sliderLabel = 62
+	sliderLabel = 66
 	sliderValue = 50
 	thumbWidth  = 8
 )

@@ -18,10 +18,10 @@ func (g *game) steps(title, b box) {
 		g.notice(b, muted, "Stepping needs a packet, and a schema to read it with.")
 		return
 	}
-	if g.chipRight(&title, chip{label: "Next ›", hint: "The next field. After the last, the reader undoes them. (Right)", disabled: step.Reading && step.Number == step.Of}) {
+	if g.chipRight(&title, chip{label: "Next field", hint: "The next field. After the last, the reader undoes them. (Right)", disabled: step.Reading && step.Number == step.Of}) {
 		g.GoToStep(g.Steps.At + 1)
 	}
-	if g.chipRight(&title, chip{label: "‹ Back", hint: "The field before. (Left)", disabled: g.Steps.At == 0}) {
+	if g.chipRight(&title, chip{label: "Back", hint: "The field before. (Left)", disabled: g.Steps.At == 0}) {
 		g.GoToStep(g.Steps.At - 1)
 	}
 	step, _ = g.CurrentStep()

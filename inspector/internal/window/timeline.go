@@ -58,7 +58,7 @@ var causes = []struct {
 	{"loss", violet, func(c replication.Causes) float64 { return c.Loss }},
 }
 
-const axisWidth = 36
+const axisWidth = 44
 
 // runPlots shows the whole run: mean error by its cause, and bandwidth.
 func (g *game) runPlots(title, b box) {
@@ -93,8 +93,10 @@ func (g *game) runPlots(title, b box) {
 		g.key(&legend, warning, "lost packet")
 	}
 	var worst, busiest float64
-	for _, c := range columns {
-		worst, busiest = max(worst, c.error), max(busiest, c.kbps)
+	for i, c := range columns {
+		if worst = max(worst, c.error); i > 0 || len(columns) == 1 { // the first tick sends everything, and would flatten the rest
+			busiest = max(busiest, c.kbps)
+		}
 	}
 	g.axis(&errors, 0, worst)
 	g.axis(&b, 0, busiest)
@@ -105,7 +107,7 @@ func (g *game) runPlots(title, b box) {
 			y -= h
 			g.fill(box{x, y, c.width, h}, cause.tint.alpha(0.85))
 		}
-		h := c.kbps / max(busiest, 1e-12) * b.h
+		h := min(1, c.kbps/max(busiest, 1e-12)) * b.h
 		g.fill(box{x, b.bottom() - h, c.width, h}, receivedColour.alpha(0.45))
 		if c.lost {
 			g.fill(box{x, b.y, max(1, c.width), b.h}, warning)
@@ -122,7 +124,7 @@ func (g *game) axis(plot *box, lo, hi float64) {
 	labels := plot.cutLeft(axisWidth)
 	labels.cutRight(4)
 	number := func(v float64) string {
-		return g.fitting(small, labels.w, workspace.Number(v), fmt.Sprintf("%.2g", v), fmt.Sprintf("%.0fk", v/1000), fmt.Sprintf("%.0e", v))
+		return g.fitting(small, labels.w, workspace.Number(v), fmt.Sprintf("%.2g", v), fmt.Sprintf("%.0e", v))
 	}
 	g.textRight(labels.cutTop(10), small, muted, number(hi))
 	if labels.h > 12 {

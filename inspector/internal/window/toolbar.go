@@ -50,7 +50,10 @@ func (g *game) toolbar(area box) {
 func (g *game) learnButton(area box) {
 	area = area.inset(uiPadding, 0)
 	label := g.fitting(body, area.w-620, "New to bit packing? Learn", "Learn")
-	if g.dialog == nil && g.chipRight(&area, chip{label: label, hint: "Lessons, each with a challenge that the simulation checks.", primary: true}) {
+	if g.Lesson != nil {
+		label = "Lessons"
+	}
+	if g.dialog == nil && g.chipRight(&area, chip{label: label, hint: "Lessons, each with a challenge that the simulation checks.", primary: g.Lesson == nil}) {
 		g.chooseLesson()
 	}
 	g.spots["Learn"] = g.spots[label]

@@ -155,11 +155,11 @@ func TestALessonIsCompletedByTyping(t *testing.T) {
 	u.click("Learn")
 	u.click("item 1")
 	u.click("answer")
-	if u.enter("8").Met {
+	if u.enter("9").Met {
 		t.Error("a wrong answer passed")
 	}
 	u.click("answer")
-	if !u.enter("9").Met {
+	if !u.enter("10").Met {
 		t.Error("the right answer did not pass")
 	}
 	u.click("Next page")

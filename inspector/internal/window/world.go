@@ -62,7 +62,7 @@ func (g *game) worldPanel(title, rest box) {
 	}
 	width := math.Floor(rest.w / float64(len(sides)))
 	for i, s := range sides {
-		g.side(fmt.Sprint("side ", i), rest.cutLeft(width), s, i > 0)
+		g.side(fmt.Sprint("side ", i), rest.cutLeft(width), loupe, s, i > 0)
 	}
 	if loupe.w > 0 {
 		g.loupe(loupe, w)
@@ -87,6 +87,8 @@ func (g *game) advice() string {
 	switch {
 	case g.Steerable() && g.Lesson == nil:
 		return "Steer the selected entity with the arrow keys."
+	case g.teaching() && g.spots["first slider"].w == 0:
+		return "Pause with Space, then click a bit to flip it."
 	case g.teaching():
 		return g.fitting(body, g.area.w-2*pad,
 			"The client gets only what fits in the bits. Drag the bits slider down; then pause with Space and click a bit.",
@@ -116,7 +118,7 @@ func (g *game) sides() []side {
 	return []side{{w, true, false, receivedColour, ""}, {w, false, true, receivedColour, "received by the client"}}
 }
 
-func (g *game) side(id string, b box, s side, divided bool) {
+func (g *game) side(id string, b, loupe box, s side, divided bool) {
 	g.clip(b)
 	if g.spots[id] = b; divided {
 		g.fill(box{b.x, b.y, 1, b.h}, rule)
@@ -124,7 +126,18 @@ func (g *game) side(id string, b box, s side, divided bool) {
 	g.legend(b.cutTop(22).inset(pad, 0), s)
 	b.cutLeft(1)
 	g.clip(b)
-	w, l := s.world, g.world.camera.lens(b, s.world)
+	w, free := s.world, b
+	if covered := loupe.within(b); covered.w > 0 && divided { // the motion is fitted beside the loupe
+		free.cutLeft(covered.w)
+	} else if covered.w > 0 {
+		free.cutRight(b.right() - covered.x)
+	}
+	l := g.world.camera.lens(free, w)
+	l.view, l.centre = b, l.world(b.centre())
+	if x, y := w.Fields[0], w.Fields[1]; s.received && x != nil && y != nil && min(x.Step, y.Step)*l.scale > 16 {
+		g.grid(l, x, 0, 0.16)
+		g.grid(l, y, 1, 0.16)
+	}
 	g.rangeEdge(l, w)
 	if g.in.pressed && g.reachable(b, g.in.pressAt) {
 		g.pickEntity(l, s)
@@ -134,11 +147,14 @@ func (g *game) side(id string, b box, s side, divided bool) {
 
 	length := roundLength(70 / l.scale)
 	bar := box{b.x + pad, b.bottom() - 7, length * l.scale, 1}
+	caption := box{bar.x, bar.y - 15, b.w - 2*pad, 14}
 	if divided {
 		bar.x = b.right() - pad - bar.w
+		g.textRight(caption, small, muted, workspace.Number(length)+" units")
+	} else {
+		g.text(caption, small, muted, workspace.Number(length)+" units")
 	}
 	g.fill(bar, muted)
-	g.textCentred(box{bar.x - 20, bar.y - 15, bar.w + 40, 14}, small, muted, workspace.Number(length)+" units")
 }
 
 func (g *game) legend(row box, s side) {

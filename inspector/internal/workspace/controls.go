@@ -41,12 +41,12 @@ func (c Control) Outcome() string {
 	case integer && f.Varint != 0:
 		return "as many bytes as it needs"
 	case integer:
-		return fmt.Sprintf("holds %s to %s", Number(f.Min), Number(f.Max))
+		return fmt.Sprintf("holds %.10g to %.10g", f.Min, f.Max)
 	case f.Step == 0:
 		return fmt.Sprintf("about %d significant digits", f.Bits/4-1)
 	}
 	if f.Threshold > f.WorstError && f.Role != "" && f.Role[0] != 'q' {
-		return fmt.Sprintf("step %s%s, worst error %s%[2]s, set by the threshold", Number(f.Step), unit, Number(f.Threshold))
+		return fmt.Sprintf("step %s%s, worst error %s%[2]s (threshold)", Number(f.Step), unit, Number(f.Threshold))
 	}
 	return fmt.Sprintf("step %s%s, worst error %s%[2]s", Number(f.Step), unit, Number(f.WorstError))
 }

@@ -211,6 +211,9 @@ func (w *Workspace) DescribeBit(bit int) string {
 	}
 	place := CodePlace(v.Order, e, bit-e.Bit)
 	text = fmt.Sprintf("%s is bit %d of %s = %s", text, place, v.Packet.Path(entry), Describe(&v.Packet, entry))
+	if d, ok := v.Packet.Delta(entry); ok {
+		return fmt.Sprintf("%s: code %d in packet %d, %+d, is %d.", text, d.Base, d.Baseline, d.Difference, e.Code)
+	}
 	if e.Field.Type == "mask" {
 		return fmt.Sprintf("%s. It sends %s", text, maskText(e.Field, 1<<place))
 	}

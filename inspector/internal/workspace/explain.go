@@ -73,10 +73,10 @@ func (w *Workspace) Explain(step Step) []Fact {
 
 // operand writes a number so that it can follow an operator.
 func operand(v float64) string {
-	if v < 0 {
+	if math.Signbit(v) {
 		return fmt.Sprintf("− %.7g", -v)
 	}
-	return fmt.Sprintf("+ %.7g", v+0)
+	return fmt.Sprintf("+ %.7g", v)
 }
 
 // forward returns the writer's steps between the value and its code.

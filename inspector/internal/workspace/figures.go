@@ -16,6 +16,11 @@ type figure struct {
 	value float64 // NaN while it is not known
 }
 
+// isSwitch tells the figures that are 1 for yes and 0 for no.
+func isSwitch(name string) bool {
+	return name == "acked" || name == "smoothed" || strings.HasPrefix(name, "findings.")
+}
+
 func truthy(b bool) float64 {
 	if b {
 		return 1
@@ -35,7 +40,7 @@ func (w *Workspace) figure(name string) (figure, error) {
 	}
 	if kind, ok := strings.CutPrefix(name, "findings."); ok {
 		found := slices.ContainsFunc(report.Findings, func(f replication.Finding) bool { return f.Kind == kind })
-		return figure{kind + " findings", truthy(found) + unknown}, nil
+		return figure{"finding: " + strings.ReplaceAll(kind, "-", " "), truthy(found) + unknown}, nil
 	}
 	dot := strings.LastIndex(name, ".")
 	if dot < 0 || w.View.Schema == nil {
@@ -88,14 +93,15 @@ func (w *Workspace) figures(r *replication.Report, unknown float64) map[string]f
 		"acked":       {"acknowledgements", truthy(link.Baseline == replication.Acked)},
 		"smoothed":    {"smoothing", truthy(link.Smoothing != "" && link.Smoothing != replication.None)},
 		"bytes":       {"bytes in the packet", float64(len(w.View.Data))},
+		"lost":        {"packets lost", float64(r.Lost) + unknown},
 		"packets":     {"packets", packets},
 		"failed":      {"packets that fail", float64(tally.Failed)},
 		"fitting":     {"packets that fit", float64(tally.Fitting)},
 
 		"answer":        {"", answer},
 		"guessed_bytes": {"", truthy(w.Steps.BytesRight)},
-		"guessed_codes": {"codes guessed", float64(len(w.Steps.CodesRight))},
-		"step":          {"steps taken", float64(w.Steps.At)},
+		"guessed_codes": {"", float64(len(w.Steps.CodesRight))},
+		"steps_taken":   {"steps taken", float64(w.Steps.At)},
 	}
 }
 

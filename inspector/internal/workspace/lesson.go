@@ -255,7 +255,12 @@ func (w *Workspace) checkLesson() {
 		switch l.Met = l.Met && met; {
 		case c.Figure == "answer" && !met && !math.IsNaN(f.value):
 			l.Goals = append(l.Goals, Goal{Text: "not " + f.text()})
-		case f.label != "" && (i < len(page.Check) || !met):
+		case f.label == "" || i >= len(page.Check) && met:
+		case isSwitch(c.Figure) && c.Holds(1):
+			l.Goals = append(l.Goals, Goal{f.label, met})
+		case isSwitch(c.Figure):
+			l.Goals = append(l.Goals, Goal{"no " + f.label, met})
+		default:
 			l.Goals = append(l.Goals, Goal{fmt.Sprintf("%s: %s, to be %s", f.label, f.text(), c.Goal()), met})
 		}
 	}
@@ -266,8 +271,9 @@ func (w *Workspace) Highlighted(name string) bool {
 	return w.Lesson != nil && !w.Lesson.Met && slices.Contains(w.Lesson.Page().Highlight, name)
 }
 
-// NextLesson starts the lesson after this one, if there is one.
+// NextLesson starts the lesson after this one. It does not if there is none, or
+// if the path for one class turns off here, which leaves the student a choice.
 func (w *Workspace) NextLesson() bool {
 	next, _ := listedLesson(strconv.Itoa(w.Lesson.Number + 1))
-	return w.Lesson.Number > 0 && next != nil && !w.Failed(w.startLesson(next))
+	return w.Lesson.Number > 0 && next != nil && (next.Class || !w.Lesson.Class) && !w.Failed(w.startLesson(next))
 }

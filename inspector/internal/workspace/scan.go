@@ -191,8 +191,7 @@ type scanner struct {
 func (r reading) scan(ctx context.Context, filter *schema.Filter, flow int, publish func(*scan)) {
 	s := &scanner{reading: r, filter: filter, flow: flow, flows: map[int]*scanFlow{}}
 	s.marks = &checkpoints{byFlow: map[int][]checkpoint{}}
-	inf := math.Inf(1)
-	s.lo, s.hi = [3]float64{inf, inf, inf}, [3]float64{-inf, -inf, -inf}
+	s.forgetBounds()
 	r.each(ctx, s.visit, func() {
 		view := s.scan
 		if view.sequence = s.sequence.Total(); flow >= 0 {
@@ -200,6 +199,11 @@ func (r reading) scan(ctx context.Context, filter *schema.Filter, flow int, publ
 		}
 		publish(&view)
 	})
+}
+
+func (s *scanner) forgetBounds() {
+	inf := math.Inf(1)
+	s.lo, s.hi = [3]float64{inf, inf, inf}, [3]float64{-inf, -inf, -inf}
 }
 
 func (s *scanner) visit(index int) {
@@ -231,8 +235,11 @@ func (s *scanner) visit(index int) {
 	} else if fit == Fits {
 		s.fitting++
 	}
+	if fit == Fits && s.fitting == 1 {
+		s.forgetBounds() // those of misread packets serve only until one fits
+	}
 	if f.replay != nil {
-		s.track(f, d)
+		s.track(f, d, fit == Fits || s.fitting == 0)
 	}
 }
 
@@ -276,8 +283,8 @@ func (s *scanner) mark(flow int, f *scanFlow, index int) {
 	s.marks.byFlow[flow] = marks
 }
 
-// track widens the bounds by the entities of a packet, and looks for a jump among them.
-func (s *scanner) track(f *scanFlow, d *decoded) {
+// track looks for a jump among the entities of a packet, and may widen the bounds by them.
+func (s *scanner) track(f *scanFlow, d *decoded, widen bool) {
 	state, last := f.replay.State(), -1
 	for _, e := range d.entities {
 		if e < 0 || e == last {
@@ -295,7 +302,9 @@ func (s *scanner) track(f *scanFlow, d *decoded) {
 			if size := math.Abs(v - f.positions[e][axis]); size > s.jump.size {
 				s.jump = jump{size, d.index, e, min(axis, 1)}
 			}
-			f.positions[e][axis], s.lo[axis], s.hi[axis] = v, min(s.lo[axis], v), max(s.hi[axis], v)
+			if f.positions[e][axis] = v; widen {
+				s.lo[axis], s.hi[axis] = min(s.lo[axis], v), max(s.hi[axis], v)
+			}
 		}
 	}
 }

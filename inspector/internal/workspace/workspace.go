@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 	"time"
 
 	"bitlens/assets"
@@ -327,23 +324,4 @@ func (w *Workspace) adopt(settings Settings) error {
 	w.Tuning.clear()
 	w.rerun()
 	return nil
-}
-
-// FixText returns the flags that apply a finding's fix, or "" if it has none.
-func FixText(finding replication.Finding) string {
-	var flags []string
-	for _, edit := range finding.Set {
-		flags = append(flags, "--set "+edit.String())
-	}
-	for _, name := range slices.Sorted(maps.Keys(finding.Settings)) {
-		flags = append(flags, "--"+name+" "+finding.Settings[name])
-	}
-	return strings.Join(flags, " ")
-}
-
-// Mend applies the fix of a finding.
-func (w *Workspace) Mend(finding replication.Finding) {
-	if w.edit(false, finding.Set) && len(finding.Settings) > 0 {
-		w.Set(finding.Settings)
-	}
 }

@@ -244,10 +244,8 @@ func TestBadInputLeavesWhatIsOpenRunning(t *testing.T) {
 
 func TestAFindingsFixMakesItGoAway(t *testing.T) {
 	w := start(t, Start{})
-	for range 2 {
-		settle(t, w)
-		w.Mend(w.Motion.Report().Findings[0])
-	}
+	settle(t, w)
+	w.Mend(Alike(w.Motion.Report().Findings)[0]) // of x and of y
 	if settle(t, w); w.Motion.Report().Clamped != 0 {
 		t.Errorf("left %v", w.Motion.Report().Findings)
 	}
@@ -293,7 +291,7 @@ func TestStepsShowTheArithmeticAndTheFirstWrongBit(t *testing.T) {
 		t.Errorf("got %+v", g)
 	}
 	w.GuessCode("0b1011111")
-	for at, want := range []string{"(37.2 + 0) / 100 × 255 = 94.86, rounded", "95 / 255 × 100 + 0 = 37.25"} {
+	for at, want := range []string{"(37.2 − 0) / 100 × 255 = 94.86, rounded", "95 / 255 × 100 + 0 = 37.25"} {
 		if at > 0 {
 			w.GoToStep(at)
 		}

@@ -1,0 +1,48 @@
+package workspace
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"bitlens/codec/schema"
+	"bitlens/scenes/replication"
+)
+
+// Alike joins the findings of each kind into one, with a line of its Message
+// for each field, so that one click mends every axis.
+func Alike(findings []replication.Finding) (joined []replication.Finding) {
+	for _, f := range findings {
+		i := slices.IndexFunc(joined, func(g replication.Finding) bool { return g.Kind == f.Kind })
+		if i < 0 || len(f.Settings) > 0 || slices.ContainsFunc(f.Set, isAddition) {
+			joined = append(joined, f)
+			continue
+		}
+		joined[i].Field += ", " + f.Field
+		joined[i].Message += "\n" + f.Message
+		joined[i].Set = slices.Concat(joined[i].Set, f.Set)
+	}
+	return joined
+}
+
+// isAddition tells an edit that adds a field. Two such fixes may each want the same mask bit.
+func isAddition(e schema.Edit) bool { return strings.HasSuffix(e.Path, "fields.add") }
+
+// FixText returns the flags that apply a finding's fix, or "" if it has none.
+func FixText(finding replication.Finding) string {
+	var flags []string
+	for _, edit := range finding.Set {
+		flags = append(flags, "--set "+edit.String())
+	}
+	for _, name := range slices.Sorted(maps.Keys(finding.Settings)) {
+		flags = append(flags, "--"+name+" "+finding.Settings[name])
+	}
+	return strings.Join(flags, " ")
+}
+
+// Mend applies the fix of a finding.
+func (w *Workspace) Mend(finding replication.Finding) {
+	if w.edit(false, finding.Set) && len(finding.Settings) > 0 {
+		w.Set(finding.Settings)
+	}
+}
