@@ -35,6 +35,7 @@ var commands = []command{
 	exportCommand,
 	schemasCommand,
 	learnCommand,
+	serveCommand,
 }
 
 // Main runs a command line, given without the program's name, and returns the

@@ -29,6 +29,7 @@ var promisedFlags = map[string]string{
 	"export":  layoutPromise + "lang port package output -o",
 	"schemas": "set",
 	"learn":   "list",
+	"serve":   "listen lesson output -o",
 }
 
 func wantNames(t *testing.T, what string, got []string, promised string) {

@@ -4,6 +4,8 @@ package host
 
 import (
 	"errors"
+	"fmt"
+	"io"
 	"path"
 	"sync/atomic"
 	"syscall/js"
@@ -59,6 +61,39 @@ func Pasted() (text string, ok bool) {
 	}
 	return "", false
 }
+
+// ChooseFiles opens the browser's file chooser. [Given] returns what is chosen.
+func ChooseFiles() { page().Call("chooseFiles") }
+
+// Given returns the next file that was dropped on the page, pasted or chosen,
+// or a nil content when there is none.
+func Given() (name string, content *io.SectionReader, err error) {
+	file := page().Call("takeFile")
+	if file.IsUndefined() {
+		return "", nil, nil
+	}
+	name = file.Get("name").String()
+	if reason := file.Get("error"); reason.Truthy() {
+		return name, nil, fmt.Errorf("cannot open %s: %s", name, reason.String())
+	}
+	array := file.Get("bytes")
+	return name, io.NewSectionReader(pageBytes{array}, 0, int64(array.Length())), nil
+}
+
+// pageBytes reads a Uint8Array where it lies, as a Go heap in a page never shrinks.
+type pageBytes struct{ array js.Value }
+
+func (b pageBytes) ReadAt(dst []byte, offset int64) (int, error) {
+	n := js.CopyBytesToGo(dst, b.array.Call("subarray", offset))
+	if n < len(dst) {
+		return n, io.EOF
+	}
+	return n, nil
+}
+
+// Describe gives the page's title and a screen reader what the canvas shows.
+// The title and the news are spoken when they change; the lesson, when asked for.
+func Describe(title, news, lesson string) { page().Call("describe", title, news, lesson) }
 
 // SetUnsaved tells the page whether to ask before it is closed.
 func SetUnsaved(unsaved bool) { page().Set("unsaved", unsaved) }

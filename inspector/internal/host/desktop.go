@@ -4,6 +4,7 @@ package host
 
 import (
 	"errors"
+	"io"
 	"path/filepath"
 
 	"github.com/atotto/clipboard"
@@ -48,6 +49,15 @@ func CopyAddress() error { return errors.New("only a web page has an address") }
 
 // Pasted returns text that was pasted into the page since the last call.
 func Pasted() (text string, ok bool) { return "", false }
+
+// ChooseFiles opens a browser's file chooser.
+func ChooseFiles() {}
+
+// Given returns the next file that was handed to a page.
+func Given() (name string, content *io.SectionReader, err error) { return "", nil, nil }
+
+// Describe gives a page's title and a screen reader what the window shows.
+func Describe(_, _, _ string) {}
 
 // SetUnsaved tells the page whether to ask before it is closed.
 func SetUnsaved(bool) {}

@@ -5,6 +5,8 @@ import (
 
 	"github.com/hajimehoshi/ebiten/v2"
 	"github.com/hajimehoshi/ebiten/v2/inpututil"
+
+	"bitlens/inspector/internal/host"
 )
 
 // input is the mouse and the keyboard on this frame.
@@ -45,8 +47,10 @@ func (in *input) read(scale float64) {
 		in.pressAt, in.dragging = at, ""
 	}
 	in.secondary = inpututil.IsMouseButtonJustPressed(ebiten.MouseButtonRight)
-	_, in.wheel = ebiten.Wheel()
-	in.wheel = clamp(in.wheel, -3, 3) // browsers report pixels
+	if _, in.wheel = ebiten.Wheel(); host.Browser {
+		in.wheel /= 100 // pixels to a notch
+	}
+	in.wheel = clamp(in.wheel, -3, 3)
 	in.typed = ebiten.AppendInputChars(in.typed[:0])
 }
 
