@@ -84,6 +84,9 @@
     seal();
     element("message").textContent = "Starting…";
     element("progress").removeAttribute("value");
+    // Ebitengine starts by evaluating a script for text boxes that bitlens does
+    // not use. The policy forbids that, and the refusal would end the program.
+    globalThis.eval = () => {};
     const go = new Go();
     const { instance } = await WebAssembly.instantiate(program, go.importObject);
     return () => go.run(instance);
