@@ -9,6 +9,9 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kong"
+
+	"bitlens/inspector/internal/host"
+	"bitlens/inspector/internal/workspace"
 )
 
 // A command is one way to run bitlens.
@@ -44,6 +47,9 @@ var commands = []command{
 // main goroutine, and it ends the process if that is interrupted.
 func Main(args []string) int {
 	c := newConsole()
+	if host.Browser { // a page has no command line, and asking about signals there panics
+		return c.status(openWindow(workspace.Start{}))
+	}
 	defer c.catchInterrupts()()
 	return c.status(dispatch(c, args))
 }

@@ -13,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"bitlens/inspector/internal/host"
 	"bitlens/inspector/internal/site"
 )
 
@@ -35,9 +34,6 @@ type serveFlags struct {
 }
 
 func (f *serveFlags) run(c *console) error {
-	if host.Browser { // a constant, so this also keeps the server out of the web build
-		return errors.New("a page cannot serve")
-	}
 	if f.Output == "-" {
 		return errors.New("a site is several files; give -o a folder")
 	}
