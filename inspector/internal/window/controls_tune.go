@@ -3,6 +3,7 @@ package window
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"bitlens/inspector/internal/workspace"
 	"bitlens/scenes/tune"
@@ -71,13 +72,13 @@ func (g *game) tuneResult(found *workspace.Search) {
 func (g *game) frontier(b box, found *workspace.Search) {
 	g.fill(b, background)
 	g.spot("frontier", b)
-	points := append(found.Frontier[:len(found.Frontier):len(found.Frontier)], found.Result.Point)
+	points := slices.Concat(found.Frontier, []tune.Point{found.Result.Point})
 	var now tune.Point
 	if report := g.Motion.Report(); report != nil {
 		now = tune.Point{Error: report.Error.Max, Kbps: report.Kbps}
 	}
 	lo, hi := point{math.Inf(1), math.Inf(1)}, point{}
-	for _, p := range append(points[:len(points):len(points)], now) {
+	for _, p := range slices.Concat(points, []tune.Point{now}) {
 		if p.Error > 0 {
 			lo, hi = point{min(lo.x, p.Error), min(lo.y, p.Kbps)}, point{max(hi.x, p.Error), max(hi.y, p.Kbps)}
 		}

@@ -3,7 +3,6 @@ package window
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"bitlens/inspector/internal/workspace"
@@ -126,8 +125,10 @@ func (g *game) findings(area *box, r *replication.Report) {
 
 func (g *game) fieldBits(area *box, r *replication.Report) {
 	g.subtitle(area, "BITS OF EACH FIELD, EACH TICK")
-	most := slices.MaxFunc(append(r.Fields[:len(r.Fields):len(r.Fields)], replication.FieldReport{Bits: 1}),
-		func(a, b replication.FieldReport) int { return int(a.Bits - b.Bits) }).Bits
+	var most int64
+	for _, measured := range r.Fields {
+		most = max(most, measured.Bits)
+	}
 	for _, measured := range r.Fields {
 		if measured.Bits == 0 {
 			continue

@@ -76,7 +76,7 @@ type screen struct {
 	Data                           []byte
 	Schema, Source, Status, Dialog string
 	Editing, Dragging, Field       string
-	Entity                         int
+	Entity, Entry                  int
 }
 
 type probe struct {
@@ -130,6 +130,7 @@ func (p *probe) report() screen {
 	s.Busy, s.Playing, s.Met = g.Busy(), g.Playing, g.Lesson != nil && g.Lesson.Met
 	s.Data, s.Source, s.Status = g.View.Data, g.Source, g.Status.Text
 	s.Editing, s.Dragging, s.Field, s.Entity = g.editor.id, g.in.dragging, g.Selection.Field, g.Selection.Entity
+	s.Entry = g.Selection.Entry
 	s.Batches = len(g.layers.panels.sections) + len(g.layers.dock.sections) + len(g.layers.top.sections)
 	if g.Doc.Schema != nil {
 		s.Schema = string(g.Doc.Schema.Text())

@@ -54,7 +54,7 @@ func (g *game) fieldsPanel(b box) {
 		if record := g.View.RecordOf(g.Selection.Entity); selected < 0 && record >= 0 {
 			p.reveal(float64(slices.IndexFunc(p.lines, func(line workspace.Line) bool { return line.Entry == record }))*fieldRow, 4*fieldRow, rest.h)
 		} else if selected >= 0 {
-			p.reveal(float64(selected)*fieldRow, fieldRow, rest.h)
+			p.reveal(float64(selected)*fieldRow, fieldRow, rest.h-4)
 		}
 		p.followed = g.Selection
 	}

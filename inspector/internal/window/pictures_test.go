@@ -27,7 +27,9 @@ var picturesFolder = flag.String("pictures", "", "write the pictures of the docs
 func TestTheWalkthroughsOfTheDocs(t *testing.T) {
 	t.Run("window", func(t *testing.T) {
 		u := open(t, launch{})
-		u.pauseAt(0.2)
+		for s := u.pauseAt(0.15); len(s.Data) < 20 || s.Entry < 0; {
+			s = u.press("Right") // on to a packet with something to see
+		}
 		u.publish("window.png")
 		u.click("Overlay")
 		var frames []*image.RGBA
@@ -134,18 +136,20 @@ func (u *user) publishAnimation(name string, frames []*image.RGBA) {
 	if *picturesFolder == "" {
 		return
 	}
-	area, counts := image.Rect(0, 30, 986, 620), map[color.RGBA]int{}
+	area, counts := image.Rect(0, 0, 986, 648), map[color.RGBA]int{}
 	for _, frame := range frames {
 		for y := area.Min.Y; y < area.Max.Y; y++ {
 			for x := area.Min.X; x < area.Max.X; x++ {
-				c := frame.RGBAAt(x, y)
-				counts[color.RGBA{c.R | 7, c.G | 7, c.B | 7, 255}]++
+				counts[frame.RGBAAt(x, y)]++
 			}
 		}
 	}
-	var palette color.Palette
-	for _, c := range slices.SortedFunc(maps.Keys(counts), func(a, b color.RGBA) int { return counts[b] - counts[a] })[:min(256, len(counts))] {
-		palette = append(palette, color.RGBA{c.R - 4, c.G - 4, c.B - 4, 255})
+	var palette color.Palette // the commonest colours that are not nearly the same
+	near := map[color.RGBA]bool{}
+	for _, c := range slices.SortedFunc(maps.Keys(counts), func(a, b color.RGBA) int { return counts[b] - counts[a] }) {
+		if rough := (color.RGBA{c.R >> 4, c.G >> 4, c.B >> 4, 0}); len(palette) < 24 || !near[rough] && len(palette) < 256 {
+			palette, near[rough] = append(palette, c), true
+		}
 	}
 	var animation gif.GIF
 	for _, frame := range frames {

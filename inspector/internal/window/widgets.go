@@ -155,8 +155,12 @@ func (g *game) flow(id string, s *scroller, view box, contents func(area *box)) 
 	s.height = area.y - top + 8
 }
 
-// reveal scrolls as little as it takes to show a stretch of the contents.
+// reveal shows a stretch of the contents: with the least scrolling if it is
+// near, and else in the middle.
 func (s *scroller) reveal(top, height, view float64) {
+	if top < s.offset-2*height || top > s.offset+view+height {
+		s.offset = top - math.Floor((view-height)/2/height)*height
+	}
 	s.offset = min(top, max(s.offset, top+height-view))
 }
 

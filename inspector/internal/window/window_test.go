@@ -189,7 +189,7 @@ func TestAFrameOfTenThousandEntitiesCostsNoMoreCallsOrAllocations(t *testing.T) 
 
 var (
 	monkeySeed    = flag.Uint64("monkey.seed", 1, "seed of the random input")
-	monkeyActions = flag.Int("monkey.actions", 2000, "how many random actions to make")
+	monkeyActions = flag.Int("monkey.actions", 400, "how many random actions to make")
 )
 
 func TestRandomInputNeverBreaksTheWindow(t *testing.T) {

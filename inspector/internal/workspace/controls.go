@@ -46,7 +46,7 @@ func (c Control) Outcome() string {
 		return fmt.Sprintf("about %d significant digits", f.Bits/4-1)
 	}
 	if f.Threshold > f.WorstError && f.Role != "" && f.Role[0] != 'q' {
-		return fmt.Sprintf("step %s%s, worst error %s%[2]s (threshold)", Number(f.Step), unit, Number(f.Threshold))
+		return fmt.Sprintf("step %s%s, worst %s%[2]s (threshold)", Number(f.Step), unit, Number(f.Threshold))
 	}
 	return fmt.Sprintf("step %s%s, worst error %s%[2]s", Number(f.Step), unit, Number(f.WorstError))
 }

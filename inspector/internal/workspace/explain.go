@@ -119,11 +119,12 @@ func forward(e *schema.Entry, truth []float64, hidden bool) []Fact {
 	case codec.Float:
 		return add("float", "sign, exponent and fraction, as IEEE 754 lays them out in %d bits", c.Bits)
 	case schema.Integer:
-		if c.Offset != 0 {
+		switch {
+		case c.Offset != 0:
 			return add("shift", "less the minimum: %s %s", number, operand(-float64(c.Offset)))
-		} else if f.Varint != 0 {
+		case f.Varint != 0:
 			return add("varint", "cut into groups of 8 bits, as few as it needs")
-		} else if v < 0 {
+		case v < 0:
 			return add("sign", "two's complement: %s + 2^%d", number, c.Bits)
 		}
 	case nil:

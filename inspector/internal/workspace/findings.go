@@ -14,7 +14,7 @@ import (
 func Alike(findings []replication.Finding) (joined []replication.Finding) {
 	for _, f := range findings {
 		i := slices.IndexFunc(joined, func(g replication.Finding) bool { return g.Kind == f.Kind })
-		if i < 0 || len(f.Settings) > 0 || slices.ContainsFunc(f.Set, isAddition) {
+		if i < 0 || !maps.Equal(f.Settings, joined[i].Settings) || slices.ContainsFunc(f.Set, isAddition) {
 			joined = append(joined, f)
 			continue
 		}

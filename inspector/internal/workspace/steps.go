@@ -87,7 +87,7 @@ func (w *Workspace) Reveal() { w.Steps.Revealed, w.Steps.Since = true, time.Now(
 // Concealed tells whether panels must keep the packet's bits and codes to themselves.
 func (w *Workspace) Concealed() bool {
 	step, ok := w.CurrentStep()
-	return ok && w.Steps.Predict && !step.Reading && !w.Steps.BytesRight
+	return ok && w.Steps.Predict && !step.Reading && !w.Steps.BytesRight && step.Written < w.View.Bits()
 }
 
 // GuessCode checks a guess at the code of the step on show, in decimal, 0x or 0b.
