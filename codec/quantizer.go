@@ -67,21 +67,27 @@ func (q *Quantizer) Step() float64 { return (q.Max - q.Min) / q.Steps }
 // Encode returns the code of v, and whether v was outside the range. NaN
 // counts as below it.
 func (q *Quantizer) Encode(v float64) (code uint64, clamped bool) {
-	if !(v >= q.Min) {
-		return 0, true
-	}
-	if v > q.Max {
-		return q.Top, true
-	}
-	if q.Float32 || q.Rounding != Nearest {
-		return q.encodeDialect(v), false
-	}
-	// The order of operations is part of the format: a precomputed scale
-	// changes a quarter of the codes next to a half step.
-	return min(uint64(int64(float64((v-q.Min)/(q.Max-q.Min)*q.Steps)+0.5)), q.Top), false
+	return q.nearest(v, (*Quantizer).general), !(v >= q.Min && v <= q.Max)
 }
 
-func (q *Quantizer) encodeDialect(v float64) uint64 {
+// nearest encodes the usual way. Like [Writer.put], it has the general way as
+// a parameter so that it is inlined.
+func (q *Quantizer) nearest(v float64, general func(*Quantizer, float64) uint64) uint64 {
+	if v >= q.Min && v <= q.Max && !q.Float32 && q.Rounding == Nearest {
+		// The order of operations is part of the format: a precomputed scale
+		// changes a quarter of the codes next to a half step.
+		return min(uint64(int64(float64((v-q.Min)/(q.Max-q.Min)*q.Steps)+0.5)), q.Top)
+	}
+	return general(q, v)
+}
+
+func (q *Quantizer) general(v float64) uint64 {
+	if !(v >= q.Min) {
+		return 0
+	}
+	if v > q.Max {
+		return q.Top
+	}
 	at := float64((v - q.Min) / (q.Max - q.Min) * q.Steps)
 	nearest := at + 0.5
 	if q.Float32 {

@@ -30,18 +30,25 @@ func NewReader(data []byte, order Order) *Reader { return &Reader{data: data, or
 func (r *Reader) Reset(data []byte, order Order) { *r = Reader{data: data, order: order} }
 
 // Uint reads an unsigned value of the given number of bits.
-func (r *Reader) Uint(bits int) uint64 {
+func (r *Reader) Uint(bits int) uint64 { return r.take(bits, load, (*Reader).bytewise) }
+
+// take chooses how to read. Like [Writer.put], it has the ways as parameters
+// so that it is inlined. So is load, which a method would not be.
+func (r *Reader) take(bits int, load, bytewise func(*Reader, int) uint64) uint64 {
+	if uint(bits) > 56 || r.pos>>3+8 > uint(len(r.data)) {
+		return bytewise(r, bits)
+	}
+	return load(r, bits)
+}
+
+func load(r *Reader, bits int) uint64 {
 	pos, width := r.pos, uint(bits)
-	at := pos >> 3
-	if width > 56 || at+8 > uint(len(r.data)) {
-		return r.bytewise(bits)
-	}
+	word := r.data[pos>>3 : pos>>3+8 : pos>>3+8]
 	r.pos = pos + width
-	word := r.data[at : at+8]
 	if r.order == MSB {
-		return binary.BigEndian.Uint64(word) << (pos & 7) >> 1 >> ((63 - width) & 63)
+		return binary.BigEndian.Uint64(word) << (pos & 7) >> (64 - width)
 	}
-	return binary.LittleEndian.Uint64(word) >> (pos & 7) & (1<<(width&63) - 1)
+	return binary.LittleEndian.Uint64(word) >> (pos & 7) & (1<<width - 1)
 }
 
 // bytewise reads what one 64-bit load cannot: a wide value, or one near the end.

@@ -4,13 +4,14 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 )
 
 // A Writer appends values of any width to a packet. The zero value is an empty
 // packet in [LSB] order. Once its buffer has grown, it does not allocate.
 type Writer struct {
 	buf     []byte
-	pending uint64 // bits not yet in buf: at the low end under LSB, the high end under MSB
+	pending uint64 // its low bits are not yet in buf
 	used    uint   // how many bits of pending are taken, always below 64
 	order   Order
 	err     error
@@ -24,40 +25,54 @@ func (w *Writer) Reset(order Order) { *w = Writer{buf: w.buf[:0], order: order} 
 
 // Uint writes v in the given number of bits. If v needs more, its low bits are
 // written and [Writer.Err] reports it.
-func (w *Writer) Uint(v uint64, bits int) {
-	used := w.used
-	end := used + uint(bits)
-	if uint(bits) > 63 || end > 63 || v>>(uint(bits)&63) != 0 {
-		w.spill(v, bits)
+func (w *Writer) Uint(v uint64, bits int) { w.put(v, uint(bits), (*Writer).spill) }
+
+// put is the write that stays within the pending word. The other kind is a
+// parameter because the compiler inlines a function that calls a parameter,
+// where it would not one that calls spill by name.
+func (w *Writer) put(v uint64, width uint, spill func(*Writer, uint64, uint)) {
+	end := w.used + width
+	if end|width > 63 || v > 1<<width-1 {
+		spill(w, v, width)
 		return
 	}
 	if w.order == MSB {
-		used = -end
+		w.pending = w.pending<<width | v
+	} else {
+		w.pending |= v << (w.used & 63)
 	}
-	w.pending |= v << (used & 63)
 	w.used = end
 }
 
-// spill is the general write, which may fill the pending word.
-func (w *Writer) spill(v uint64, bits int) {
-	width := uint(bits)
+// spill is the write that fills the pending word.
+func (w *Writer) spill(v uint64, width uint) {
+	n, used := len(w.buf), w.used
+	if width > 64 || v>>width != 0 || cap(w.buf)-n < 8 {
+		w.retry(v, width)
+		return
+	}
+	word, rest := w.buf[n:n+8], (used+width)&63
+	w.buf, w.used = w.buf[:n+8], rest
+	if w.order == MSB {
+		binary.BigEndian.PutUint64(word, w.pending<<1<<(^used&63)|v>>rest)
+		w.pending = v // its bits that are in word will be shifted out
+	} else {
+		binary.LittleEndian.PutUint64(word, w.pending|v<<(used&63))
+		w.pending = v >> 1 >> (^used & 63)
+	}
+}
+
+// retry writes a value that is too wide, or that the buffer has no room for.
+func (w *Writer) retry(v uint64, width uint) {
 	if width > 64 {
 		panic(badWidth)
 	}
-	if v>>width != 0 {
+	bits := int(width)
+	if v > ones(bits) {
 		w.fail(fmt.Sprint(v), bits)
-		w.Uint(v&ones(bits), bits)
-		return
 	}
-	free := 64 - w.used
-	w.used = width - free
-	if w.order == MSB {
-		w.buf = binary.BigEndian.AppendUint64(w.buf, w.pending|v>>w.used)
-		w.pending = v << (64 - w.used)
-	} else {
-		w.buf = binary.LittleEndian.AppendUint64(w.buf, w.pending|v<<(64-free))
-		w.pending = v >> free
-	}
+	w.buf = slices.Grow(w.buf, 8)
+	w.Uint(v&ones(bits), bits)
 }
 
 // Int writes v in two's complement, like [Writer.Uint].
@@ -95,7 +110,7 @@ func (w *Writer) Len() int { return len(w.buf)*8 + int(w.used) }
 func (w *Writer) Bytes() []byte {
 	var whole []byte
 	if w.order == MSB {
-		whole = binary.BigEndian.AppendUint64(w.buf, w.pending)
+		whole = binary.BigEndian.AppendUint64(w.buf, w.pending<<(64-w.used))
 	} else {
 		whole = binary.LittleEndian.AppendUint64(w.buf, w.pending)
 	}

@@ -122,7 +122,7 @@ func (d *decoder) list(f *Field, parent int) bool {
 		}
 	}
 	list, ok := d.open(f, List, parent, -1), true
-	for i := 0; ok && (int64(i) < count || toEnd && d.left() >= d.padding); i++ {
+	for i := d.rows(f, list, count); ok && (int64(i) < count || toEnd && d.left() >= d.padding); i++ {
 		start := d.r.Pos()
 		if len(d.p.Entries) > maxEntries {
 			ok = d.fail(f, list, i, fmt.Sprintf("the packet is past the limit of %d values", maxEntries))

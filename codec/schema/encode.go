@@ -158,7 +158,7 @@ func (c *encoder) list(f *Field, parent, given int) bool {
 			return c.fail(f, parent, "has %d items, but repeat: %s is %d", got, f.Repeat, want)
 		}
 	}
-	if given < 0 {
+	if given < 0 || f.table != nil && c.rows(f.table, given) {
 		return true
 	}
 	outer := c.record

@@ -27,6 +27,9 @@ func (s *Schema) finish() error {
 			f.Repeat == nil && f.Varint == 0 && !f.Swap && f.Const == nil && f.Relative == nil &&
 			f.Type != "mask" && !f.referenced
 	}
+	for _, f := range s.Fields {
+		f.table = newTable(f, s.Order)
+	}
 	return nil
 }
 

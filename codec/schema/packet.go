@@ -142,9 +142,13 @@ func (p *Packet) End() {
 // Add gives a Number field the code nearest to v, and reports whether v was
 // out of its range. The entry's Number is v as given.
 func (p *Packet) Add(f *Field, v float64) (clamped bool) {
-	e := p.add(f, Value)
+	e := p.push(f, Value, p.open-1, -1, 0, 0)
 	e.Number = v
-	e.Code, clamped = f.Coding.Encode(v)
+	if q := f.quantizer; q != nil {
+		e.Code, clamped = q.Encode(v)
+	} else {
+		e.Code, clamped = f.Coding.Encode(v)
+	}
 	return clamped
 }
 

@@ -123,12 +123,14 @@ type Field struct {
 	// Params are the keys that a slider can adjust.
 	Params []Param
 
-	route      []string // the keys and indexes that lead to its text
-	referenced bool     // an expression or a History reads it
-	plain      bool     // always one fixed-width code, with nothing to check or work out
-	claimed    uint64   // of a mask: the bits that decide alone whether a field is present
-	column     int      // where a History keeps it, or -1
-	id         *Field   // with a column: what tells its record's entity, or nil
+	route      []string         // the keys and indexes that lead to its text
+	referenced bool             // an expression or a History reads it
+	plain      bool             // always one fixed-width code, with nothing to check or work out
+	table      *table           // of a list that is one
+	quantizer  *codec.Quantizer // Coding, if it is one: calls through this are inlined
+	claimed    uint64           // of a mask: the bits that decide alone whether a field is present
+	column     int              // where a History keeps it, or -1
+	id         *Field           // with a column: what tells its record's entity, or nil
 }
 
 // A Case is one branch of a switch.

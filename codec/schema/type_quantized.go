@@ -17,7 +17,7 @@ var quantizedType = fieldType{
 		if q.Float32 && float32(lo) == float32(hi) {
 			k.failf("max", "min and max are the same number in float32; move them apart")
 		}
-		f.Coding, f.Bits, f.Top = q, q.Bits, q.Top
+		f.Coding, f.quantizer, f.Bits, f.Top = q, q, q.Bits, q.Top
 		f.Params = append(f.Params, bounds...)
 		f.setGrid(lo, hi, q.Step())
 		if q.Rounding == codec.Down || float64(q.Top) < q.Steps {
