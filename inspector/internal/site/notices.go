@@ -2,6 +2,7 @@ package site
 
 import (
 	"bytes"
+	_ "embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -19,9 +20,16 @@ var licenceName = regexp.MustCompile(`(?i)^((un)?licen[cs]e|copying|notice|paten
 // fontNotices are where two modules give the terms of their fonts, under names
 // that do not say so.
 var fontNotices = map[string]string{
-	"golang.org/x/image":                   "font/gofont/ttfs/README",
-	"github.com/hajimehoshi/bitmapfont/v4": "README.md",
+	"golang.org/x/image": "font/gofont/ttfs/README",
+	bitmapFonts:          "README.md",
 }
+
+const bitmapFonts = "github.com/hajimehoshi/bitmapfont/v4"
+
+// openFontLicence must go with four of the bitmap fonts, whose module only names it.
+//
+//go:embed ofl.txt
+var openFontLicence []byte
 
 // A dependency is a module, and the folders in it from which code is linked.
 type dependency struct {
@@ -115,6 +123,9 @@ func (d dependency) eachNotice(visit func(title string, text []byte)) error {
 			return err
 		}
 		visit(fmt.Sprintf("%s %s: %s", d.path, d.version, name), text)
+	}
+	if d.path == bitmapFonts {
+		visit(d.path+": the fonts under OFL-1.1", openFontLicence)
 	}
 	return nil
 }

@@ -171,7 +171,7 @@ func TestNoticesCoverWhatIsLinkedAndNoMore(t *testing.T) {
 	must(t, err)
 	for words, want := range map[string]bool{
 		"The Go runtime": true, "hajimehoshi/ebiten/v2 v": true, "Apache License": true, "internal/snapref/LICENSE": true,
-		"Bigelow & Holmes": true, "Baekmuk": true,
+		"Bigelow & Holmes": true, "Baekmuk": true, "SIL OPEN FONT LICENSE": true,
 		"pgregory.net/rapid": false, "atotto/clipboard": false, "gzhttp/LICENSE": false,
 	} {
 		if strings.Contains(string(notices), words) != want {
