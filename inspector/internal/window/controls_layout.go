@@ -22,7 +22,7 @@ func (g *game) fieldControls() {
 			g.fill(title.cutLeft(6).inset(0, 3), fieldColour(member))
 		}
 		title.cutLeft(5)
-		g.write(&title, strong, ink, c.Title(g.Doc.Schema))
+		g.write(&title, strong, ink, c.Title())
 		g.text(title, control, muted, g.fitting(control, title.w, f.Type, ""))
 		if c.Family == "" {
 			g.cell()
@@ -32,7 +32,7 @@ func (g *game) fieldControls() {
 		g.paramSliders(c, i == 0)
 		if c.CanGate() && g.Motion != nil {
 			g.row(-1)
-			if g.checkbox(g.Doc.Schema.ShortName(f)+".optional", "send only on change", "Put a presence bit first, so that a threshold can leave it out.", f.Optional) {
+			if g.checkbox(c.Name+".optional", "send only on change", "Put a presence bit first, so that a threshold can leave it out.", f.Optional) {
 				g.Switch(c, "optional", !f.Optional)
 			}
 		}
@@ -54,8 +54,7 @@ var paramHints = map[string]string{
 }
 
 func (g *game) paramSliders(c workspace.Control, first bool) {
-	f := c.Fields[0]
-	name := g.Doc.Schema.ShortName(f)
+	f, name := c.Fields[0], c.Name
 	for _, p := range g.Params(c) {
 		label := strings.NewReplacer("relative.bits", "diff bits", "range", "range ±", "_", " ").Replace(p.Key)
 		v, ok := g.sliderRow(slider{

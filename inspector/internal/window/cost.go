@@ -3,6 +3,7 @@ package window
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"bitlens/inspector/internal/workspace"
@@ -117,7 +118,7 @@ func (g *game) findings(area *box, r *replication.Report) {
 		g.paragraph(area, small, muted, first)
 		g.explain(top.cutTop(area.y-top.y), strings.ReplaceAll(f.Message, "\n", ". "))
 	}
-	for _, note := range r.Notes {
+	for _, note := range slices.Concat(g.Motion.Info.Notes, r.Notes) {
 		area.cutTop(4)
 		g.paragraph(area, small, muted, note)
 	}

@@ -137,14 +137,21 @@ func (g *game) askToExport() {
 
 func (g *game) askToQuit() {
 	quit := func() { g.quit = true }
-	if !g.Doc.Unsaved() {
+	discard := item{name: "Close without saving", run: quit}
+	switch left := g.Doc.Abandoned(); {
+	case left != "":
+		g.open(&dialog{
+			title: "Close without saving?", buttons: []item{discard},
+			text: "Your changes to " + left + " were not saved before another schema was opened. Undo leads back to them.",
+		})
+	case g.Doc.Unsaved() && g.Lesson == nil:
+		g.open(&dialog{
+			title: "Save before closing?", text: "The schema has changes that are not saved.",
+			buttons: []item{{name: "Save", run: func() { g.save(false, quit) }}, discard},
+		})
+	default:
 		quit()
-		return
 	}
-	g.open(&dialog{
-		title: "Save before closing?", text: "The schema has changes that are not saved.",
-		buttons: []item{{name: "Save", run: func() { g.save(false, quit) }}, {name: "Close without saving", run: quit}},
-	})
 }
 
 // A picture is a screenshot on its way from Draw to a file.

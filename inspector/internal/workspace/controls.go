@@ -13,6 +13,8 @@ import (
 
 // A Control is the sliders of one field, or of several that move together.
 type Control struct {
+	// Name is the first field's, as an edit spells it.
+	Name   string
 	Fields []*schema.Field
 	// Family is set when the fields can be linked, as x and y can.
 	Family string
@@ -20,9 +22,9 @@ type Control struct {
 }
 
 // Title returns the names of the control's fields.
-func (c Control) Title(s *schema.Schema) string {
+func (c Control) Title() string {
 	if len(c.Fields) == 1 {
-		return s.ShortName(c.Fields[0])
+		return c.Name
 	}
 	var names []string
 	for _, f := range c.Fields {
@@ -106,11 +108,12 @@ func (w *Workspace) Controls() []Control {
 	}
 	var motion, rest []Control
 	for _, f := range w.Doc.Schema.Fields {
-		c := Control{Fields: []*schema.Field{f}}
+		if !isMotion(f) && len(f.Params) == 0 {
+			continue
+		}
+		c := Control{Name: w.Doc.Schema.ShortName(f), Fields: []*schema.Field{f}}
 		if !isMotion(f) {
-			if len(f.Params) > 0 {
-				rest = append(rest, c)
-			}
+			rest = append(rest, c)
 			continue
 		}
 		if kin := w.kin(f); len(kin) > 1 && w.Motion != nil {

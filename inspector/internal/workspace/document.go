@@ -59,11 +59,18 @@ func (d *Document) Unsaved() bool {
 	return d.Schema != nil && !bytes.Equal(d.Schema.Text(), d.origin.saved)
 }
 
-// CanUndo tells whether there is a step to go back.
-func (d *Document) CanUndo() bool { return len(d.undo) > 0 }
-
-// CanRedo tells whether there is a step to go forward.
-func (d *Document) CanRedo() bool { return len(d.redo) > 0 }
+// Abandoned returns the name of a file that was left with unsaved changes when
+// another schema was opened, or "". Undo still leads back to them.
+func (d *Document) Abandoned() string {
+	seen := map[*origin]bool{d.origin: true, nil: true}
+	for _, r := range slices.Backward(d.undo) {
+		if !seen[r.origin] && r.origin.isFile && !bytes.Equal(r.Schema.Text(), r.origin.saved) {
+			return r.origin.name
+		}
+		seen[r.origin] = true
+	}
+	return ""
+}
 
 // open loads a preset or a file. A broken file is adopted all the same, with
 // the schema in use kept running, so that it loads once it is mended.

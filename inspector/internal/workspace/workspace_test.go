@@ -138,7 +138,7 @@ func TestADragMovesLinkedAxesAndIsOneUndoStep(t *testing.T) {
 		t.Error("y followed x though they were unlinked")
 	}
 	w.Undo()
-	if w.Undo(); w.Doc.Unsaved() || w.Doc.CanUndo() || len(w.View.Data) != 12*4 {
+	if w.Undo(); w.Doc.Unsaved() || len(w.Doc.undo) > 0 || len(w.View.Data) != 12*4 {
 		t.Errorf("two undos left\n%s", w.Doc.Schema.Text())
 	}
 	if w.Redo(); field(t, w, "x").Bits != 8 {
@@ -219,6 +219,18 @@ func TestABrokenFileKeepsTheLastGoodSchemaRunning(t *testing.T) {
 	}
 	if w.Undo(); field(t, w, "y").Bits != 5 {
 		t.Error("the reload lost the unsaved change")
+	}
+}
+
+func TestUnsavedChangesAreRememberedBehindAPreset(t *testing.T) {
+	path := write(t, "game.yaml", position)
+	w := start(t, Start{Schema: path})
+	w.Edit(schema.Edit{Path: "y.bits", Value: "5"})
+	if w.Open("snapshot"); w.Doc.Abandoned() != path {
+		t.Errorf("abandoned %q", w.Doc.Abandoned())
+	}
+	if w.Undo(); w.Doc.Abandoned() != "" || !w.Doc.Unsaved() || w.Doc.SavePath() != path {
+		t.Errorf("undo went to %s", w.Doc.Name())
 	}
 }
 
