@@ -5,6 +5,8 @@ const (
 	maxText      = 256 << 10 // bytes of a schema
 	maxNesting   = 64        // YAML lists and mappings within each other
 	maxNodes     = 100_000   // YAML values, with aliases expanded
+	maxKeys      = 4096      // of one YAML mapping
+	maxKeyPath   = 1024      // bytes of the keys that lead to a value
 	maxFields    = 4096
 	maxName      = 128  // bytes
 	maxExprText  = 1024 // bytes

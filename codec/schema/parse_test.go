@@ -92,3 +92,17 @@ func TestOnlyArithmeticOnNumbersIsConstant(t *testing.T) {
 		}
 	}
 }
+
+func TestAWideSchemaInBlockStyleIsWithinTheLimits(t *testing.T) {
+	var text strings.Builder
+	text.WriteString("fields:\n- name: kind\n  type: uint\n  bits: 12\n  enum:\n")
+	for i := range 4096 {
+		fmt.Fprintf(&text, "    %d: k%[1]d\n", i)
+	}
+	for i := range 1500 {
+		fmt.Fprintf(&text, "- name: g%d\n  fields:\n  - &a%[1]d\n    \"name\": x # why\n    type: bool\n", i)
+	}
+	if s := parse(t, text.String()); len(s.Fields) != 3001 || len(s.Fields[0].Enum) != 4096 {
+		t.Errorf("got %d fields", len(s.Fields))
+	}
+}

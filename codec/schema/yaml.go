@@ -104,43 +104,6 @@ func syntaxError(text string, syntax yaml.Error) error {
 	return errorAt(line, "this is not valid YAML (%s); %s", syntax.GetMessage(), fix)
 }
 
-// checkTokens refuses deep nesting before the parser spends memory on it.
-func checkTokens(tokens token.Tokens) error {
-	brackets := 0
-	var indents []int
-	for _, t := range tokens {
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets = max(0, brackets-1)
-		case token.SequenceEntryType, token.MappingKeyType:
-			for len(indents) > 0 && indents[len(indents)-1] >= t.Position.Column {
-				indents = indents[:len(indents)-1]
-			}
-			indents = append(indents, t.Position.Column)
-		case token.TagType:
-			return tagError(t.Position.Line)
-		case token.InvalidType:
-			if strings.Contains(t.Error, "tag") {
-				return tagError(t.Position.Line)
-			}
-		}
-		if brackets+len(indents) > maxNesting {
-			return nestingError(t.Position.Line)
-		}
-	}
-	return nil
-}
-
-func tagError(line int) error {
-	return errorAt(line, `YAML reads ! as a tag; quote this expression, as in if: "!flag"`)
-}
-
-func nestingError(line int) error {
-	return errorAt(line, "the nesting is past the limit of %d levels", maxNesting)
-}
-
 // anchors holds the values that aliases name. An alias shares its anchor's
 // node, and only adds to the count of nodes.
 type anchors map[string]*node

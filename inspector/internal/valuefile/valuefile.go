@@ -43,6 +43,8 @@ type Reader struct {
 	lines  *bufio.Scanner
 	number int
 	lastCR bool
+	// searched is how much of an unfinished line is known to hold no line end.
+	searched int
 }
 
 // NewReader reads UTF-8 or UTF-16, with any line ends.
@@ -74,13 +76,16 @@ func (r *Reader) splitLine(data []byte, atEOF bool) (advance int, line []byte, e
 	if r.lastCR && len(data) > 0 && data[0] == '\n' {
 		start = 1
 	}
-	if end := bytes.IndexAny(data[start:], "\r\n"); end >= 0 {
-		r.lastCR = data[start+end] == '\r'
-		return start + end + 1, data[start : start+end], nil
+	from := max(start, r.searched)
+	r.searched = 0
+	if end := bytes.IndexAny(data[from:], "\r\n"); end >= 0 {
+		r.lastCR = data[from+end] == '\r'
+		return from + end + 1, data[start : from+end], nil
 	}
 	if atEOF && len(data) > 0 {
 		return len(data), data[start:], nil
 	}
+	r.searched = len(data)
 	return 0, nil, nil
 }
 

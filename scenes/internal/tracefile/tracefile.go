@@ -80,12 +80,22 @@ func Read(r io.Reader, o Options) (*File, error) {
 	return s.interpret(mapping, o.PreferFrames)
 }
 
+// readAtMost joins its pieces only at the end, so that a refusal takes no more memory than the limit.
 func readAtMost(r io.Reader, limit int) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, int64(limit)+1))
-	if len(data) > limit {
-		return nil, fmt.Errorf("the trace is past the limit of %d MiB; log a shorter stretch", limit>>20)
+	const pieceBytes = 1 << 20
+	var pieces [][]byte
+	for size := 0; size <= limit; size += pieceBytes {
+		buffer := bytes.NewBuffer(make([]byte, 0, pieceBytes+bytes.MinRead))
+		_, err := buffer.ReadFrom(io.LimitReader(r, pieceBytes))
+		piece := buffer.Bytes()
+		if size+len(piece) > limit {
+			break
+		}
+		if pieces = append(pieces, piece); err != nil || len(piece) < pieceBytes {
+			return bytes.Join(pieces, nil), err
+		}
 	}
-	return data, err
+	return nil, fmt.Errorf("the trace is past the limit of %d MiB; log a shorter stretch", limit>>20)
 }
 
 func readSheet(text string, m mapping) (*sheet, error) {
