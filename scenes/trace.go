@@ -21,7 +21,7 @@ type TraceOptions struct {
 }
 
 // ReadTrace reads motion that a game logged as CSV, TSV or JSON Lines, or that
-// the decode command printed. docs/traces.md lists the forms and the limits.
+// the decode command printed. docs/traces.md lists the forms.
 func ReadTrace(r io.Reader, o TraceOptions) (Source, error) {
 	source, err := readTrace(r, o)
 	if err != nil && o.Name != "" {
