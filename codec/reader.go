@@ -30,13 +30,13 @@ func NewReader(data []byte, order Order) *Reader { return &Reader{data: data, or
 func (r *Reader) Reset(data []byte, order Order) { *r = Reader{data: data, order: order} }
 
 // Uint reads an unsigned value of the given number of bits.
-func (r *Reader) Uint(bits int) uint64 { return r.take(bits, load, (*Reader).bytewise) }
+func (r *Reader) Uint(bits int) uint64 { return r.take(bits, load, (*Reader).general) }
 
 // take chooses how to read. Like [Writer.put], it has the ways as parameters
-// so that it is inlined. So is load, which a method would not be.
-func (r *Reader) take(bits int, load, bytewise func(*Reader, int) uint64) uint64 {
+// so that it is inlined. So is load, because it is not a method.
+func (r *Reader) take(bits int, load, general func(*Reader, int) uint64) uint64 {
 	if uint(bits) > 56 || r.pos>>3+8 > uint(len(r.data)) {
-		return bytewise(r, bits)
+		return general(r, bits)
 	}
 	return load(r, bits)
 }
@@ -51,14 +51,21 @@ func load(r *Reader, bits int) uint64 {
 	return binary.LittleEndian.Uint64(word) >> (pos & 7) & (1<<width - 1)
 }
 
-// bytewise reads what one 64-bit load cannot: a wide value, or one near the end.
-func (r *Reader) bytewise(bits int) uint64 {
+// general reads what load cannot: a wide value, or one near the end.
+func (r *Reader) general(bits int) uint64 {
 	if uint(bits) > 64 {
 		panic(badWidth)
 	}
 	if left := r.Left(); bits > left {
 		r.fail(r.Pos(), fmt.Sprintf("needs %d bits, %d left", bits, left))
 		return 0
+	}
+	if at := len(r.data) - 8; at >= 0 && r.Pos() >= at*8 {
+		word, skip := r.data[at:], r.Pos()-at*8
+		if r.pos += uint(bits); r.order == MSB {
+			return binary.BigEndian.Uint64(word) << uint(skip) >> uint(64-bits)
+		}
+		return binary.LittleEndian.Uint64(word) >> uint(skip) & ones(bits)
 	}
 	var v uint64
 	for got := 0; got < bits; {

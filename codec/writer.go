@@ -25,11 +25,11 @@ func (w *Writer) Reset(order Order) { *w = Writer{buf: w.buf[:0], order: order} 
 
 // Uint writes v in the given number of bits. If v needs more, its low bits are
 // written and [Writer.Err] reports it.
-func (w *Writer) Uint(v uint64, bits int) { w.put(v, uint(bits), (*Writer).spill) }
+func (w *Writer) Uint(v uint64, bits int) { w.put(v, uint(bits), spill) }
 
 // put is the write that stays within the pending word. The other kind is a
-// parameter because the compiler inlines a function that calls a parameter,
-// where it would not one that calls spill by name.
+// parameter because the compiler counts a call of one as cheap: put is inlined,
+// which it would not be if it called spill by name.
 func (w *Writer) put(v uint64, width uint, spill func(*Writer, uint64, uint)) {
 	end := w.used + width
 	if end|width > 63 || v > 1<<width-1 {
@@ -45,7 +45,7 @@ func (w *Writer) put(v uint64, width uint, spill func(*Writer, uint64, uint)) {
 }
 
 // spill is the write that fills the pending word.
-func (w *Writer) spill(v uint64, width uint) {
+func spill(w *Writer, v uint64, width uint) {
 	n, used := len(w.buf), w.used
 	if width > 64 || v>>width != 0 || cap(w.buf)-n < 8 {
 		w.retry(v, width)

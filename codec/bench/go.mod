@@ -1,0 +1,22 @@
+module bitlens/codec/bench
+
+go 1.26.0
+
+require (
+	bitlens v0.0.0
+	github.com/flanglet/kanzi-go/v2 v2.6.0
+	github.com/gopacket/gopacket v1.8.0
+	github.com/icza/bitio v1.0.0
+)
+
+require (
+	github.com/agnivade/levenshtein v1.2.2 // indirect
+	github.com/goccy/go-yaml v1.19.2 // indirect
+	golang.org/x/net v0.61.0 // indirect
+	golang.org/x/sys v0.50.0 // indirect
+	golang.org/x/text v0.44.0 // indirect
+)
+
+replace bitlens => ../..
+
+exclude github.com/ebitengine/debugui v0.3.0
