@@ -43,7 +43,9 @@ func (f *tuneFlags) run(c *console) error {
 		return err
 	}
 	goal := tune.Goal{MaxError: limits.maxError, MaxKbps: limits.maxKbps, Headroom: float64(f.Headroom), Keep: f.Keep}
+	endActivity := c.showActivity("searching")
 	result, err := tune.Search(context.Background(), t.source, t.schema, t.settings, goal)
+	endActivity()
 	if err != nil {
 		return err
 	}

@@ -25,6 +25,10 @@ func heat(rate float64) colour {
 func (g *game) changes(b box) {
 	c, v := g.Capture, &g.View
 	plot := c.Plot()
+	if !v.Present {
+		g.notice(b, muted, g.whyNoWorld())
+		return
+	}
 	if plot == nil || plot.Packets < 2 {
 		g.notice(b, muted, "The map of changing bits needs two packets or more in one flow.")
 		return

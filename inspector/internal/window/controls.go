@@ -86,7 +86,10 @@ func (g *game) pickers() {
 			about = scene.About
 		}
 	}
-	if name, ok := g.dropdown("source", about, baseName(g.Source), append(sources, samples.List()[0].Name)); ok && name != baseName(g.Source) {
+	if sources = append(sources, samples.List()[0].Name); g.TapName() != "" {
+		sources = slices.Insert(sources, 0, g.TapName())
+	}
+	if name, ok := g.dropdown("source", about, baseName(g.Source), sources); ok && name != baseName(g.Source) {
 		g.Open(name)
 	}
 	current, about := noSchema, "The packet layout."

@@ -41,10 +41,13 @@ func (g *game) doctor(b box) {
 
 func (g *game) tally(area *box) {
 	t, tint := g.Capture.Tally(), good
-	if t.Fitting < g.Capture.Rows() {
+	if t.Fitting < t.Checked {
 		tint = warning
 	}
-	g.text(area.cutTop(24), heading, tint, fmt.Sprintf("%s of %s fit", workspace.Thousands(t.Fitting), workspace.Thousands(g.Capture.Rows())))
+	g.text(area.cutTop(24), heading, tint, fmt.Sprintf("%s of %s fit", workspace.Thousands(t.Fitting), workspace.Thousands(t.Checked)))
+	if t.Checked < g.Capture.Rows() {
+		g.paragraph(area, small, muted, "so far; the rest are being checked")
+	}
 	if g.Doc.Schema.Seq != nil {
 		s := t.Sequence
 		g.paragraph(area, small, muted, fmt.Sprintf("By %s: %d lost, %d reordered, %d duplicated", g.Doc.Schema.Seq.Name, s.Lost, s.Reordered, s.Duplicated))
@@ -60,6 +63,9 @@ func (g *game) suggestions(area *box) {
 		g.paragraph(area, body, muted, "Trying the usual mistakes...")
 	case len(d.Suggestions) == 0:
 		g.paragraph(area, body, muted, d.Verdict)
+		if d.Packets < g.Capture.Rows() {
+			g.paragraph(area, small, faint, fmt.Sprintf("The doctor looked at the first %d.", d.Packets))
+		}
 	default:
 		for i, s := range d.Suggestions {
 			row := area.cutTop(24)

@@ -74,6 +74,8 @@ func (g *game) whyNoWorld() string {
 	switch {
 	case g.Motion != nil && g.Motion.Err != nil:
 		return g.Motion.Err.Error()
+	case !g.View.Present && g.Capture != nil && g.Capture.Tap() != nil:
+		return fmt.Sprintf("Waiting for packets. Point your game's client at %s.", g.Capture.Tap().Addr())
 	case !g.View.Present:
 		return "There are no packets to show yet."
 	case g.Doc.Schema == nil:

@@ -5,9 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/capture"
 	"bitlens/inspector/internal/doctor"
 	"bitlens/scenes"
 )
@@ -38,29 +41,56 @@ func (w *Workspace) updateCapture(seconds float64) {
 	w.updatePlot()
 }
 
-// play moves along the capture's own time, and tells whether there is more.
+// play moves along the capture's own time, and tells whether there is more. It
+// keeps to one flow, or the world would flicker between the two directions.
 func (b *Browser) play(seconds float64) bool {
-	if !b.feed.ended.Load() && (b.tap != nil || b.Row() >= b.Rows()-1) { // live: follow the newest
-		b.turnTo(b.RowIndex(b.Rows() - 1))
+	store := b.feed.store
+	if !b.feed.ended.Load() && (b.tap != nil || b.Row() >= b.Rows()-1) {
+		b.followLive()
 		return true
 	}
 	b.clock += seconds
-	for row, steps := b.Row()+1, 0; steps < 2000; row, steps = row+1, steps+1 {
+	flow := store.FlowOf(b.index)
+	for row, steps := b.Row()+1, 0; steps < 2000; row++ {
 		if row >= b.Rows() {
 			return false
 		}
 		next := b.RowIndex(row)
-		gap := min(1, max(0, b.feed.store.TimeOf(next)-b.feed.store.TimeOf(b.index))) // long silences are skipped
+		if store.FlowOf(next) != flow {
+			continue
+		}
+		gap := min(1, max(0, store.TimeOf(next)-store.TimeOf(b.index))) // long silences are skipped
 		if !b.at.last.raw.Timed {
 			gap = 1.0 / untimedRate
 		}
 		if gap > b.clock {
 			return true
 		}
-		b.index, b.clock = next, b.clock-gap
+		b.index, b.clock, steps = next, b.clock-gap, steps+1
 	}
 	b.clock = 0
 	return true
+}
+
+// followLive turns to the newest packet of the flow that has lately carried
+// most, which is the server's. It stays with a flow until another carries twice as much.
+func (b *Browser) followLive() {
+	const lately = 64
+	var p capture.Packet
+	bytes, newest := map[int]int{}, map[int]int{}
+	best := b.feed.store.FlowOf(b.index)
+	for row := max(0, b.Rows()-lately); row < b.Rows(); row++ {
+		if index := b.RowIndex(row); b.feed.store.At(index, &p) == nil {
+			flow := b.feed.store.FlowOf(index)
+			bytes[flow], newest[flow] = bytes[flow]+len(p.Data)+1, index
+		}
+	}
+	for _, flow := range slices.Sorted(maps.Keys(bytes)) {
+		if bytes[flow] > 2*bytes[best] {
+			best = flow
+		}
+	}
+	b.turnTo(newest[best])
 }
 
 // SetFilter lists only the packets for which an expression holds.

@@ -135,14 +135,18 @@ func (b *Browser) turnTo(index int) { b.index, b.clock = max(0, min(index, b.Len
 
 // A Tally counts the listed packets that have been checked so far.
 type Tally struct {
-	Fitting, Failed int
-	Sequence        doctor.Sequence
+	Checked, Fitting, Failed int
+	Sequence                 doctor.Sequence
 }
 
 // Tally returns how the listed packets fit the schema.
 func (b *Browser) Tally() Tally {
 	s := b.scanned()
-	return Tally{s.fitting, s.failures, s.sequence}
+	checked := len(s.fits)
+	if b.narrow {
+		checked = len(s.rows)
+	}
+	return Tally{checked, s.fitting, s.failures, s.sequence}
 }
 
 // Fit returns how a packet went through the schema.
@@ -180,7 +184,7 @@ func (b *Browser) ReadRow(row int, r *Row) bool {
 	for i := 0; i < len(r.values.Entries) && len(parts) < 5; i++ {
 		switch e := &r.values.Entries[i]; {
 		case e.Kind == schema.List:
-			parts = append(parts, strings.Fields(Describe(&r.values, i))[0]+" "+e.Field.Name)
+			parts = append(parts, e.Field.Name+" ×"+strings.Fields(Describe(&r.values, i))[0])
 			i = e.End - 1
 		case e.Kind != schema.Value || e.Field.Counts != nil || e.Field.Const != nil:
 		case e.Field.Label(e.Code) != "":

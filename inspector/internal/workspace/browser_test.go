@@ -1,10 +1,9 @@
 package workspace
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"net"
 	"slices"
 	"strings"
@@ -86,6 +85,24 @@ func TestSeekingAnywhereGivesWhatPlayingThroughGives(t *testing.T) {
 	}
 }
 
+func TestPlayKeepsToOneFlow(t *testing.T) {
+	var lines strings.Builder
+	for i := range 10 {
+		fmt.Fprintf(&lines, `{"time":%g,"src":"192.0.2.%d:1","dst":"192.0.2.9:2","hex":"%02x"}`+"\n", float64(i)/10, 1+i%2, i)
+	}
+	w := start(t, Start{Input: &Input{Name: "two flows", Reader: strings.NewReader(lines.String()), Kind: Capture}})
+	settle(t, w)
+	w.TogglePlay()
+	var shown []byte
+	for w.Playing {
+		w.Update(0.05)
+		shown = append(shown, w.View.Data...)
+	}
+	if shown = slices.Compact(shown); !slices.Equal(shown, []byte{0, 2, 4, 6, 8}) {
+		t.Errorf("played %v", shown)
+	}
+}
+
 func TestDraggedBitsBecomeASchema(t *testing.T) {
 	w := start(t, Start{})
 	w.Paste("aa01f0ff\naa02f0ff\naa03f0ff\n")
@@ -131,20 +148,17 @@ func TestAnAmbiguousPasteCanBeReadTheOtherWay(t *testing.T) {
 	}
 }
 
-func TestThinningAPlotKeepsASpike(t *testing.T) {
-	var lines bytes.Buffer
-	for i := range 30_000 {
-		fmt.Fprintf(&lines, "01%02x0000\n", map[bool]int{false: i % 7, true: 255}[i == 12_345])
+func TestAPlotOfMillionsOfPacketsKeepsItsSpikeAndItsDetail(t *testing.T) {
+	var s series
+	for i := range 3_000_000 {
+		if s.add(PlotPoint{Index: i, Value: float64(i % 7)}); i == 12_345 {
+			s.add(PlotPoint{Index: i, Value: 255})
+		}
 	}
-	w := start(t, Start{Schema: write(t, "game.yaml", position)})
-	w.Paste(lines.String())
-	settle(t, w)
-	w.SelectBit(8)
-	settle(t, w)
-	points := w.Capture.Plot().Points
-	top := slices.MaxFunc(points, func(a, b PlotPoint) int { return int(math.Copysign(1, a.Value-b.Value)) })
-	if len(points) > 4*maxPlotPoints || top.Index != 12_345 {
-		t.Errorf("%d points, the highest at packet %d", len(points), top.Index)
+	top := slices.MaxFunc(s.points, func(a, b PlotPoint) int { return cmp.Compare(a.Value, b.Value) })
+	firstHalf := slices.IndexFunc(s.points, func(p PlotPoint) bool { return p.Index > 1_500_000 })
+	if len(s.points) > maxPlotPoints || firstHalf < 500 || top.Index != 12_345 {
+		t.Errorf("%d points, %d in the first half, the highest at packet %d", len(s.points), firstHalf, top.Index)
 	}
 }
 

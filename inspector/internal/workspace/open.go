@@ -20,7 +20,19 @@ import (
 // Open opens a scene, a sample capture or a preset by name, or any file by path.
 func (w *Workspace) Open(name string) { w.Failed(w.open(name)) }
 
+// TapName returns the name that opens the live tap again, or "" if there is none.
+func (w *Workspace) TapName() string {
+	if w.tap == nil {
+		return ""
+	}
+	return "tap on " + w.tap.Addr().String()
+}
+
 func (w *Workspace) open(name string) error {
+	if w.tap != nil && name == w.TapName() {
+		w.showCapture(name, browseTap(w.tap))
+		return nil
+	}
 	if sample, ok := samples.Find(name); ok {
 		return w.openSample(sample)
 	}

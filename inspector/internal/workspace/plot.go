@@ -45,9 +45,6 @@ func (b *Browser) Plot() *Plot { return b.plot.result() }
 func (w *Workspace) updatePlot() {
 	b := w.Capture
 	key := plotKey{reading: b.reading, flow: b.feed.store.FlowOf(b.index), entity: -1, title: "size in bytes"}
-	if b.tap != nil && w.Playing && b.Flow < 0 && b.plotted.reading == b.reading {
-		key.flow = max(0, b.plotted.flow) // both directions take turns on show; stay with one
-	}
 	switch f := w.SelectedField(); {
 	case b.Range.Width > 0 && b.Range.Width <= 64:
 		key.bits, key.order, key.title = b.Range, w.View.Order, "the chosen bits, unsigned"
@@ -70,34 +67,22 @@ func (w *Workspace) ofEntity(f *schema.Field) bool {
 	})
 }
 
-const maxPlotPoints = 2048
-
 func (k plotKey) run(ctx context.Context, publish func(*Plot)) {
 	var (
 		d       decoded
 		rates   doctor.ChangeRates
-		points  []PlotPoint
+		series  series
 		packets int
 	)
-	to, stretch := k.reading.newReceiver(), 1
-	add := func(value float64) {
-		if !(math.Abs(value) < 1e300) {
-			return
-		}
-		if points = append(points, PlotPoint{d.index, d.time(), value}); len(points) >= 4*maxPlotPoints {
-			for len(points) > maxPlotPoints {
-				stretch *= 2
-				points = thin(points, stretch)
-			}
-		}
-	}
+	to := k.reading.newReceiver()
+	add := func(value float64) { series.add(PlotPoint{d.index, d.time(), value}) }
 	k.reading.each(ctx, func(index int) {
 		if k.reading.store.FlowOf(index) == k.flow && k.reading.read(&d, index, to) {
 			rates.Add(d.payload)
 			packets++
 			k.values(&d, add)
 		}
-	}, func() { publish(&Plot{k.title, slices.Clone(points), rates.Rates(), packets}) })
+	}, func() { publish(&Plot{k.title, slices.Clone(series.points), rates.Rates(), packets}) })
 }
 
 func (k plotKey) values(d *decoded, add func(float64)) {
@@ -114,6 +99,27 @@ func (k plotKey) values(d *decoded, add func(float64)) {
 				add(e.Number)
 			}
 		}
+	}
+}
+
+// A series holds a bounded number of points, however many it is given.
+type series struct {
+	points  []PlotPoint
+	stretch int // packets that two points stand for, once there are too many
+}
+
+const maxPlotPoints = 8192
+
+func (s *series) add(p PlotPoint) {
+	if !(math.Abs(p.Value) < 1e300) {
+		return
+	}
+	if s.points = append(s.points, p); len(s.points) < maxPlotPoints {
+		return
+	}
+	s.stretch = max(1, s.stretch)
+	for s.points = thin(s.points, s.stretch); len(s.points) > maxPlotPoints/2; s.points = thin(s.points, s.stretch) {
+		s.stretch *= 2
 	}
 }
 

@@ -10,8 +10,13 @@ func (w *Workspace) TogglePlay() {
 	if w.Playing && w.Stage == StepByStep {
 		w.Stage = SideBySide
 	}
-	if b := w.Capture; b != nil && w.Playing && b.tap == nil && b.Row() == b.Rows()-1 {
-		b.turnTo(b.RowIndex(0))
+	if b := w.Capture; b != nil && w.Playing && b.tap == nil && !b.play(0) { // at the end of its flow
+		flow := b.feed.store.FlowOf(b.index)
+		for row := 0; row < b.Rows(); row++ {
+			if b.turnTo(b.RowIndex(row)); b.feed.store.FlowOf(b.index) == flow {
+				break
+			}
+		}
 	}
 	w.Unflip()
 }

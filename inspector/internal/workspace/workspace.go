@@ -8,6 +8,7 @@ import (
 
 	"bitlens/assets"
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/capture"
 	"bitlens/scenes"
 	"bitlens/scenes/replication"
 )
@@ -37,6 +38,7 @@ type Workspace struct {
 	// Opened counts the sources opened, so that views know when to start afresh.
 	Opened int
 
+	tap        *capture.Tap // goes on relaying while something else is open
 	comparison *Comparison
 	unlinked   map[string]bool
 	running    *schema.Schema // what the source was last given
@@ -108,7 +110,8 @@ func (w *Workspace) startSchema(start Start) error {
 func (w *Workspace) startSource(start Start, in *Input) error {
 	switch {
 	case start.Tap != nil:
-		w.showCapture(fmt.Sprint("tap on ", start.Tap.Addr()), browseTap(start.Tap))
+		w.tap = start.Tap
+		w.showCapture(w.TapName(), browseTap(w.tap))
 	case in.Kind == Capture:
 		w.showCapture(in.Name, browseInput(in, start.Capture))
 	default:
