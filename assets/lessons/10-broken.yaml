@@ -4,7 +4,7 @@ pages:
   - source: sample
     text: >
       These packets were captured from a game whose players scatter on the client.
-      Only {fitting} of {packets} fit the client's schema. When one field is a bit too wide,
+      {fitting} of the {packets} fit the client's schema. When one field is a bit too wide,
       everything before it reads well, and everything after it is shifted. Read
       down the Fields panel to where the ids stop making sense.
     highlight: [x.bits, y.bits, fields]

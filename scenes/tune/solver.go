@@ -219,7 +219,8 @@ func (s *solver) tidy(best *trial) *trial {
 	}
 	for i, g := range s.aim.gates {
 		given, found := s.aim.dials[g.dials[0]].field.Threshold, best.layout.thresholds[i]
-		for _, v := range []float64{given, 0, round(found, 1), round(found, 2)} {
+		// 0 comes first: a threshold that saves nothing would only be a finding.
+		for _, v := range []float64{0, given, round(found, 1), round(found, 2)} {
 			if try(func(l layout) { l.thresholds[i] = v }) {
 				break
 			}

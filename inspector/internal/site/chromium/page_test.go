@@ -1,5 +1,4 @@
-// Package chromium tests the web site in a real browser. It is a module of its
-// own, so that the driver stays out of the dependencies of bitlens.
+// Package chromium tests the web site in a real browser.
 package chromium
 
 import (
