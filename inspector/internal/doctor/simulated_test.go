@@ -53,6 +53,9 @@ func TestSimulatedTrafficOverABadLink(t *testing.T) {
 		{"transform", "tumble", "qx.bits=10 qy.bits=10 qz.bits=10 qw.bits=10"},
 	} {
 		s := preset(t, m.preset)
+		if m.scene == "cubes" { // or the run would widen the id, and that would be a second mistake
+			s = edited(t, s, "id.bits=14")
+		}
 		for seed := range *seeds {
 			packets, _ := simulate(t, edited(t, s, m.truth), m.scene, seed)
 			expect(t, m.preset+" in "+m.scene, s, 0, packets, asFlags(m.truth))

@@ -86,8 +86,9 @@ type Solution struct {
 
 // Limits of a lesson file.
 const (
-	maxText    = 256 << 10
+	maxText    = 64 << 10 // the YAML parser's cost can grow with the square of this
 	maxNesting = 32
+	maxKey     = 64
 	maxPages   = 100
 )
 
@@ -125,6 +126,10 @@ func unmarshal(text string, l *Lesson) (err error) {
 			depth++
 		case token.SequenceEndType, token.MappingEndType:
 			depth = max(0, depth-1)
+		case token.MappingValueType:
+			if t.Prev != nil && len(t.Prev.Value) > maxKey {
+				return fmt.Errorf("line %d: a key is past the limit of %d bytes; quote any text that holds a colon", t.Position.Line, maxKey)
+			}
 		case token.AliasType, token.TagType:
 			return fmt.Errorf("line %d: YAML gives * and ! a meaning that lessons do not use; quote this text", t.Position.Line)
 		}

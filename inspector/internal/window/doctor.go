@@ -21,6 +21,9 @@ func (g *game) doctor(b box) {
 			g.tally(area)
 			g.suggestions(area)
 		}
+		if err := c.ReplayErr(); err != nil {
+			g.paragraph(area, small, warning, err.Error())
+		}
 		loading := c.Loading()
 		if len(loading.Notes) > 0 || loading.Err != nil {
 			g.subtitle(area, "HOW THE INPUT WAS READ")

@@ -106,4 +106,12 @@ func (b *Browser) world() *World {
 	return w
 }
 
+// ReplayErr reports that the flow on show has more entities than can be drawn.
+func (b *Browser) ReplayErr() error {
+	if b.at.replay == nil {
+		return nil
+	}
+	return b.at.replay.Err()
+}
+
 func carriesMotion(s *schema.Schema) bool { return slices.ContainsFunc(s.Fields, isMotion) }

@@ -93,6 +93,7 @@ func TestAFaultInATeachersFileIsNamedBeforeTheLessonStarts(t *testing.T) {
 		{"50ms", "50", "latency cannot be"},
 		{"version: 1", "version: 2", "reads lessons of version: 1"},
 		{"Coarse", strings.Repeat("[", 5000), "limit"},
+		{"title", strings.Repeat("x", 30_000), "limit"},
 		{"Coarse", strings.Repeat("x", 300<<10), "limit"},
 	} {
 		w := start(t, Start{})
