@@ -28,7 +28,8 @@ pages:
       Most games fill each byte from its right end, the least significant bit
       (LSB). So 5, which is 101, sits at the right of byte 0. Then 300, which is
       100101100, puts its lowest five bits to the left of that. Its other four
-      start byte 1, again from the right.
+      start byte 1, again from the right. Bytes are written in hex: one digit
+      for every four bits, from 0 to 9 and then a (1010) to f (1111).
     predict: true
     highlight: [guess bytes]
     challenge: Pack them yourself. Type the two bytes in hex, in the box below.

@@ -38,7 +38,8 @@ pages:
   - text: >
       Rings are true positions, and discs are what the client gets. It can be only
       where the grid lines cross in the loupe, a step of {x.step} apart. Rounding
-      to the nearest costs at most half a step on each axis: {x.bound}.
+      to the nearest costs at most half a step on each axis: {x.bound}. With both
+      axes off at once, the error reaches {error}.
     highlight: [x.bits]
     challenge: Drag the bits slider until the error is under 0.1, with as few bits as will do.
     check: [error < 0.1, x.bits <= 11]

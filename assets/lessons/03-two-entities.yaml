@@ -19,8 +19,8 @@ pages:
     text: >
       Two entities each have an id, a position and a velocity. As JSON that is
       about {json_bytes} bytes a packet, mostly names and digits. If both ends
-      agree on a layout, called a schema, the names can go: as plain 32-bit
-      floats it is 34 bytes. Quantizing goes further.
+      agree on a layout, called a schema, the names can go: eight 32-bit
+      floats and two ids are 34 bytes. Quantizing goes further.
     facts: [tick_bytes == 34]
     highlight: [schema]
     challenge: Pick the schema named snapshot, and see whether you can tell the pictures apart.

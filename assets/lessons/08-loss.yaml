@@ -4,7 +4,7 @@ class: true
 source: stop-and-go
 schema: delta
 set: [x.bits=8, y.bits=8, x.threshold=0, y.threshold=0, vx.threshold=0, vy.threshold=0]
-settings: {loss: 30, burst: 8}
+settings: {loss: 30, burst: 8, seed: 2}
 stage: overlay
 pages:
   - text: >

@@ -128,14 +128,14 @@ func (g *game) pieceName(grid bitGrid, entry, first, count int) string {
 	case schema.Unread:
 		return g.fitting(small, room, "unread", "")
 	case schema.Presence, schema.DeltaFlag:
-		return g.fitting(small, room, e.Field.Name+"?", "?")
+		return "" // one bit has no room for a name; its frame marks it
 	}
 	name := e.Field.Name
 	short := g.fitting(small, room, name, g.shorten(small, name, room))
 	if short == "…" || g.measure(small, short) > room {
 		short = string([]rune(name)[:1])
 	}
-	if d, ok := v.Packet.Delta(entry); ok {
+	if d, ok := v.Packet.Delta(entry); ok && !g.Concealed() {
 		return g.fitting(small, room, fmt.Sprintf("%s Δ%+d", name, d.Difference), fmt.Sprintf("Δ%+d", d.Difference), short)
 	}
 	switch {

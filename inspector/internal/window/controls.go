@@ -65,7 +65,7 @@ func (g *game) followLesson() {
 		g.dock.tab, g.dock.capture = mainTab, g.Capture != nil
 	}
 	if l := g.Lesson; l != nil && g.dock.source != g.Opened {
-		g.dock.tab, g.scrolls.lesson = mainTab, scroller{}
+		g.dock.tab, g.scrolls.lesson, g.scrolls.challenge, g.editor.id = mainTab, scroller{}, scroller{}, ""
 		if g.Capture != nil && g.Capture.Written() {
 			g.dock.tab = linkTab
 		}

@@ -1,6 +1,7 @@
 package window
 
 import (
+	"fmt"
 	"strings"
 
 	"bitlens/inspector/internal/workspace"
@@ -37,6 +38,9 @@ func (g *game) fieldControls() {
 			}
 		}
 		g.note(muted, c.Outcome())
+		if bits := g.Widened(c); bits > 0 {
+			g.note(warning, fmt.Sprintf("too few, so this run uses %d bits", bits))
+		}
 		g.gap(2)
 	}
 }

@@ -61,7 +61,9 @@ func (g *game) tuneResult(found *workspace.Search) {
 	g.note(muted, fmt.Sprintf("was   %s kbit/s, error %s", number(r.Before.Kbps), number(r.Before.Error.Max)))
 	g.note(good, fmt.Sprintf("found %s kbit/s, error %s", number(r.Kbps), number(r.Error)))
 	g.row(-1)
-	if g.button("Apply", "Make the layout that was found the current one.") {
+	if g.SearchIsStale() {
+		g.note(warning, "The schema has changed since. Search again to apply a result.")
+	} else if g.button("Apply", "Make the layout that was found the current one.") {
 		g.Adopt(r.Point)
 	}
 	g.ctx.SetGridLayout(nil, []int{190})

@@ -45,12 +45,18 @@ func bandwidth(kbps float64) string {
 
 func (g *game) headline(area *box, r, pinned *replication.Report) {
 	row, captions := area.cutTop(24), area.cutTop(15)
-	half := math.Round(row.w * 0.58)
+	half := math.Round(row.w * 0.54)
 	g.explain(row, "Bandwidth to one client, with 28 bytes of IP and UDP a packet; and the furthest that the encoding puts any entity from its true place.")
 	g.text(row.cutLeft(half), heading, ink, bandwidth(r.Kbps))
 	g.text(row, heading, ink, workspace.Number(r.Error.Max))
-	g.text(captions.cutLeft(half), small, muted, "on the wire, to each client")
-	g.text(captions, small, muted, "worst error")
+	g.text(captions.cutLeft(half), small, muted, "to each client")
+	caption, tint := g.fitting(small, captions.w, "worst encoding error", "encoding error"), muted
+	for _, f := range r.Findings {
+		if f.Kind == "axis-not-sent" {
+			caption, tint = "error, without "+f.Field, warning
+		}
+	}
+	g.text(captions, small, tint, caption)
 	if pinned != nil {
 		row := area.cutTop(18)
 		g.text(row.cutLeft(half), body, pinnedColour, bandwidth(pinned.Kbps)+" pinned")

@@ -21,7 +21,8 @@ type item struct {
 }
 
 func (g *game) open(d *dialog) {
-	g.dialog, g.in.dragging, g.editor.id = d, "", ""
+	g.dialog, g.editor.id = d, ""
+	g.in.dragging, g.in.waiting, g.in.pressed = "", false, false // the press that opened it is not a click outside it
 	if d.enter != nil {
 		g.editor.focus("dialog", d.value)
 	}

@@ -44,12 +44,17 @@ func (g *game) doctor(b box) {
 
 func (g *game) tally(area *box) {
 	t, tint := g.Capture.Tally(), good
-	if t.Fitting < t.Checked {
+	if t.Failed > 0 {
 		tint = warning
+	} else if t.Fitting < t.Checked {
+		tint = ink
 	}
 	g.text(area.cutTop(24), heading, tint, fmt.Sprintf("%s of %s fit", workspace.Thousands(t.Fitting), workspace.Thousands(t.Checked)))
 	if t.Checked < g.Capture.Rows() {
 		g.paragraph(area, small, muted, "so far; the rest are being checked")
+	}
+	if t.LeftOver > 0 {
+		g.paragraph(area, small, muted, workspace.Thousands(t.LeftOver)+" read without an error, but with bytes left over")
 	}
 	if g.Doc.Schema.Seq != nil {
 		s := t.Sequence
@@ -79,6 +84,9 @@ func (g *game) suggestions(area *box) {
 			change := strings.TrimSpace(strings.NewReplacer("--set ", "", "--", "").Replace(strings.Join(s.Flags, " ")))
 			g.explain(row, change)
 			g.text(row, strong, ink, change)
+			if i > 0 && s.Reason == d.Suggestions[0].Reason {
+				s.Reason = "fits as well as the first; only the sender's code can tell them apart"
+			}
 			g.paragraph(area, small, muted, s.Reason)
 			area.cutTop(6)
 		}

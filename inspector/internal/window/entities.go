@@ -105,6 +105,9 @@ func (g *game) marks(k look) {
 	visible := k.view.inset(-20, -20)
 	for e, live := range k.state.Live {
 		at := position(k.lens, w, k.state, e)
+		if live && !k.hollow && !k.view.has(at) && count <= mostArrows && g.world.camera.zoom <= 1 && !math.IsNaN(at.x+at.y) {
+			g.offView(k, at)
+		}
 		if !live || !visible.has(at) {
 			continue
 		}
@@ -127,6 +130,15 @@ func (g *game) marks(k look) {
 			g.fill(around(at, k.radius), warning)
 		}
 	}
+}
+
+// offView points from the edge of the picture at an entity that is beyond it.
+func (g *game) offView(k look, at point) {
+	edge := k.view.inset(2, 2)
+	tip := point{clamp(at.x, edge.x, edge.right()), clamp(at.y, edge.y, edge.bottom())}
+	d := point{clamp(at.x-tip.x, -1, 1), clamp(at.y-tip.y, -1, 1)}
+	base, side := tip.sub(d.times(7)), point{-d.y, d.x}.times(4)
+	g.triangle(tip, base.add(side), base.sub(side), k.tint)
 }
 
 func (g *game) velocity(k look, e int, at point, tint colour) {

@@ -3,7 +3,6 @@ package window
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"bitlens/codec"
 	"bitlens/inspector/internal/workspace"
@@ -13,6 +12,7 @@ type fieldsPanel struct {
 	scroller
 	lines    []workspace.Line
 	followed workspace.Selection
+	room     float64 // the height that it was scrolled into
 	bound    float64 // the range that dragged bits are tried as quantized over
 	name     string  // for a field made of them
 }
@@ -50,7 +50,8 @@ func (g *game) fieldsPanel(b box) {
 		}
 		return line.Entry == g.Selection.Entry
 	})
-	if p.followed != g.Selection && (!g.Playing || p.followed.Field != g.Selection.Field) {
+	if p.followed != g.Selection && (!g.Playing || p.followed.Field != g.Selection.Field) || p.room != rest.h {
+		p.room = rest.h
 		if record := g.View.RecordOf(g.Selection.Entity); selected < 0 && record >= 0 {
 			p.reveal(float64(slices.IndexFunc(p.lines, func(line workspace.Line) bool { return line.Entry == record }))*fieldRow, 4*fieldRow, rest.h)
 		} else if selected >= 0 {
@@ -97,10 +98,7 @@ func (g *game) detail(rest *box) {
 	b = b.inset(pad, 3)
 	row := b.cutTop(19)
 	g.explain(row, title)
-	for g.measure(body, title) > row.w && strings.Contains(title, ".") {
-		_, title, _ = strings.Cut(title, ".") // the end of a path says most
-	}
-	g.text(row, body, accent, title)
+	g.text(row, body, accent, g.pathEnd(body, title, row.w))
 	for _, fact := range facts {
 		tint := ink
 		if fact.Warn {
@@ -113,7 +111,11 @@ func (g *game) detail(rest *box) {
 		row := b.cutTop(body.lineHeight())
 		g.explain(row, fact.Label+": "+fact.Text)
 		g.text(row.cutLeft(60), body, muted, fact.Label)
-		g.text(row, body, tint, fact.Text)
+		face := body
+		if g.measure(body, fact.Text) > row.w {
+			face = small
+		}
+		g.text(row, face, tint, fact.Text)
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 var keyList = []item{
 	{name: "Space", about: "Play or pause"},
 	{name: "Left, Right", about: "A packet back or on, or a field in Steps; also , and ."},
-	{name: "Up, Down", about: "Another entity; in a capture another packet, with PgUp, PgDn, Home, End"},
+	{name: "Up, Down", about: "Another entity, or packet; also PgUp, PgDn, Home, End"},
 	{name: "W", about: "Go to the worst moment, or to a capture's largest jump"},
 	{name: "N, Shift+N", about: "The next or the previous packet that does not fit"},
 	{name: "/", about: "Filter the packets"},

@@ -21,7 +21,7 @@ func (g *game) lesson(rest *box) {
 	height := func(s style, text string, room float64) float64 {
 		return float64(len(g.wrap(s, g.Fill(text), room-scrollbarWidth-8))) * s.lineHeight()
 	}
-	need := height(prose, page.Text, left)
+	need := height(prose, g.PageText(), left)
 	if right > 0 {
 		need = max(need, height(prose, page.Challenge, right)+float64(len(page.Check))*20+8+height(body, page.Hint, right),
 			prose.lineHeight()+height(body, page.Solution.Text, right))
@@ -41,7 +41,7 @@ func (g *game) lesson(rest *box) {
 		g.fill(side, accent.alpha(0.07))
 		g.flow("challenge", &g.scrolls.challenge, side, g.challenge)
 	}
-	g.flow("lesson", &g.scrolls.lesson, b, func(area *box) { g.paragraph(area, prose, ink, g.Fill(page.Text)) })
+	g.flow("lesson", &g.scrolls.lesson, b, func(area *box) { g.paragraph(area, prose, ink, g.PageText()) })
 }
 
 // lessonButtons returns false if one of them left the page.
@@ -127,6 +127,9 @@ func (g *game) chooseLesson() {
 		}
 		if l.Class {
 			item.mark = "class"
+		}
+		if g.Lesson != nil && g.Lesson.Name == l.Name {
+			item.mark = "you are here  " + item.mark
 		}
 		d.items = append(d.items, item)
 	}

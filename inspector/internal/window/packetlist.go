@@ -2,6 +2,7 @@ package window
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 
@@ -93,8 +94,10 @@ func (g *game) packetList(column box) {
 			g.fill(box{row.x, row.y, 3, row.h}, pinnedColour)
 		}
 		time, mark := "", fitMarks[r.Fit]
-		if r.Packet.Timed {
-			time = strconv.FormatFloat(r.Packet.Time, 'f', clamp(7-len(strconv.Itoa(int(r.Packet.Time))), 0, 3), 64)
+		if r.Packet.Timed && math.Abs(r.Packet.Time) >= 1e6 {
+			time = strconv.FormatFloat(r.Packet.Time, 'e', 1, 64)
+		} else if r.Packet.Timed {
+			time = strconv.FormatFloat(r.Packet.Time, 'f', clamp(6-len(strconv.Itoa(int(r.Packet.Time))), 0, 3), 64)
 		}
 		if g.hovering(row) {
 			g.hint = fmt.Sprintf("%s  %s  %s", r.Packet.Flow(), r.Summary, mark.hint)

@@ -36,8 +36,9 @@ func (g *game) steps(title, b box) {
 			who = "Reader"
 		}
 		g.write(&row, heading, ink, who)
-		g.write(&row, heading, fieldColour(e.Field), g.View.Packet.Path(step.Entry))
-		g.text(row, body, muted, fmt.Sprintf("%s, step %d of %d", workspace.Count(e.Width, "bit"), step.Number, step.Of))
+		count := fmt.Sprintf("%s, step %d of %d", workspace.Count(e.Width, "bit"), step.Number, step.Of)
+		g.write(&row, heading, fieldColour(e.Field), g.pathEnd(heading, g.View.Packet.Path(step.Entry), row.w-g.measure(body, count)-pad))
+		g.text(row, body, muted, count)
 		if step.Reading {
 			g.movingBits(area, step)
 		}
@@ -93,7 +94,7 @@ func (g *game) movingBits(area *box, step workspace.Step) {
 	for i := first; i <= last; i++ {
 		caption := fmt.Sprint("byte ", i)
 		if (i+1)*8 <= step.Written {
-			caption = g.fitting(body, 8*cell, fmt.Sprintf("byte %d = %02x", i, v.Data[i]), fmt.Sprintf("%02x", v.Data[i]))
+			caption = g.fitting(body, 8*cell, fmt.Sprintf("byte %d, in hex %02x", i, v.Data[i]), fmt.Sprintf("hex %02x", v.Data[i]), fmt.Sprintf("%02x", v.Data[i]))
 		}
 		g.textCentred(box{bytes.x + float64(i-first)*(8*cell+byteGap), captions.y, 8 * cell, captions.h}, body, muted, caption)
 	}

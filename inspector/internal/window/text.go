@@ -110,3 +110,11 @@ func (c *canvas) fitting(s style, room float64, wordings ...string) string {
 	}
 	return wordings[len(wordings)-1]
 }
+
+// pathEnd drops the start of a dotted path until it fits, since the end says most.
+func (c *canvas) pathEnd(s style, path string, room float64) string {
+	for c.measure(s, path) > room && strings.Contains(path, ".") {
+		_, path, _ = strings.Cut(path, ".")
+	}
+	return path
+}

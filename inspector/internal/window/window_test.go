@@ -114,6 +114,22 @@ func TestTypedValuesAreCheckedAndClosingAsksToSave(t *testing.T) {
 	}
 }
 
+func TestEachToolbarButtonOpensItsDialog(t *testing.T) {
+	u := open(t, launch{})
+	for button, title := range map[string]string{"Open": "Open", "Save": "Save the schema", "Keys ?": "Keys", "Learn": "Learn", "Export": "Export"} {
+		if s := u.click(button); s.Dialog != title {
+			t.Errorf("%s opened %q", button, s.Dialog)
+		}
+		u.press("Escape")
+	}
+	u.click("Export")
+	u.click("item ts")
+	u.press("Return")
+	if code, _ := os.ReadFile(filepath.Join(u.folder, "delta.ts")); !bytes.Contains(code, []byte("export function")) {
+		t.Errorf("exported %.100q: %s", code, u.look().Status)
+	}
+}
+
 func TestTheSampleCaptureIsMendedWithTheMouse(t *testing.T) {
 	u := open(t, launch{})
 	u.click("Sample capture")
@@ -164,7 +180,12 @@ func TestALessonIsCompletedByTyping(t *testing.T) {
 	}
 	u.click("Next page")
 	u.click("guess bytes")
-	if !u.enter("65 09").Met {
+	if u.enter("65 19").Met {
+		t.Error("the wrong bytes passed")
+	}
+	u.click("Next page")
+	u.click("guess bytes")
+	if !u.enter("b2c0").Met {
 		t.Error("the right bytes did not pass")
 	}
 }

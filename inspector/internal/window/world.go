@@ -3,6 +3,7 @@ package window
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"bitlens/inspector/internal/workspace"
 	"bitlens/scenes"
@@ -51,10 +52,20 @@ func (g *game) worldPanel(title, rest box) {
 	if w == nil {
 		return
 	}
-	if advice := g.advice(); advice != "" {
+	advice, tint := g.advice(), accent
+	if axis, ok := w.Unsent(); ok {
+		advice, tint = fmt.Sprintf("This motion uses %s, and the schema does not send it.", axis), warning
+	}
+	if advice != "" {
 		row := rest.cutTop(24)
-		g.fill(row, accent.alpha(0.13))
-		g.textCentred(row.inset(pad, 0), body, accent, advice)
+		g.fill(row, tint.alpha(0.13))
+		if row = row.inset(pad, 0); tint == warning {
+			g.axisFix(&row)
+		}
+		g.textCentred(row, body, tint, advice)
+	}
+	if w = g.World; w == nil {
+		return
 	}
 	sides, loupe := g.sides(), g.loupeBox(rest)
 	if g.clicked(loupe) {
@@ -68,6 +79,16 @@ func (g *game) worldPanel(title, rest box) {
 		g.loupe(loupe, w)
 	}
 	p.camera.frozen = g.Steerable()
+}
+
+// axisFix offers the fix for an axis that is not sent, where it cannot be missed.
+func (g *game) axisFix(row *box) {
+	if r := g.Motion.Report(); r != nil && !g.Motion.Measuring() {
+		i := slices.IndexFunc(r.Findings, func(f replication.Finding) bool { return f.Kind == "axis-not-sent" && len(f.Set) > 0 })
+		if i >= 0 && g.chipRight(row, chip{label: "Send it", hint: "Apply " + workspace.FixText(r.Findings[i]), primary: true}) {
+			g.Mend(r.Findings[i])
+		}
+	}
 }
 
 func (g *game) whyNoWorld() string {
@@ -194,8 +215,8 @@ func (g *game) rangeEdge(l lens, w *workspace.World) {
 	g.fill(outside.cutBottom(outside.bottom()-edge.bottom()), shade)
 	g.fill(outside.cutLeft(edge.x-outside.x), shade)
 	g.fill(outside.cutRight(outside.right()-edge.right()), shade)
-	if l.view.has(a) && edge.w > 90 {
-		g.text(box{a.x + 4, a.y + 2, edge.w, 14}, small, warning.alpha(0.8), "edge of range")
+	if label := (box{a.x, a.y - 15, edge.w, 14}); l.view.has(point{label.x, label.y}) && edge.w > 90 {
+		g.text(label, small, warning.alpha(0.8), "edge of range")
 	}
 }
 

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"strings"
@@ -135,8 +136,8 @@ func (b *Browser) turnTo(index int) { b.index, b.clock = max(0, min(index, b.Len
 
 // A Tally counts the listed packets that have been checked so far.
 type Tally struct {
-	Checked, Fitting, Failed int
-	Sequence                 doctor.Sequence
+	Checked, Fitting, LeftOver, Failed int
+	Sequence                           doctor.Sequence
 }
 
 // Tally returns how the listed packets fit the schema.
@@ -146,7 +147,7 @@ func (b *Browser) Tally() Tally {
 	if b.narrow {
 		checked = len(s.rows)
 	}
-	return Tally{checked, s.fitting, s.failures, s.sequence}
+	return Tally{checked, s.fitting, s.leftOver, s.failures, s.sequence}
 }
 
 // Fit returns how a packet went through the schema.
@@ -191,7 +192,7 @@ func (b *Browser) ReadRow(row int, r *Row) bool {
 			parts = append(parts, e.Field.Label(e.Code))
 		case e.Field.Type == "bool" && e.Code == 1:
 			parts = append(parts, e.Field.Name)
-		case e.Field.Type != "bool":
+		case e.Field.Type != "bool" && (e.Code != 0 || e.Field.Role != "" || e.Field.Shape == schema.Data):
 			parts = append(parts, e.Field.Name+" "+Describe(&r.values, i))
 		}
 	}
@@ -211,9 +212,11 @@ func hexSummary(data []byte) string {
 // Diagnosis returns what the doctor makes of the capture, or nil until it is known.
 func (b *Browser) Diagnosis() *doctor.Diagnosis { return b.diagnosis.result() }
 
-// Diagnosable tells whether there will be a Diagnosis.
+// Diagnosable tells whether there will be a Diagnosis. A schema that is
+// being drafted from the bits is unfinished, not mistaken.
 func (b *Browser) Diagnosable() bool {
-	return b.reading.schema != nil && b.given == nil && b.Rows() > 0
+	s := b.reading.schema
+	return s != nil && b.given == nil && b.Rows() > 0 && !bytes.Equal(s.Text(), b.draft.text)
 }
 
 // diagnose starts the doctor once there are enough packets, and again when a stream has doubled.

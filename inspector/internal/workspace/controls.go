@@ -58,6 +58,20 @@ func (c Control) Has(f *schema.Field) bool {
 	return slices.ContainsFunc(c.Fields, func(g *schema.Field) bool { return g.Path == f.Path })
 }
 
+// Widened returns the bits that the run gave a control's field, to hold every
+// entity, or 0 if it has those of the schema.
+func (w *Workspace) Widened(c Control) int {
+	if w.Motion == nil || w.Motion.main.run == nil {
+		return 0
+	}
+	for _, f := range w.Motion.main.run.Schema().Fields {
+		if f.Path == c.Fields[0].Path && f.Bits > c.Fields[0].Bits {
+			return f.Bits
+		}
+	}
+	return 0
+}
+
 // ExactZero tells whether the fields have exact_zero, and whether it is worth offering.
 func (c Control) ExactZero() (on, offered bool) {
 	f := c.Fields[0]

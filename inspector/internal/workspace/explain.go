@@ -58,7 +58,7 @@ func (w *Workspace) Explain(step Step) []Fact {
 	} else if _, integer := f.Coding.(schema.Integer); integer && !known {
 		value.Text = Describe(p, step.Entry)
 	}
-	facts := slices.Concat([]Fact{value}, forward(e, truth, step.Hidden))
+	facts := slices.Concat([]Fact{value}, forward(e, truth, step.Hidden && !relative))
 	code := Fact{Label: "code", Text: fmt.Sprint(e.Code)}
 	switch {
 	case relative && step.Hidden:

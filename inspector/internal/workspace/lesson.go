@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,6 +28,7 @@ type Lesson struct {
 	Goals  []Goal
 
 	answer float64
+	text   string // the page's, with the figures that it opened on
 }
 
 // A Goal is one condition of a challenge, and how it stands.
@@ -160,9 +162,13 @@ func (w *Workspace) turnTo(l *lessons.Lesson, page int) error {
 // CloseLesson ends the lesson, and leaves the inspector as it is.
 func (w *Workspace) CloseLesson() { w.Lesson = nil }
 
+var thousands = regexp.MustCompile(`^[1-9]\d{0,2}(,\d{3})+$`)
+
 // Answer takes the student's answer to a question.
 func (w *Workspace) Answer(text string) {
-	text = strings.TrimSpace(text)
+	if text = strings.TrimSpace(text); thousands.MatchString(text) {
+		text = strings.ReplaceAll(text, ",", "")
+	}
 	v, err := strconv.ParseFloat(text, 64)
 	if whole, wholeErr := strconv.ParseInt(text, 0, 64); err != nil && wholeErr == nil {
 		v, err = float64(whole), nil
@@ -176,7 +182,9 @@ func (w *Workspace) Answer(text string) {
 
 // Solve starts the page again and applies its solution.
 func (w *Workspace) Solve() {
+	text := w.Lesson.text
 	w.TurnPage(w.Lesson.At)
+	w.Lesson.text = text
 	w.Failed(w.solve())
 }
 
@@ -215,6 +223,15 @@ func (w *Workspace) solve() error {
 	return nil
 }
 
+// PageText returns the lesson's text. It describes the page as it opened, so
+// its figures stop changing once they are all known.
+func (w *Workspace) PageText() string {
+	if w.Lesson.text != "" {
+		return w.Lesson.text
+	}
+	return w.Fill(w.Lesson.Page().Text)
+}
+
 // Fill puts the current figures into a lesson's text.
 func (w *Workspace) Fill(text string) string {
 	return lessons.Fill(strings.TrimSpace(text), func(name string) string {
@@ -248,6 +265,7 @@ func (w *Workspace) checkLesson() {
 		return // a half-finished run must not pass
 	}
 	page := l.Page()
+	l.text = w.PageText()
 	l.Goals, l.Met = l.Goals[:0], len(page.Check) > 0
 	for i, c := range slices.Concat(page.Check, page.Keep) {
 		f, _ := w.figure(c.Figure) // one that is gone reads as not met

@@ -59,6 +59,22 @@ func TestEveryChallengeFailsAtTheStartAndPassesWithItsSolution(t *testing.T) {
 	}
 }
 
+func TestAPageKeepsDescribingItsStartAndTakesGroupedDigits(t *testing.T) {
+	w := start(t, Start{Lesson: "quantize"})
+	w.TurnPage(2)
+	settle(t, w)
+	w.Solve()
+	if settle(t, w); !strings.Contains(w.PageText(), "±100") {
+		t.Errorf("the text became %q", w.PageText())
+	}
+	w.OpenLesson("two-entities")
+	w.TurnPage(2)
+	w.Answer("6,560")
+	if settle(t, w); !w.Lesson.Met {
+		t.Error(w.Status.Text)
+	}
+}
+
 const teacherLesson = `version: 1
 title: Coarse
 source: crawl

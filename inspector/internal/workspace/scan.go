@@ -32,6 +32,7 @@ type scan struct {
 	rows     []int32 // the packets that are listed; nil when all are
 	failures int
 	fitting  int
+	leftOver int
 	sequence doctor.Sequence
 	lo, hi   [3]float64
 	jump     jump
@@ -139,6 +140,8 @@ func (s *scanner) visit(index int) {
 	switch fit {
 	case Failed:
 		s.failures++
+	case LeftOver:
+		s.leftOver++
 	case Fits:
 		if s.fitting++; s.fitting == 1 {
 			s.forgetBounds() // those of misread packets serve only until one fits

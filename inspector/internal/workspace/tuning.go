@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"bitlens/codec/schema"
@@ -18,6 +19,8 @@ type Tuning struct {
 
 	search job[Search]
 	kept   *Search // what a cancelled search had found
+	// adopted holds the texts that its answers have given, from which another may be applied.
+	adopted map[string]bool
 }
 
 // A Search is what has been found so far.
@@ -48,7 +51,7 @@ func (t *Tuning) Cancel() {
 
 func (t *Tuning) clear() {
 	t.search.stop()
-	t.kept = nil
+	t.kept, t.adopted = nil, map[string]bool{}
 }
 
 // Tune starts the search in the background: first for the goal, then along the frontier.
@@ -89,10 +92,22 @@ func (w *Workspace) Tune() {
 	})
 }
 
+// SearchIsStale tells whether the schema has been changed since the search, so
+// that applying one of its answers would undo that change.
+func (w *Workspace) SearchIsStale() bool {
+	found, text := w.Tuning.Found(), string(w.Doc.Schema.Text())
+	return found != nil && text != string(found.from.Text()) && !w.Tuning.adopted[text]
+}
+
 // Adopt makes a layout that the search found the current one.
 func (w *Workspace) Adopt(p tune.Point) {
+	if w.SearchIsStale() {
+		w.Failed(errors.New("the schema has changed since the search; search again, or undo the change"))
+		return
+	}
 	s, err := w.Tuning.Found().from.Apply(p.Edits...)
 	if !w.Failed(err) {
+		w.Tuning.adopted[string(s.Text())] = true
 		w.Doc.replace(s, false)
 		w.Doc.note(p.Edits)
 		w.schemaChanged()

@@ -278,6 +278,11 @@ func TestTheSearchIsAppliedAndComparedWithAPinnedLayout(t *testing.T) {
 	if _, pinned := w.Motion.Pinned(); w.Motion.Report().Error.Max > 0.2 || pinned.Error.Max < 2 || w.Motion.PinnedWorld().Fields[0].Bits != 5 {
 		t.Errorf("error %v, against %v pinned", w.Motion.Report().Error.Max, pinned.Error.Max)
 	}
+	w.Adopt(found.Frontier[0])
+	w.Edit(schema.Edit{Path: "seq.bits", Value: "9"})
+	if w.Adopt(found.Frontier[1]); field(t, w, "seq").Bits != 9 || !w.Status.Error {
+		t.Error("an answer from before an edit undid it")
+	}
 	w.Tune()
 	if w.Tuning.Cancel(); w.Tuning.Busy() {
 		t.Error("still searching")

@@ -41,6 +41,17 @@ type binding interface {
 // Clamped tells whether a value of the entity was out of range when last sent.
 func (w *World) Clamped(entity int) bool { return w.clamped != nil && w.clamped(entity) }
 
+// Unsent returns an axis of the picture that the schema has no field for,
+// though it sends positions. The error figures leave that axis out.
+func (w *World) Unsent() (scenes.Column, bool) {
+	for i, axis := range w.Axes {
+		if w.Truth != nil && w.Fields[i] == nil && w.Max[i] > w.Min[i] && (w.Sends(scenes.X) || w.Sends(scenes.Y) || w.Sends(scenes.Z)) {
+			return axis, true
+		}
+	}
+	return 0, false
+}
+
 // Moved tells whether the flips change anything about an entity.
 func (w *World) Moved(entity int) bool {
 	if entity >= len(w.intact.Live) || !w.intact.Live[entity] {
