@@ -11,11 +11,18 @@ import (
 	"bitlens/codec"
 )
 
-// contenders returns codec, a schema, bitio and kanzi. All write the high bit
-// first, which is the only order that the peers have.
+// contenders returns codec, a schema's two ways, bitio and kanzi. All write the
+// high bit first, which is the only order that the peers have.
 func contenders() ([]*trip, error) {
-	loaded, err := newSchemaPacker()
-	return []*trip{newTrip(&codecPacker{order: codec.MSB}), newTrip(loaded), newTrip(newBitioPacker()), newTrip(&kanziPacker{})}, err
+	loaded, err := loadSnapshot()
+	if err != nil {
+		return nil, err
+	}
+	rows, err := loaded.Rows()
+	return []*trip{
+		newTrip(&codecPacker{order: codec.MSB}), newTrip(&rowsPacker{rows: rows}), newTrip(&packetPacker{schema: loaded}),
+		newTrip(newBitioPacker()), newTrip(&kanziPacker{}),
+	}, err
 }
 
 func measureCodecs(*scratch) ([]row, error) {
@@ -27,7 +34,7 @@ func measureCodecs(*scratch) ([]row, error) {
 	if err := agree(trips...); err != nil {
 		return nil, err
 	}
-	direct, loaded, bitio, kanzi := times[0], times[1], times[2], times[3]
+	direct, rows, packet, bitio, kanzi := times[0], times[1], times[2], times[3], times[4]
 	against := func(what string, target, ours, theirs float64) row {
 		return faster(what, target, ours, theirs, fmt.Sprintf("%.1f and %.1f ns a record", ours, theirs))
 	}
@@ -35,8 +42,10 @@ func measureCodecs(*scratch) ([]row, error) {
 		against("`codec` against icza/bitio", 3, direct, bitio),
 		against("`codec` against kanzi-go", 2, direct, kanzi),
 		allocations("`codec`, allocations", trips[0]),
-		against("A loaded schema against icza/bitio", 1.5, loaded, bitio),
-		allocations("A loaded schema, allocations", trips[1]),
+		against("A loaded schema's `Rows` against icza/bitio", 1.5, rows, bitio),
+		allocations("`Rows`, allocations", trips[1]),
+		against("A loaded schema's `Packet` against icza/bitio", 1.5, packet, bitio),
+		allocations("`Packet`, allocations", trips[2]),
 	}, nil
 }
 

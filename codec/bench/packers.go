@@ -76,23 +76,52 @@ func (p *codecPacker) read(records []record, data []byte) error {
 	return r.Err()
 }
 
-type schemaPacker struct {
-	schema         *schema.Schema
-	sent, received schema.Packet
-}
-
-// newSchemaPacker loads the snapshot preset, with the high bit first.
-func newSchemaPacker() (*schemaPacker, error) {
+// loadSnapshot loads the snapshot preset, with the high bit first.
+func loadSnapshot() (*schema.Schema, error) {
 	text, _ := assets.Preset("snapshot")
 	s, err := schema.Parse("snapshot", text)
 	if err != nil {
 		return nil, err
 	}
-	s, err = s.Apply(schema.Edit{Path: "bit_order", Value: "msb"})
-	return &schemaPacker{schema: s}, err
+	return s.Apply(schema.Edit{Path: "bit_order", Value: "msb"})
 }
 
-func (p *schemaPacker) write(records []record) ([]byte, error) {
+// A rowsPacker takes only the values through a loaded schema.
+type rowsPacker struct {
+	rows   *schema.Rows
+	values []float64
+}
+
+func (p *rowsPacker) write(records []record) ([]byte, error) {
+	values := p.values[:0]
+	for i := range records {
+		e := &records[i]
+		values = append(values, float64(e.id), e.x, e.y, e.vx, e.vy)
+	}
+	p.values = values
+	data, _, err := p.rows.Encode(values)
+	return data, err
+}
+
+func (p *rowsPacker) read(records []record, data []byte) error {
+	values, err := p.rows.Decode(p.values[:0], data)
+	if err != nil {
+		return err
+	}
+	for i := range records {
+		e, v := &records[i], values[5*i:5*i+5]
+		e.id, e.x, e.y, e.vx, e.vy = uint8(v[0]), v[1], v[2], v[3], v[4]
+	}
+	return nil
+}
+
+// A packetPacker builds, and gets back, the tree with every field's bits.
+type packetPacker struct {
+	schema         *schema.Schema
+	sent, received schema.Packet
+}
+
+func (p *packetPacker) write(records []record) ([]byte, error) {
 	entities, packet := p.schema.Root.Fields[0], &p.sent
 	id, x, y, vx, vy := entities.Fields[0], entities.Fields[1], entities.Fields[2], entities.Fields[3], entities.Fields[4]
 	packet.Reset()
@@ -111,7 +140,7 @@ func (p *schemaPacker) write(records []record) ([]byte, error) {
 	return p.schema.Encode(packet, nil)
 }
 
-func (p *schemaPacker) read(records []record, data []byte) error {
+func (p *packetPacker) read(records []record, data []byte) error {
 	if err := p.schema.Decode(&p.received, data); err != nil {
 		return err
 	}

@@ -34,7 +34,7 @@ func BenchmarkTrip(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	for i, name := range []string{"codec", "schema", "bitio", "kanzi"} {
+	for i, name := range []string{"codec", "rows", "packet", "bitio", "kanzi"} {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {

@@ -25,7 +25,7 @@ func (s *Schema) Encode(p *Packet, h *History) ([]byte, error) {
 			return nil, c.err
 		}
 		if !c.again {
-			c.zeros((s.PadTo - c.w.Len()%s.PadTo) % s.PadTo)
+			s.pad(c.w)
 			return c.w.Bytes(), nil
 		}
 	}
@@ -72,9 +72,12 @@ func (c *encoder) path(parent int, f *Field) string {
 	return c.p.pathIn(parent, f.Name, -1)
 }
 
-func (c *encoder) zeros(bits int) {
+// pad ends a packet.
+func (s *Schema) pad(w *codec.Writer) { zeros(w, (s.PadTo-w.Len()%s.PadTo)%s.PadTo) }
+
+func zeros(w *codec.Writer, bits int) {
 	for ; bits > 0; bits -= 64 {
-		c.w.Uint(0, min(bits, 64))
+		w.Uint(0, min(bits, 64))
 	}
 }
 
@@ -176,7 +179,7 @@ func (c *encoder) value(f *Field, parent, given int) bool {
 	case f.Shape == Group:
 		return c.group(f, parent, given)
 	case f.Shape == Align:
-		c.zeros((f.Bits - c.w.Len()%f.Bits) % f.Bits)
+		zeros(c.w, (f.Bits - c.w.Len()%f.Bits) % f.Bits)
 		return true
 	case f.Shape == Computed:
 		v, err := c.p.eval("value", f.Value)
@@ -211,7 +214,7 @@ func (c *encoder) group(f *Field, parent, given int) bool {
 
 // fill pads a sized group, begun at the bit start, to its size.
 func (c *encoder) fill(f *Field, parent, start int) bool {
-	c.zeros(-(c.w.Len() - start) & 7)
+	zeros(c.w, -(c.w.Len() - start) & 7)
 	got := int64(c.w.Len()-start) / 8
 	if i := slices.IndexFunc(c.pending, func(s pendingSize) bool { return s.field == f.Size.Field }); i >= 0 {
 		slot := &c.p.sizes[c.pending[i].slot]
@@ -220,7 +223,7 @@ func (c *encoder) fill(f *Field, parent, start int) bool {
 		return true
 	}
 	want, ok := c.size(f, parent, got)
-	c.zeros(int(want-got) * 8)
+	zeros(c.w, int(want-got) * 8)
 	return ok
 }
 
