@@ -88,6 +88,7 @@ type probe struct {
 
 func (p *probe) Update() error {
 	if p.empty {
+		ebiten.SetScreenClearedEveryFrame(true) // Ebitengine's default; without it, an empty window draws nothing at all
 		return nil
 	}
 	return p.game.Update()
