@@ -67,7 +67,7 @@ func (g *game) paramSliders(c workspace.Control, first bool) {
 		})
 		if first && g.teaching() && p.Key == "bits" {
 			g.spots["first slider"] = g.spots[name+".bits"]
-			g.glow(g.spots["first slider"])
+			g.glow(g.spots["first slider"].inset(-2, 0))
 		}
 		if ok {
 			g.untaught = false

@@ -84,9 +84,6 @@ func (g *game) suggestions(area *box) {
 			change := strings.TrimSpace(strings.NewReplacer("--set ", "", "--", "").Replace(strings.Join(s.Flags, " ")))
 			g.explain(row, change)
 			g.text(row, strong, ink, change)
-			if i > 0 && s.Reason == d.Suggestions[0].Reason {
-				s.Reason = "fits as well as the first; only the sender's code can tell them apart"
-			}
 			g.paragraph(area, small, muted, s.Reason)
 			area.cutTop(6)
 		}

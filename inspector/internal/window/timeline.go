@@ -179,6 +179,9 @@ func (g *game) capturePlot(title, b box) {
 	for _, p := range plot.Points {
 		lo, hi = point{min(lo.x, p.Time), min(lo.y, p.Value)}, point{max(hi.x, p.Time), max(hi.y, p.Value)}
 	}
+	if lo.y == hi.y { // a constant runs through the middle
+		lo.y, hi.y = lo.y-1, hi.y+1
+	}
 	now := g.Capture.Now()
 	g.text(title, body, ink, g.fitting(body, title.w, fmt.Sprintf("%.2f s of %s", now, workspace.Number(max(now, hi.x))), fmt.Sprintf("%.1f s", now), ""))
 	b.cutBottom(3)
