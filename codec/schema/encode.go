@@ -179,7 +179,7 @@ func (c *encoder) value(f *Field, parent, given int) bool {
 	case f.Shape == Group:
 		return c.group(f, parent, given)
 	case f.Shape == Align:
-		zeros(c.w, (f.Bits - c.w.Len()%f.Bits) % f.Bits)
+		zeros(c.w, (f.Bits-c.w.Len()%f.Bits)%f.Bits)
 		return true
 	case f.Shape == Computed:
 		v, err := c.p.eval("value", f.Value)
@@ -214,7 +214,7 @@ func (c *encoder) group(f *Field, parent, given int) bool {
 
 // fill pads a sized group, begun at the bit start, to its size.
 func (c *encoder) fill(f *Field, parent, start int) bool {
-	zeros(c.w, -(c.w.Len() - start) & 7)
+	zeros(c.w, -(c.w.Len()-start)&7)
 	got := int64(c.w.Len()-start) / 8
 	if i := slices.IndexFunc(c.pending, func(s pendingSize) bool { return s.field == f.Size.Field }); i >= 0 {
 		slot := &c.p.sizes[c.pending[i].slot]
@@ -223,7 +223,7 @@ func (c *encoder) fill(f *Field, parent, start int) bool {
 		return true
 	}
 	want, ok := c.size(f, parent, got)
-	zeros(c.w, int(want-got) * 8)
+	zeros(c.w, int(want-got)*8)
 	return ok
 }
 
