@@ -217,6 +217,8 @@ func traceExcesses() map[string]excess {
 		},
 		"trace line":     trace(header+"\n0,1,2,3\n"+strings.Repeat("1", 17<<20), "limit of 16 MiB a line"),
 		"trace columns":  trace(header+numbered(",c%[1]d", 5000)+"\n0,1,2,3"+strings.Repeat(",4", 5000), "limit of 1000 columns"),
+		"trace rows":     trace(header+"\n"+strings.Repeat("0,1,2,3\n", 6_000_001), "limit of 6000000 rows"),
+		"trace cells":    trace(header+numbered(",c%[1]d", 96)+"\n"+strings.Repeat("0,1,2,3"+strings.Repeat(",", 95)+",4\n", 500_001), "limit of 50000000 cells"),
 		"trace entities": trace(header+"\n"+numbered("0,%[1]d,2,3\n", 100_001), "limit of 100000 entities"),
 		"trace nesting":  trace(`{"t":0,"x":1,"y":2}`+"\n"+strings.Repeat(`{"a":`, 5000)+"1"+strings.Repeat("}", 5000), "limit of 32 levels"),
 	}

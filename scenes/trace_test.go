@@ -173,6 +173,11 @@ func TestAnOversizedTraceMeetsALimit(t *testing.T) {
 	}
 }
 
+func TestOtherLinesDoNotCountTowardsTheLimitOnCells(t *testing.T) {
+	text := "t,x,y" + strings.Repeat(",", 997) + "\n0,1,2\n" + strings.Repeat("loading\n", 50_001) + "1,3,4\n"
+	expect(t, readWith(t, text, scenes.TraceOptions{}), "0: 0[1 2] | 1: 0[3 4]", scenes.X, scenes.Y)
+}
+
 func TestColumnsCanBeNamed(t *testing.T) {
 	const text = "zeit,wer,ost,nord,ort\n0,a,1,2,(5 6)\n1,a,3,4,(7 8)\n"
 	if !scenes.IsTrace([]byte(text)) {

@@ -60,11 +60,16 @@ func (c *column) blank() bool {
 	return c == nil || !slices.ContainsFunc(c.cells, func(cell string) bool { return cell != "" })
 }
 
-func (s *sheet) checkSize(line int32) error {
-	if len(s.columns) > maxColumns {
+func (s *sheet) checkSize(line int32) error { return checkSize(line, len(s.lines), len(s.columns)) }
+
+func checkSize(line int32, rows, columns int) error {
+	if columns > maxColumns {
 		return fmt.Errorf("line %d: the trace is past the limit of %d columns", line, maxColumns)
 	}
-	if len(s.lines) > maxCells/max(len(s.columns), 1) {
+	if rows > maxRows {
+		return fmt.Errorf("line %d: the trace is past the limit of %d rows; log a shorter stretch", line, maxRows)
+	}
+	if rows > maxCells/max(columns, 1) {
 		return fmt.Errorf("line %d: the trace is past the limit of %d cells; log a shorter stretch", line, maxCells)
 	}
 	return nil

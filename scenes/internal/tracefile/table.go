@@ -8,10 +8,37 @@ import (
 
 // readTable reads the rows under a header, passing over other lines.
 func readTable(text string, h header) (*sheet, error) {
+	if err := checkTableSize(text, h); err != nil {
+		return nil, err
+	}
 	s := &sheet{separator: h.separator}
 	for _, name := range h.names {
 		s.columns = append(s.columns, &column{name: name})
 	}
+	if err := s.scanRows(text, h, func(cells []string, line int32) error { return s.addRow(h, cells, line) }); err != nil {
+		return nil, err
+	}
+	if h.isDecodeOutput() {
+		s.takeEnvelope()
+	}
+	return s, nil
+}
+
+// checkTableSize counts the rows of a table that has enough lines to be past a
+// limit. Keeping the cells until one is reached would take gigabytes.
+func checkTableSize(text string, h header) error {
+	if checkSize(0, strings.Count(text, "\n")+1, len(h.names)) == nil {
+		return nil
+	}
+	rows := 0
+	return new(sheet).scanRows(text, h, func(_ []string, line int32) error {
+		rows++
+		return checkSize(line, rows, len(h.names))
+	})
+}
+
+// scanRows gives each row to visit, and notes the lines that it passes over.
+func (s *sheet) scanRows(text string, h header, visit func(cells []string, line int32) error) error {
 	var skipped tally
 	var cells []string
 	for rest, next := text, int32(1); rest != ""; {
@@ -36,16 +63,13 @@ func readTable(text string, h header) (*sheet, error) {
 		case len(cells) < len(h.names) && rest == "" && !strings.HasSuffix(text, "\n") && h.lacksMotion(len(cells)-1):
 			s.note("skipped line %d: the file ends in the middle of it", number)
 		default:
-			if err := s.addRow(h, cells, number); err != nil {
-				return nil, err
+			if err := visit(cells, number); err != nil {
+				return err
 			}
 		}
 	}
 	s.noteSkipped(skipped, "not a row of the table")
-	if h.isDecodeOutput() {
-		s.takeEnvelope()
-	}
-	return s, nil
+	return nil
 }
 
 func (h *header) repeatedIn(cells []string) bool {
@@ -73,7 +97,7 @@ func (s *sheet) addRow(h header, cells []string, line int32) error {
 		s.columns[i].set(len(s.lines), cell)
 	}
 	s.lines = append(s.lines, line)
-	return s.checkSize(line)
+	return nil
 }
 
 func (s *sheet) takeEnvelope() {

@@ -22,6 +22,7 @@ const (
 	maxBytes     = 512 << 20
 	maxLineBytes = 16 << 20
 	maxColumns   = 1000
+	maxRows      = 6_000_000
 	maxCells     = 50_000_000
 	// maxPreamble is the number of lines within which a trace must begin.
 	maxPreamble = 2000
