@@ -25,7 +25,7 @@ func (s *Schema) Encode(p *Packet, h *History) ([]byte, error) {
 			return nil, c.err
 		}
 		if !c.again {
-			s.pad(c.w)
+			align(c.w, s.PadTo)
 			return c.w.Bytes(), nil
 		}
 	}
@@ -72,8 +72,8 @@ func (c *encoder) path(parent int, f *Field) string {
 	return c.p.pathIn(parent, f.Name, -1)
 }
 
-// pad ends a packet.
-func (s *Schema) pad(w *codec.Writer) { zeros(w, (s.PadTo-w.Len()%s.PadTo)%s.PadTo) }
+// align writes zeros up to the next multiple of bits.
+func align(w *codec.Writer, bits int) { zeros(w, (bits-w.Len()%bits)%bits) }
 
 func zeros(w *codec.Writer, bits int) {
 	for ; bits > 0; bits -= 64 {
@@ -179,7 +179,7 @@ func (c *encoder) value(f *Field, parent, given int) bool {
 	case f.Shape == Group:
 		return c.group(f, parent, given)
 	case f.Shape == Align:
-		zeros(c.w, (f.Bits-c.w.Len()%f.Bits)%f.Bits)
+		align(c.w, f.Bits)
 		return true
 	case f.Shape == Computed:
 		v, err := c.p.eval("value", f.Value)

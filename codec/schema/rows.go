@@ -59,7 +59,7 @@ func (r *Rows) Encode(values []float64) (data []byte, clamped bool, err error) {
 			}
 		}
 	}
-	r.schema.pad(w)
+	align(w, r.schema.PadTo)
 	return w.Bytes(), clamped, nil
 }
 
