@@ -94,10 +94,8 @@ func (g *game) packetList(column box) {
 			g.fill(box{row.x, row.y, 3, row.h}, pinnedColour)
 		}
 		time, mark := "", fitMarks[r.Fit]
-		if r.Packet.Timed && math.Abs(r.Packet.Time) >= 1e6 {
-			time = strconv.FormatFloat(r.Packet.Time, 'e', 1, 64)
-		} else if r.Packet.Timed {
-			time = strconv.FormatFloat(r.Packet.Time, 'f', clamp(6-len(strconv.Itoa(int(r.Packet.Time))), 0, 3), 64)
+		if r.Packet.Timed {
+			time = listedTime(r.Packet.Time)
 		}
 		if g.hovering(row) {
 			g.hint = fmt.Sprintf("%s  %s  %s", r.Packet.Flow(), r.Summary, mark.hint)
@@ -143,4 +141,12 @@ func (g *game) listFooter(row box) {
 		g.explain(row, loading.Err.Error())
 	}
 	g.text(row.inset(pad, 0), small, muted, text)
+}
+
+// listedTime writes seconds in the few characters that their column holds.
+func listedTime(seconds float64) string {
+	if math.Abs(seconds) >= 1e6 {
+		return strconv.FormatFloat(seconds, 'e', 1, 64)
+	}
+	return strconv.FormatFloat(seconds, 'f', clamp(6-len(strconv.Itoa(int(seconds))), 0, 3), 64)
 }

@@ -52,18 +52,7 @@ func (g *game) worldPanel(title, rest box) {
 	if w == nil {
 		return
 	}
-	advice, tint := g.advice(), accent
-	if axis, ok := w.Unsent(); ok {
-		advice, tint = fmt.Sprintf("This motion uses %s, and the schema does not send it.", axis), warning
-	}
-	if advice != "" {
-		row := rest.cutTop(24)
-		g.fill(row, tint.alpha(0.13))
-		if row = row.inset(pad, 0); tint == warning {
-			g.axisFix(&row)
-		}
-		g.textCentred(row, body, tint, advice)
-	}
+	g.banner(&rest, w)
 	if w = g.World; w == nil {
 		return
 	}
@@ -79,6 +68,25 @@ func (g *game) worldPanel(title, rest box) {
 		g.loupe(loupe, w)
 	}
 	p.camera.frozen = g.Steerable()
+}
+
+// banner warns of an axis that is not sent, or else says what to try.
+func (g *game) banner(rest *box, w *workspace.World) {
+	text, tint := g.advice(), accent
+	axis, unsent := w.Unsent()
+	if unsent {
+		text, tint = fmt.Sprintf("This motion uses %s, and the schema does not send it.", axis), warning
+	}
+	if text == "" {
+		return
+	}
+	row := rest.cutTop(24)
+	g.fill(row, tint.alpha(0.13))
+	row = row.inset(pad, 0)
+	if unsent {
+		g.axisFix(&row)
+	}
+	g.textCentred(row, body, tint, text)
 }
 
 // axisFix offers the fix for an axis that is not sent, where it cannot be missed.
