@@ -121,7 +121,7 @@ func (g *game) piece(grid bitGrid, entry, first, count, written int) {
 // pieceName says which part of a field a piece is, where bytes cut the field up.
 func (g *game) pieceName(grid bitGrid, entry, first, count int) string {
 	v := &g.View
-	e, room := &v.Packet.Entries[entry], float64(count)*grid.cell+2
+	e, room := &v.Packet.Entries[entry], float64(count)*grid.cell-3 // leaves a gap between neighbouring names
 	switch e.Kind {
 	case schema.Padding:
 		return g.fitting(small, room, "padding", "pad", "")
