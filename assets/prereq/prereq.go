@@ -1,6 +1,7 @@
 // Package prereq finds what tests need from outside the repository. On a bare
 // machine a test that lacks something is skipped with the reason. CI sets
-// BITLENS_NO_SKIP, under which it fails.
+// BITLENS_NO_SKIP, under which it fails. It also holds the one switch for
+// tests that take long.
 package prereq
 
 import (
@@ -9,6 +10,21 @@ import (
 	"path/filepath"
 	"testing"
 )
+
+// Long reports whether BITLENS_LONG=1 asks for the long run, as CI does. A
+// sweep takes a small seeded sample without it and all its cases with it.
+func Long() bool {
+	return os.Getenv("BITLENS_LONG") == "1"
+}
+
+// LongOnly skips a test outside the long run. The reason says what takes the
+// time, as in "builds every release archive".
+func LongOnly(t testing.TB, reason string) {
+	t.Helper()
+	if !Long() {
+		t.Skip(reason + ": set BITLENS_LONG=1 to run it")
+	}
+}
 
 // Program returns the path of an installed program.
 func Program(t testing.TB, name string) string {
