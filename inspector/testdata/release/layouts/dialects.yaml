@@ -1,0 +1,47 @@
+about: Every coding, at the widths where a language changes its integers.
+fields:
+  - {name: off, type: uint, bits: 3}
+  - {name: u31, type: uint, bits: 31}
+  - {name: u32, type: uint, bits: 32}
+  - {name: u53, type: uint, bits: 53}
+  - {name: u54, type: uint, bits: 54}
+  - {name: u64, type: uint, bits: 64, endian: big}
+  - {name: i32, type: int, bits: 32, endian: little}
+  - {name: i53, type: int, bits: 53}
+  - {name: i64, type: int, bits: 64}
+  - {name: ranged, type: int, min: -100, max: 100, enum: {-1: none, 5: five}}
+  - {name: above, type: uint, min: 3000000000, max: 3000000007}
+  - {name: far, type: uint, min: 0x7000000000000000, max: 0x7000000000000003}
+  - {name: whole, type: int, min: -9223372036854775808, max: 9223372036854775807}
+  - {name: wide_bool, type: bool, bits: 64}
+  - {name: lit, type: bool, enum: [dark, light]}
+  - {name: magic, type: uint, bits: 64, const: 0xfedcba9876543210}
+  - {name: sevens, type: int, bits: 5, const: -7, repeat: 2}
+  - {name: half, type: float, bits: 16, repeat: 4}
+  - {name: single, type: float, bits: 32, endian: big}
+  - {name: double, type: float, bits: 64}
+  - {name: swapped, type: float, bits: 64, endian: big}
+  - {name: q32, type: quantized, bits: 32, range: 1e6}
+  - {name: zeroed, type: quantized, bits: 8, range: 1, exact_zero: true}
+  - {name: down, type: quantized, bits: 9, min: -3.3, max: 70.1, rounding: down}
+  - {name: even, type: quantized, bits: 4, min: 0, max: 16, rounding: even, divisor: 2^bits}
+  - {name: even32, type: quantized, bits: 27, min: 0.1, max: 9, rounding: even, arithmetic: float32}
+  - {name: serialize, type: quantized, min: 0, max: 10, resolution: 0.01}
+  - {name: fixed53, type: fixed, bits: 53, step: 0.001}
+  - {name: fixed64, type: fixed, bits: 64, step: 0.5}
+  - {name: position, type: fixed, step: 0.1, varint: mirror}
+  - {name: turn, type: angle, bits: 32}
+  - {name: split, type: split_decimal}
+  - {name: decimal, type: signed_decimal}
+  - {name: wrapped, type: signed_decimal, wrap: 360}
+  - {name: mirror, type: quaternion, dialect: mirror, endian: little}
+  - {name: unity, type: quaternion, dialect: unity}
+  - {name: mirror20, type: quaternion, bits: 20}
+  - {name: unity18, type: quaternion, bits: 18, dialect: unity, optional: true}
+  - {name: v1, type: varint, dialect: leb128, enum: [zero, one]}
+  - {name: v2, type: varint, dialect: zigzag}
+  - {name: v3, type: varint, dialect: mirror, repeat: 3}
+  - {name: v4, type: varint, dialect: mirror, signed: true}
+  - {name: v5, type: varint, dialect: teeworlds}
+  - {name: text, type: string, terminator: 0}
+  - {name: rest, type: bytes, size: end}

@@ -1,0 +1,27 @@
+about: "*/ ]] --[[ </summary> \\ \" \u2028 throw 1; \n+build never\n $TYPES math.Pi divide( @ts-nocheck \r panic()"
+fields:
+  - {name: type, type: uint, bits: 2, enum: ["*/ x", "x", "X", "\"); os\\"]}
+  - {name: class, type: uint, bits: 2, if: type}
+  - {name: func, type: uint, bits: 2, if: class}
+  - {name: r, type: uint, bits: 2, if: func}
+  - {name: math, type: uint, bits: 2, if: r}
+  - {name: signed, type: int, bits: 2, if: math}
+  - {name: then, type: int, bits: 2, if: signed}
+  - {name: 位置, type: angle, bits: 2, if: then}
+  - {name: größe, type: bool}
+  - {name: "🙂", type: bool}
+  - {name: "🙃", type: bool}
+  - {name: 2d, type: bool}
+  - {name: my_name, type: bool}
+  - {name: myName, type: bool}
+  - {name: My Name, type: bool}
+  - {name: my_name2, type: bool}
+  - {name: __proto__, type: bool, optional: true}
+  - {name: constructor, type: bool, optional: true}
+  - {name: toString, type: bool, optional: true}
+  - {name: encode, type: bool}
+  - {name: "a*/b\"c\\ -- $1 #2 (", type: uint, bits: 3}
+  - {name: packet, fields: [{name: packet, type: bool}]}
+  - {name: error, fields: [{name: list, repeat: 1, fields: [{name: Math, type: bool}]}]}
+  - {name: now, repeat: 1, fields: [{name: held, optional: true, fields: [{name: changes, type: bool, optional: true}]}]}
+  - {name: reader, fields: [{name: Uint8Array, fields: [{name: data, type: bytes, size: 1}]}]}
