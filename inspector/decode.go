@@ -5,9 +5,11 @@ import (
 	"fmt"
 
 	"bitlens/inspector/internal/capture"
+	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/flow"
+	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/listing"
 	"bitlens/inspector/internal/terminal"
-	"bitlens/inspector/internal/workspace"
 )
 
 var decodeCommand = command{
@@ -36,7 +38,7 @@ type listingFlags struct {
 }
 
 func (f *decodeFlags) run(c *console) error {
-	in, err := workspace.OpenInput(f.Input, c.stdin, true)
+	in, err := input.Open(f.Input, c.stdin, true)
 	if err != nil {
 		return err
 	}
@@ -44,13 +46,13 @@ func (f *decodeFlags) run(c *console) error {
 	return f.decode(c, in)
 }
 
-func (f *decodeFlags) decode(c *console, in *workspace.Input) error {
+func (f *decodeFlags) decode(c *console, in *input.Input) error {
 	options, err := f.Output.options(c, f.Layout)
 	if err != nil {
 		return err
 	}
-	summary := &listing.Summary{}
-	err = c.readPackets(in, f.Capture, func(next func(*capture.Packet) error) (count int, err error) {
+	summary := &flow.Summary{}
+	err = c.readPackets(in, f.Capture, func(next capture.Source) (count int, err error) {
 		summary, err = listing.Stream(c, options, next)
 		return summary.Read, err
 	})
@@ -78,21 +80,18 @@ func (f listingFlags) options(c *console, layout schemaFlags) (listing.Options, 
 	if err != nil {
 		return listing.Options{}, err
 	}
-	options := listing.Options{
-		Schema: s, Format: f.Format, Spans: f.Spans,
-		Filter: f.Packets.Filter, Skip: f.Packets.Skip, Colour: terminal.HasColour(c.stdout),
-	}
-	_, err = listing.NewDecoder(options) // finds a bad filter before any input is awaited
+	options := listing.Options{Options: f.Packets.options(s), Format: f.Format, Spans: f.Spans, Colour: terminal.HasColour(c.stdout)}
+	_, err = flow.NewDecoder(options.Options) // finds a bad filter before any input is awaited
 	return options, err
 }
 
 // summarize prints a listing's warnings, and returns its failure.
-func (c *console) summarize(summary *listing.Summary) error {
+func (c *console) summarize(summary *flow.Summary) error {
 	for _, warning := range summary.Warnings() {
 		c.warn("%s", warning)
 	}
 	if summary.Read > 0 && summary.Matched == 0 {
-		c.note("the filter matches none of the %s", workspace.Count(summary.Read, "packet"))
+		c.note("the filter matches none of the %s", describe.Count(summary.Read, "packet"))
 	}
 	if err := summary.Failure(); err != nil {
 		return failure{err}

@@ -1,17 +1,16 @@
 package inspector
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 
 	"bitlens/inspector/internal/capture"
+	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/doctor"
-	"bitlens/inspector/internal/listing"
+	"bitlens/inspector/internal/flow"
+	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/report"
-	"bitlens/inspector/internal/workspace"
 )
 
 var doctorCommand = command{
@@ -39,24 +38,32 @@ func (f *doctorFlags) run(c *console) error {
 	if err != nil {
 		return err
 	}
-	decoder, err := listing.NewDecoder(listing.Options{Schema: s, Skip: f.Packets.Skip, Filter: f.Packets.Filter})
+	decoder, err := flow.NewDecoder(f.Packets.options(s))
 	if err != nil {
 		return err
 	}
-	in, err := workspace.OpenInput(f.Input, c.stdin, true)
+	in, err := input.Open(f.Input, c.stdin, true)
 	if err != nil {
 		return err
 	}
 	defer in.Close()
-	exam := examination{decoder: decoder, flows: map[capture.Flow]int{}}
-	damage := c.readPackets(in, f.Capture, exam.read)
+	var exam doctor.Exam
+	damage := c.readPackets(in, f.Capture, func(packets capture.Source) (int, error) {
+		err := packets.Each(func(p *capture.Packet) error {
+			for m := range decoder.Decode(p) {
+				exam.Add(m)
+			}
+			return nil
+		})
+		return exam.Read, err
+	})
 	if damage != nil && !errors.As(damage, new(failure)) {
 		return damage
 	}
-	if len(exam.sample) == 0 {
-		return fmt.Errorf("the filter matches none of the %s", workspace.Count(exam.summary.Read, "packet"))
+	if len(exam.Sample) == 0 {
+		return fmt.Errorf("the filter matches none of the %s", describe.Count(exam.Read, "packet"))
 	}
-	diagnosis, err := doctor.Diagnose(context.Background(), s, f.Packets.Skip, exam.sample)
+	diagnosis, err := doctor.Diagnose(context.Background(), s, f.Packets.Skip, exam.Sample)
 	if err != nil {
 		return err
 	}
@@ -64,48 +71,12 @@ func (f *doctorFlags) run(c *console) error {
 		err = c.printJSON(struct {
 			doctor.Diagnosis
 			Sequence doctor.Sequence `json:"sequence"`
-		}{diagnosis, exam.sequence.Total()})
+		}{diagnosis, exam.Sequence.Total()})
 	} else {
-		report.Diagnosis(c, diagnosis, s.Seq != nil, exam.sequence.Total())
+		report.Diagnosis(c, diagnosis, s.Seq != nil, exam.Sequence.Total())
 	}
-	if exam.sequence.Ignored() > 0 {
+	if exam.Sequence.Ignored() > 0 {
 		c.warn("loss is not counted in flows past the limit of %d", doctor.MaxSequenceFlows)
 	}
-	return errors.Join(err, damage, c.summarize(&exam.summary))
-}
-
-// An examination counts loss over a whole input, and keeps its first packets for the diagnosis.
-type examination struct {
-	decoder  *listing.Decoder
-	flows    map[capture.Flow]int
-	sample   []doctor.Packet
-	sequence doctor.SequenceCounter
-	summary  listing.Summary
-}
-
-const sampleBytes = 64 << 20 // of huge messages, fewer are kept
-
-func (e *examination) read(next func(*capture.Packet) error) (int, error) {
-	var p capture.Packet
-	for kept := 0; ; {
-		if err := next(&p); errors.Is(err, io.EOF) {
-			return e.summary.Read, nil
-		} else if err != nil {
-			return e.summary.Read, err
-		}
-		values, matches := e.decoder.Decode(&p, &e.summary)
-		if !matches {
-			continue
-		}
-		flow, known := e.flows[p.Flow()]
-		if !known {
-			if flow = len(e.flows); flow < doctor.MaxSequenceFlows {
-				e.flows[p.Flow()] = flow
-			}
-		}
-		e.sequence.Add(flow, values)
-		if len(e.sample) < doctor.MaxPackets && kept < sampleBytes {
-			e.sample, kept = append(e.sample, doctor.Packet{Flow: flow, Data: bytes.Clone(p.Data)}), kept+len(p.Data)
-		}
-	}
+	return errors.Join(err, damage, c.summarize(&exam.Summary))
 }

@@ -10,10 +10,11 @@ import (
 
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/capture"
-	"bitlens/inspector/internal/listing"
+	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/flow"
+	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/terminal"
 	"bitlens/inspector/internal/valuefile"
-	"bitlens/inspector/internal/workspace"
 )
 
 var encodeCommand = command{
@@ -47,12 +48,12 @@ func (f *encodeFlags) run(c *console) error {
 	if f.isCapture() && isStandard(f.Output) && terminal.Is(c.stdout) {
 		return errors.New("a pcap file is not for a terminal; give -o FILE, or a pipe")
 	}
-	in, err := workspace.OpenInput(f.Input, c.stdin, true)
+	in, err := input.Open(f.Input, c.stdin, true)
 	if err != nil {
 		return err
 	}
 	defer in.Close()
-	e := encoder{console: c, name: in.Name, schema: s, histories: listing.NewHistories(s)}
+	e := encoder{console: c, name: in.Name, schema: s, writer: flow.NewEncoder(s)}
 	err = c.save(f.Output, func(w io.Writer) (err error) {
 		if e.out, err = f.sink(w); err != nil {
 			return err
@@ -81,12 +82,11 @@ func (f *encodeFlags) sink(w io.Writer) (packetSink, error) {
 
 type encoder struct {
 	*console
-	name      string
-	schema    *schema.Schema
-	histories *listing.Histories
-	out       packetSink
+	name   string
+	schema *schema.Schema
+	writer *flow.Encoder
+	out    packetSink
 
-	values, decoded         schema.Packet
 	packets, failed, warned int
 }
 
@@ -108,7 +108,7 @@ func (e *encoder) encodeAll(in io.Reader) error {
 }
 
 func (e *encoder) encode(line valuefile.Line) (capture.Packet, error) {
-	p := capture.Packet{Time: float64(e.packets) / untimedRate, Src: line.Src, Dst: line.Dst, Data: line.Data}
+	p := capture.Packet{Time: float64(e.packets) / flow.UntimedRate, Src: line.Src, Dst: line.Dst, Data: line.Data}
 	if e.packets++; line.Time != nil {
 		p.Time = *line.Time
 	}
@@ -118,30 +118,14 @@ func (e *encoder) encode(line valuefile.Line) (capture.Packet, error) {
 	if line.Values == nil {
 		return p, nil
 	}
-	warnings, err := e.values.ReadJSON(e.schema, line.Values)
-	if err != nil {
-		return p, err
-	}
-	if p.Data, err = e.schema.Encode(&e.values, e.histories.Of(p.Flow())); err != nil {
-		return p, err
-	}
-	if line.Unread > 0 {
-		warnings = append(warnings, "this leaves out the "+workspace.Count(line.Unread, "byte")+" that decode left unread")
+	warnings, err := e.writer.Encode(&p, line.Values)
+	if err == nil && line.Unread > 0 {
+		warnings = append(warnings, "this leaves out the "+describe.Count(line.Unread, "byte")+" that decode left unread")
 	}
 	for _, warning := range warnings {
 		e.remark(&e.warned, "warning: ", line, warning)
 	}
-	return p, e.keepAsBaseline(p)
-}
-
-func (e *encoder) keepAsBaseline(p capture.Packet) error {
-	if e.histories == nil {
-		return nil
-	}
-	if err := e.schema.Decode(&e.decoded, p.Data); err != nil {
-		return err
-	}
-	return e.histories.Resolve(p.Flow(), &e.decoded)
+	return p, err
 }
 
 func (e *encoder) remark(count *int, kind string, line valuefile.Line, message string) {
@@ -158,7 +142,7 @@ func (e *encoder) verdict() error {
 	case e.packets == 0:
 		return fmt.Errorf("%s holds no values; write each packet as one JSON object on a line of its own", e.name)
 	case e.failed > 0:
-		return failure{fmt.Errorf("%d of %s could not be encoded", e.failed, workspace.Count(e.packets, "packet"))}
+		return failure{fmt.Errorf("%d of %s could not be encoded", e.failed, describe.Count(e.packets, "packet"))}
 	}
 	return nil
 }

@@ -5,7 +5,8 @@ import (
 
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/capture"
-	"bitlens/inspector/internal/workspace"
+	"bitlens/inspector/internal/flow"
+	"bitlens/inspector/internal/input"
 )
 
 // schemaFlags belong to every command that uses a layout.
@@ -15,7 +16,7 @@ type schemaFlags struct {
 }
 
 // load returns the schema, which is the default preset if none was named.
-func (f schemaFlags) load() (*schema.Schema, error) { return workspace.LoadSchema(f.Schema, f.Set) }
+func (f schemaFlags) load() (*schema.Schema, error) { return input.Schema(f.Schema, f.Set) }
 
 // loadIfGiven returns nil unless the flags ask for a schema.
 func (f schemaFlags) loadIfGiven() (*schema.Schema, error) {
@@ -47,4 +48,8 @@ func checkPort(port int) error {
 type packetFlags struct {
 	Skip   int    `group:"Packets" placeholder:"BYTES" help:"Drop this many bytes from the start of each packet."`
 	Filter string `group:"Packets" placeholder:"EXPR" help:"Keep only packets for which this holds, such as 'id == 3 && x > 100'. It also knows n, time, len, src, dst and transport."`
+}
+
+func (f packetFlags) options(s *schema.Schema) flow.Options {
+	return flow.Options{Layout: flow.Layout{Schema: s, Skip: f.Skip}, Filter: f.Filter}
 }

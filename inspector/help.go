@@ -11,7 +11,7 @@ import (
 
 	"bitlens/codec/export"
 	"bitlens/inspector/internal/capture"
-	"bitlens/inspector/internal/workspace"
+	"bitlens/inspector/internal/input"
 )
 
 // helpVariables are what a flag's help may name as ${...}.
@@ -19,7 +19,7 @@ func helpVariables() kong.Vars {
 	return kong.Vars{
 		"version":   "bitlens " + currentVersion(),
 		"languages": strings.Join(export.Languages(), ","),
-		"scenes":    strings.Join(workspace.SceneNames(), ", "),
+		"scenes":    strings.Join(input.SceneNames(), ", "),
 		"formats":   strings.Join(capture.Formats(), ", "),
 		"prefixes":  strings.Join(capture.Prefixes(), ", "),
 	}
@@ -40,7 +40,7 @@ func (cmd command) printHelp(options kong.HelpOptions, ctx *kong.Context) error 
 
 // checkSpelling keeps a mistyped command from being taken for a missing file.
 func checkSpelling(word string) error {
-	if _, err := os.Stat(word); err == nil || slices.Contains(workspace.SceneNames(), word) || strings.ContainsAny(word, "-./") {
+	if _, err := os.Stat(word); err == nil || slices.Contains(input.SceneNames(), word) || strings.ContainsAny(word, "-./") {
 		return nil
 	}
 	for _, cmd := range commands {

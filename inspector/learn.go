@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"text/tabwriter"
 
+	"bitlens/inspector/internal/lessons"
 	"bitlens/inspector/internal/workspace"
 )
 
@@ -29,7 +30,7 @@ func (f *learnFlags) run(c *console) error {
 		return listLessons(c)
 	}
 	if f.Lesson != "" {
-		lesson, err := workspace.FindLesson(f.Lesson)
+		lesson, err := lessons.Find(f.Lesson)
 		if err != nil {
 			return err
 		}
@@ -45,7 +46,7 @@ func (f *learnFlags) run(c *console) error {
 }
 
 func listLessons(c *console) error {
-	all, err := workspace.Lessons()
+	all, err := lessons.All()
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/report"
 	"bitlens/inspector/internal/workspace"
 	"bitlens/scenes"
@@ -64,7 +65,7 @@ func (f *measureFlags) prepare(c *console) (trial, budget, error) {
 	if err := checkOutput(f.Record, f.Source, f.Layout.Schema); err != nil {
 		return trial{}, budget{}, err
 	}
-	in, err := workspace.OpenInput(f.Source, c.stdin, false)
+	in, err := input.Open(f.Source, c.stdin, false)
 	if err != nil {
 		return trial{}, budget{}, err
 	}
@@ -79,14 +80,14 @@ func (f *measureFlags) prepare(c *console) (trial, budget, error) {
 
 var errRecordNeedsFile = errors.New("--record needs a file; standard output is for the results")
 
-func newTrial(c *console, in *workspace.Input, layout schemaFlags, settings workspace.Settings) (t trial, err error) {
+func newTrial(c *console, in *input.Input, layout schemaFlags, settings workspace.Settings) (t trial, err error) {
 	if t.schema, err = layout.load(); err != nil {
 		return t, err
 	}
 	if t.settings, err = settings.Replication(); err != nil {
 		return t, err
 	}
-	if t.source, err = in.Motion(settings); err != nil {
+	if t.source, err = settings.Source(in); err != nil {
 		return t, err
 	}
 	c.notes(t.source.Info().Notes)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/report"
 	"bitlens/inspector/internal/terminal"
 	"bitlens/inspector/internal/workspace"
@@ -35,7 +36,7 @@ func (f *openFlags) run(c *console) error {
 	if err != nil {
 		return err
 	}
-	in, err := workspace.OpenInput(f.Source, c.stdin, f.Source != "" && options.Format != "")
+	in, err := input.Open(f.Source, c.stdin, f.Source != "" && options.Format != "")
 	if err != nil {
 		return err
 	}
@@ -47,7 +48,7 @@ func (f *openFlags) run(c *console) error {
 	if !errors.Is(err, errNoDisplay) {
 		return err
 	}
-	if in.Kind == workspace.Capture {
+	if in.Kind == input.Capture {
 		c.note("%v, so the packets are printed", err)
 		decode := decodeFlags{Layout: f.Layout, Capture: f.Capture, Output: listingFlags{Format: "text", Packets: f.Packets}}
 		return decode.decode(c, in)
@@ -57,7 +58,7 @@ func (f *openFlags) run(c *console) error {
 }
 
 // report prints what the window would open on: the first packet, and what the whole run costs.
-func (f *openFlags) report(c *console, in *workspace.Input) error {
+func (f *openFlags) report(c *console, in *input.Input) error {
 	t, err := newTrial(c, in, f.Layout, f.Settings)
 	if err != nil {
 		return err

@@ -9,8 +9,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 
 	"bitlens/inspector/internal/capture"
+	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/terminal"
-	"bitlens/inspector/internal/workspace"
 )
 
 const progressFrom = 16 << 20 // bytes; a smaller file is done too soon for a bar to help
@@ -18,7 +18,7 @@ const progressFrom = 16 << 20 // bytes; a smaller file is done too soon for a ba
 // readPackets hands the packets of an input to use, which returns how many it
 // read and any error from next. It reports on the input itself: how it was
 // read, and whether it was damaged or empty.
-func (c *console) readPackets(in *workspace.Input, flags captureFlags, use func(next func(*capture.Packet) error) (int, error)) error {
+func (c *console) readPackets(in *input.Input, flags captureFlags, use func(next capture.Source) (int, error)) error {
 	options, err := flags.options()
 	if err != nil {
 		return err
@@ -50,7 +50,7 @@ func (c *console) readPackets(in *workspace.Input, flags captureFlags, use func(
 }
 
 // showProgress draws a bar as a big file is read, unless results are scrolling past.
-func (c *console) showProgress(in *workspace.Input) (r io.Reader, end func()) {
+func (c *console) showProgress(in *input.Input) (r io.Reader, end func()) {
 	if in.Size < progressFrom || !terminal.Is(c.stderr) || terminal.Is(c.stdout) {
 		return in, func() {}
 	}

@@ -5,7 +5,7 @@ import (
 	"text/tabwriter"
 
 	"bitlens/assets"
-	"bitlens/inspector/internal/workspace"
+	"bitlens/inspector/internal/input"
 )
 
 var schemasCommand = command{
@@ -27,7 +27,7 @@ func (f *schemasFlags) run(c *console) error {
 	if f.Name == "" && len(f.Set) == 0 {
 		return listPresets(c)
 	}
-	s, err := workspace.LoadSchema(f.Name, f.Set)
+	s, err := input.Schema(f.Name, f.Set)
 	if err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func (f *schemasFlags) run(c *console) error {
 func listPresets(c *console) error {
 	table := tabwriter.NewWriter(c, 0, 0, 2, ' ', 0)
 	for _, name := range assets.Presets() {
-		s, err := workspace.LoadSchema(name, nil)
+		s, err := input.Schema(name, nil)
 		if err != nil {
 			return err
 		}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"bitlens/inspector/internal/site"
+	"bitlens/inspector/internal/workspace"
 )
 
 var serveCommand = command{
@@ -37,7 +38,7 @@ func (f *serveFlags) run(c *console) error {
 	if f.Output == "-" {
 		return errors.New("a site is several files; give -o a folder")
 	}
-	lessons, err := site.ReadLessons(slices.Concat(f.Files, f.Lesson))
+	lessons, err := site.ReadLessons(slices.Concat(f.Files, f.Lesson), workspace.CheckLesson)
 	if err != nil {
 		return err
 	}

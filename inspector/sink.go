@@ -25,8 +25,6 @@ var (
 	madeUpClient = netip.MustParseAddrPort("10.0.0.2:5000")
 )
 
-const untimedRate = 20 // packets a second
-
 type hexSink struct{ *bufio.Writer }
 
 func (s hexSink) add(p capture.Packet) error {

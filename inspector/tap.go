@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"bitlens/inspector/internal/capture"
+	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/listing"
 	"bitlens/inspector/internal/workspace"
 )
@@ -76,7 +77,7 @@ func (f *tapFlags) start(tap *capture.Tap) workspace.Start {
 func (f *tapFlags) finish(c *console, tap *capture.Tap) error {
 	err := tap.Close()
 	stats := tap.Stats()
-	c.note("relayed %s, %s", workspace.Count(stats.Packets, "packet"), workspace.Count(stats.Bytes, "byte"))
+	c.note("relayed %s, %s", describe.Count(stats.Packets, "packet"), describe.Count(stats.Bytes, "byte"))
 	for _, trouble := range []struct {
 		packets int
 		what    string
@@ -87,7 +88,7 @@ func (f *tapFlags) finish(c *console, tap *capture.Tap) error {
 		{stats.Failed, "not delivered; is the server listening on " + f.To + "?"},
 	} {
 		if trouble.packets > 0 {
-			c.warn("%s %s", workspace.Count(trouble.packets, "packet"), trouble.what)
+			c.warn("%s %s", describe.Count(trouble.packets, "packet"), trouble.what)
 		}
 	}
 	return err

@@ -6,6 +6,8 @@
 package capture
 
 import (
+	"errors"
+	"io"
 	"net/netip"
 
 	"bitlens/inspector/internal/capture/dissect"
@@ -56,3 +58,19 @@ type DamageError struct {
 
 func (e *DamageError) Error() string { return e.Err.Error() }
 func (e *DamageError) Unwrap() error { return e.Err }
+
+// A Source fills p with the next packet, as [Reader.Next] does, and ends with [io.EOF].
+type Source func(p *Packet) error
+
+// Each visits the packets until the source or visit fails. A sound end is no error.
+func (next Source) Each(visit func(*Packet) error) (err error) {
+	for p := new(Packet); err == nil; {
+		if err = next(p); err == nil {
+			err = visit(p)
+		}
+	}
+	if errors.Is(err, io.EOF) && !errors.As(err, new(*DamageError)) {
+		return nil
+	}
+	return err
+}

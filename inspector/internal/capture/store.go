@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // Limits of a Store. The index takes 24 bytes of memory a packet.
@@ -44,6 +45,7 @@ type Store struct {
 	records    spool
 	maxPackets int
 	closed     bool
+	ended      atomic.Bool
 }
 
 // NewStore returns an empty store, which the caller must close.
@@ -87,6 +89,12 @@ func (s *Store) Add(p *Packet) error {
 	s.index = append(s.index, indexEntry{offset, p.Time, uint32(len(p.Data)), int32(flow)})
 	return nil
 }
+
+// End says that no more packets will be added.
+func (s *Store) End() { s.ended.Store(true) }
+
+// Ended tells whether End has been called.
+func (s *Store) Ended() bool { return s.ended.Load() }
 
 // Len returns the number of packets stored.
 func (s *Store) Len() int {

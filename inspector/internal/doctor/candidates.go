@@ -8,6 +8,8 @@ import (
 
 	"bitlens/codec"
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/flow"
 )
 
 // maxFields bounds how many fields of a huge schema get candidates of their own.
@@ -15,18 +17,18 @@ const maxFields = 128
 
 // candidates lists the usual mistakes, the likeliest first, since the search may not reach them all.
 func candidates(base *trial, packets []Packet) []change {
-	s := base.schema
+	s := base.Schema
 	sets := fieldSets(s)
 	widths := widthsOf(s, sets)
-	moves, swaps := maskBits(base.layout, packets)
+	moves, swaps := maskBits(base.Layout, packets)
 	likely, unlikely := resizes(widths, 1, 2), trades(widths, true, 1, 2)
 	if base.score.fitting == base.score.packets && base.score.lengths > 2 {
 		likely, unlikely = unlikely, likely // the total is probably right
 	}
 	return slices.Concat(
-		headers(base.skip),
+		headers(base.Skip),
 		[]change{otherBitOrder(s)},
-		paddings(base.layout, packets),
+		paddings(base.Layout, packets),
 		byteOrders(s, sets),
 		dialects(s, sets),
 		moves,
@@ -99,7 +101,7 @@ func setTop(key, value, claim string) change {
 
 func headers(skip int) (list []change) {
 	for n := max(0, skip-maxHeader); n <= skip+maxHeader; n++ {
-		claim := "each packet starts with a header of " + plural(n, "byte")
+		claim := "each packet starts with a header of " + describe.Count(n, "byte")
 		if n == 0 {
 			claim = "the packets have no header to skip"
 		}
@@ -118,10 +120,10 @@ func otherBitOrder(s *schema.Schema) change {
 }
 
 // paddings offers the words that every packet is a multiple of.
-func paddings(l layout, packets []Packet) (list []change) {
+func paddings(l flow.Layout, packets []Packet) (list []change) {
 	for _, bits := range []int{8, 32, 16, 64, 128} { // a tie goes to the first
-		ragged := slices.ContainsFunc(packets, func(p Packet) bool { return 8*(len(p.Data)-l.skip)%bits != 0 })
-		if bits != l.schema.PadTo && !ragged {
+		ragged := slices.ContainsFunc(packets, func(p Packet) bool { return 8*(len(p.Data)-l.Skip)%bits != 0 })
+		if bits != l.Schema.PadTo && !ragged {
 			list = append(list, setTop("pad_to", strconv.Itoa(bits), fmt.Sprintf("packets are padded to a multiple of %d bits", bits)))
 		}
 	}

@@ -13,9 +13,12 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/flow"
 )
 
 // MaxPackets is how many packets Diagnose looks at. It ignores any more.
@@ -55,17 +58,20 @@ func Diagnose(ctx context.Context, s *schema.Schema, skip int, packets []Packet)
 		return Diagnosis{}, fmt.Errorf("skip is %d; it counts bytes, so it cannot be below 0", skip)
 	}
 	packets = packets[:min(len(packets), MaxPackets)]
-	now := layout{s, skip}
+	now := flow.Layout{Schema: s, Skip: skip}
 	search := newSearch(ctx, now, packets)
 	fixes := search.run()
-	d := Diagnosis{Packets: len(packets), Fitting: now.countFitting(ctx, packets), Suggestions: []Suggestion{}}
+	d := Diagnosis{Packets: len(packets), Fitting: countFitting(ctx, now, packets), Suggestions: []Suggestion{}}
 	for _, fix := range fixes {
-		fitting := fix.countFitting(ctx, packets)
+		fitting, flags := countFitting(ctx, fix.Layout, packets), describe.Flags(fix.edits, nil)
+		if fix.Skip != skip {
+			flags = slices.Insert(flags, 0, "--skip", strconv.Itoa(fix.Skip))
+		}
 		d.Suggestions = append(d.Suggestions, Suggestion{
-			Flags:  fix.flags(skip),
+			Flags:  flags,
 			Reason: fix.reason(search.before, d.Fitting, fitting, d.Packets),
 			Edits:  fix.edits,
-			Skip:   fix.skip,
+			Skip:   fix.Skip,
 		})
 	}
 	if err := ctx.Err(); err != nil {
@@ -75,34 +81,14 @@ func Diagnose(ctx context.Context, s *schema.Schema, skip int, packets []Packet)
 	return d, nil
 }
 
-// A layout is one way to read a payload.
-type layout struct {
-	schema *schema.Schema
-	skip   int
-}
-
-// decode reads a payload into p, and tells whether it ends where the schema does.
-func (l layout) decode(p *schema.Packet, data []byte) (fits bool) {
-	err := l.schema.Decode(p, data[min(l.skip, len(data)):])
-	return err == nil && len(data) >= l.skip && p.Unread() == 0
-}
-
-func (l layout) countFitting(ctx context.Context, packets []Packet) (n int) {
-	var p schema.Packet
+func countFitting(ctx context.Context, l flow.Layout, packets []Packet) (n int) {
+	var m flow.Message
 	for _, packet := range packets {
-		if ctx.Err() == nil && l.decode(&p, packet.Data) {
+		if l.Decode(&m, packet.Data); ctx.Err() != nil {
+			break
+		} else if m.Status() == flow.Fits {
 			n++
 		}
 	}
 	return n
-}
-
-func (t *trial) flags(skipNow int) (words []string) {
-	if t.skip != skipNow {
-		words = append(words, "--skip", strconv.Itoa(t.skip))
-	}
-	for _, edit := range t.edits {
-		words = append(words, "--set", edit.String())
-	}
-	return words
 }

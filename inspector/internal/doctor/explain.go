@@ -59,7 +59,7 @@ func verdict(d Diagnosis, fixes []*trial, s *search) string {
 	case d.Fitting < d.Packets:
 		return fmt.Sprintf("%s, and none of %s explains the rest; look at the first that fails.", fit, tried)
 	case rough != nil:
-		return fmt.Sprintf("%s, but %s jumps about, and none of %s explains that.", fit, s.now.schema.ShortName(rough), tried)
+		return fmt.Sprintf("%s, but %s jumps about, and none of %s explains that.", fit, s.now.Schema.ShortName(rough), tried)
 	}
 	return fmt.Sprintf("%s, and none of %s would explain them better.", fit, tried)
 }
@@ -85,11 +85,4 @@ func names(s *schema.Schema, fields []*schema.Field) string {
 		return list[0]
 	}
 	return strings.Join(list[:last], ", ") + " and " + list[last]
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -6,12 +6,13 @@ import (
 	"strconv"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/flow"
 )
 
 // maskBits moves a field to a bit that packets set and no field claims, or
 // numbers a whole mask from its other end. The swaps exchange two fields' bits.
-func maskBits(l layout, packets []Packet) (moves, swaps []change) {
-	s := l.schema
+func maskBits(l flow.Layout, packets []Packet) (moves, swaps []change) {
+	s := l.Schema
 	seen := masksSeen(l, packets)
 	for _, mask := range s.Fields {
 		if seen[mask] == 0 {
@@ -44,16 +45,17 @@ func maskBits(l layout, packets []Packet) (moves, swaps []change) {
 
 // masksSeen returns the bits that packets set in each mask. In a packet that fails
 // only the first use counts, since a wrong bit turns what follows into noise.
-func masksSeen(l layout, packets []Packet) map[*schema.Field]uint64 {
+func masksSeen(l flow.Layout, packets []Packet) map[*schema.Field]uint64 {
 	seen := map[*schema.Field]uint64{}
-	var p schema.Packet
+	var m flow.Message
 	read := 0
 	for _, packet := range packets {
 		if read += len(packet.Data); read > finalBytes {
 			break
 		}
-		fits, met := l.decode(&p, packet.Data), map[*schema.Field]bool{}
-		for _, e := range p.Entries {
+		l.Decode(&m, packet.Data)
+		fits, met := m.Status() == flow.Fits, map[*schema.Field]bool{}
+		for _, e := range m.Values.Entries {
 			if e.Kind == schema.Value && e.Field.Type == "mask" && (fits || !met[e.Field]) {
 				seen[e.Field], met[e.Field] = seen[e.Field]|e.Code, true
 			}

@@ -6,6 +6,7 @@ import (
 
 	"bitlens/codec"
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/flow"
 )
 
 // This file finds the mistakes that leave every bit in its place and change
@@ -35,9 +36,9 @@ func (s *stream) wrapsNowAndThen() bool {
 func (s *search) signs(base *trial) *trial {
 	fix, before, after := base, 0, 0
 	s.work = workLimit
-	for _, f := range base.schema.Fields {
+	for _, f := range base.Schema.Fields {
 		was := base.score.streams[f.Index*lanes]
-		c, ok := otherSign(base.schema, f)
+		c, ok := otherSign(base.Schema, f)
 		if !ok || was == nil || !was.wrapsNowAndThen() || s.work <= 0 {
 			continue
 		}
@@ -87,8 +88,8 @@ func (s *search) restingZero(base *trial) *trial {
 	var all change
 	resting := 0
 	counts := s.velocityCodes()
-	for _, f := range base.schema.Fields {
-		if c, n := restsOffZero(base.schema, f, counts[f]); n > 0 {
+	for _, f := range base.Schema.Fields {
+		if c, n := restsOffZero(base.Schema, f, counts[f]); n > 0 {
 			all, resting = all.and(c), resting+n
 		}
 	}
@@ -105,15 +106,15 @@ func (s *search) restingZero(base *trial) *trial {
 // velocityCodes counts how often each quantized velocity has each code.
 func (s *search) velocityCodes() map[*schema.Field]map[uint64]int {
 	counts := map[*schema.Field]map[uint64]int{}
-	for _, f := range s.now.schema.Fields {
+	for _, f := range s.now.Schema.Fields {
 		if f.Type == "quantized" && f.Min == -f.Max && slices.Contains([]string{"vx", "vy", "vz"}, f.Role) {
 			counts[f] = map[uint64]int{}
 		}
 	}
-	var p schema.Packet
+	var m flow.Message
 	for _, data := range slices.Concat(s.final...) {
-		if len(counts) > 0 && s.now.decode(&p, data) {
-			for _, e := range p.Entries {
+		if s.now.Decode(&m, data); m.Status() == flow.Fits {
+			for _, e := range m.Values.Entries {
 				if e.Kind == schema.Value && counts[e.Field] != nil {
 					counts[e.Field][e.Code]++
 				}

@@ -71,7 +71,7 @@ func TestPresetsMatchEveryCellOfOtherDissectors(t *testing.T) {
 			}
 			for _, row := range rows[1:] {
 				var p schema.Packet
-				if !(layout{schema: s}).decode(&p, frames[row[0]]) {
+				if !fits(s, &p, frames[row[0]]) {
 					t.Fatalf("frame %s does not fit", row[0])
 				}
 				chunk := ""
@@ -150,7 +150,7 @@ func TestProtocolPacketsFitAndComeBackThroughJSON(t *testing.T) {
 		packets, _ := readCapture(t, protocols[name])
 		for i, packet := range packets {
 			var p, again schema.Packet
-			if !(layout{schema: s}).decode(&p, packet.Data) {
+			if !fits(s, &p, packet.Data) {
 				continue
 			}
 			fitting++
@@ -171,7 +171,7 @@ func TestRakNetReadsSequencedAndSplitFrames(t *testing.T) {
 	// No capture has these, so the bytes are laid out by hand: reliable sequenced, part 1 of 2.
 	data := []byte{0x84, 7, 0, 0, 0x90, 0, 16, 1, 0, 0, 2, 0, 0, 3, 0, 0, 4, 0, 0, 0, 2, 0, 5, 0, 0, 0, 1, 0xaa, 0xbb}
 	var p schema.Packet
-	if !(layout{schema: preset(t, "raknet")}).decode(&p, data) {
+	if !fits(preset(t, "raknet"), &p, data) {
 		t.Fatal("the packet does not fit")
 	}
 	for field, want := range map[string][]int64{
@@ -215,14 +215,18 @@ func TestMistakesInRealProtocolsAreFound(t *testing.T) {
 
 func TestRTPStreamsThatShareAPortLoseNothing(t *testing.T) {
 	packets, _ := readCapture(t, protocols["rtp"])
-	l := layout{schema: preset(t, "rtp")}
+	s := preset(t, "rtp")
 	var c SequenceCounter
 	var p schema.Packet
 	for _, packet := range packets {
-		l.decode(&p, packet.Data)
+		fits(s, &p, packet.Data)
 		c.Add(packet.Flow, &p)
 	}
 	if c.Total() != (Sequence{}) {
 		t.Errorf("got %+v, and tshark shows only unbroken runs", c.Total())
 	}
+}
+
+func fits(s *schema.Schema, p *schema.Packet, data []byte) bool {
+	return s.Decode(p, data) == nil && p.Unread() == 0
 }

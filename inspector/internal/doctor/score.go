@@ -5,6 +5,7 @@ import (
 
 	"bitlens/codec"
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/flow"
 )
 
 // A score is how well one layout explains some packets.
@@ -119,7 +120,7 @@ type scorer struct {
 	opaqueHeader bool
 
 	score     *score
-	packet    schema.Packet
+	message   flow.Message
 	last      map[source]uint64
 	successor map[source]uint64 // the id that came after each id
 	entities  []uint64          // for each entry, whose it is
@@ -133,26 +134,27 @@ type source struct {
 }
 
 // measure scores a layout on packets that are grouped by flow.
-func (r *scorer) measure(l layout, flows [][][]byte) *score {
-	s := &score{streams: make([]*stream, len(l.schema.Fields)*lanes+maxHeader+1)}
+func (r *scorer) measure(l flow.Layout, flows [][][]byte) *score {
+	s := &score{streams: make([]*stream, len(l.Schema.Fields)*lanes+maxHeader+1)}
 	r.score = s
 	lengths := map[int]bool{}
-	for _, flow := range flows {
+	for _, payloads := range flows {
 		r.forget()
 		fitting := 0
-		for _, data := range flow {
+		for _, data := range payloads {
 			bits := float64(8 * len(data))
-			if s.raw += bits; l.decode(&r.packet, data) {
+			s.raw += bits
+			if l.Decode(&r.message, data); r.message.Status() == flow.Fits {
 				fitting, lengths[len(data)] = fitting+1, true
 			} else {
 				s.penalty += 16 + bits/4
 			}
-			r.addHeader(data[:min(l.skip, maxHeader, len(data))])
+			r.addHeader(r.message.Header[:min(len(r.message.Header), maxHeader)])
 			r.addEntries()
 		}
-		s.packets, s.fitting = s.packets+len(flow), s.fitting+fitting
-		if 5*fitting >= 4*len(flow) {
-			s.explained += len(flow)
+		s.packets, s.fitting = s.packets+len(payloads), s.fitting+fitting
+		if 5*fitting >= 4*len(payloads) {
+			s.explained += len(payloads)
 		}
 	}
 	s.lengths = len(lengths)
@@ -218,8 +220,8 @@ func (r *scorer) addCode(from source, f *schema.Field, code uint64, width int) {
 
 func (r *scorer) addEntries() {
 	r.entities, r.lastID = r.entities[:0], math.MaxUint64
-	for i := range r.packet.Entries {
-		e := &r.packet.Entries[i]
+	for i := range r.message.Values.Entries {
+		e := &r.message.Values.Entries[i]
 		var entity uint64
 		if e.Parent >= 0 {
 			entity = r.entities[e.Parent]
@@ -288,8 +290,8 @@ func (r *scorer) addID(e *schema.Entry) {
 		st.addMiss(e.Width, signed(e.Code-r.lastID, 64))
 	}
 	r.successor[from], r.lastID = e.Code, e.Code
-	for at := e.Parent; at >= 0; at = r.packet.Entries[at].Parent {
-		if r.entities[at] = e.Code; r.packet.Entries[at].Index >= 0 {
+	for at := e.Parent; at >= 0; at = r.message.Values.Entries[at].Parent {
+		if r.entities[at] = e.Code; r.message.Values.Entries[at].Index >= 0 {
 			break
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"context"
 	"runtime"
 	"slices"
+
+	"bitlens/inspector/internal/flow"
 )
 
 const (
@@ -22,7 +24,7 @@ const (
 // A trial is a change that has been made and scored.
 type trial struct {
 	change
-	layout
+	flow.Layout
 	score *score
 	// evidence, if set, stands in for smoothness as the reason.
 	evidence string
@@ -30,7 +32,7 @@ type trial struct {
 
 type search struct {
 	ctx           context.Context
-	now           layout
+	now           flow.Layout
 	packets       []Packet
 	screen, final [][][]byte
 	scorer        scorer
@@ -39,7 +41,7 @@ type search struct {
 	cutShort      bool
 }
 
-func newSearch(ctx context.Context, now layout, packets []Packet) *search {
+func newSearch(ctx context.Context, now flow.Layout, packets []Packet) *search {
 	flows := byFlow(packets)
 	s := &search{ctx: ctx, now: now, packets: packets, screen: excerpt(flows, screenBytes), final: excerpt(flows, finalBytes)}
 	s.before = s.scorer.measure(now, s.final)
@@ -55,7 +57,7 @@ func (s *search) run() []*trial {
 	if s.before.packets < 2 {
 		return nil
 	}
-	start := &trial{layout: s.now, score: s.before}
+	start := &trial{Layout: s.now, score: s.before}
 	s.work = workLimit
 	trials := s.round(start)
 	fixes := s.choose(trials)
@@ -91,11 +93,11 @@ func (s *search) secondFixes(leads []*trial) (trials []*trial) {
 // With no seq or count, neither half need help alone, and some wrong header may.
 func (s *search) pairs(start *trial, fixes []*trial) (trials []*trial) {
 	s.work = workLimit / 4
-	partners := slices.DeleteFunc(headers(start.skip), func(c change) bool {
-		return !slices.Contains([]int{0, 1, 2, 3, 4, 6, 8, 12, 16}, start.skip+c.moreSkip)
+	partners := slices.DeleteFunc(headers(start.Skip), func(c change) bool {
+		return !slices.Contains([]int{0, 1, 2, 3, 4, 6, 8, 12, 16}, start.Skip+c.moreSkip)
 	})
-	partners = append(partners, otherBitOrder(start.schema))
-	for _, c := range resizes(widthsOf(start.schema, fieldSets(start.schema)), 1, 2) {
+	partners = append(partners, otherBitOrder(start.Schema))
+	for _, c := range resizes(widthsOf(start.Schema, fieldSets(start.Schema)), 1, 2) {
 		if s.work <= 0 {
 			break
 		}
@@ -143,7 +145,7 @@ func (s *search) shortlist(trials []*trial) []*trial {
 	}
 	for _, t := range trials {
 		runtime.Gosched()
-		t.score = s.scorer.measure(t.layout, s.final)
+		t.score = s.scorer.measure(t.Layout, s.final)
 	}
 	return trials
 }
@@ -157,13 +159,13 @@ func (s *search) try(base *trial, c change, flows [][][]byte) *trial {
 	if s.ctx.Err() != nil {
 		return nil
 	}
-	s.work -= parseWork * len(base.schema.Text()) * len(c.edits) // each edit parses the text once
-	edited, err := base.schema.Apply(c.edits...)
+	s.work -= parseWork * len(base.Schema.Text()) * len(c.edits) // each edit parses the text once
+	edited, err := base.Schema.Apply(c.edits...)
 	if err != nil {
 		return nil
 	}
-	t := &trial{change: base.and(c), layout: layout{edited, base.skip + c.moreSkip}}
-	t.score = s.scorer.measure(t.layout, flows)
+	t := &trial{change: base.and(c), Layout: flow.Layout{Schema: edited, Skip: base.Skip + c.moreSkip}}
+	t.score = s.scorer.measure(t.Layout, flows)
 	s.work -= int(t.score.raw / 8)
 	return t
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/describe"
 )
 
 // A width is a number of bits that one field has, or several share.
@@ -40,11 +41,11 @@ func (w width) by(more int) (change, bool) {
 	if bits < 1 || bits > 64 || f.Type == "float" && !slices.Contains([]int{16, 32, 64}, bits) || f.Type == "bool" && bits%8 != 0 && bits != 1 {
 		return change{}, false
 	}
-	claim := fmt.Sprintf("%s %s wide, not %d", subject(w.schema, w.fields), plural(bits, "bit"), w.bits)
+	claim := fmt.Sprintf("%s %s wide, not %d", subject(w.schema, w.fields), describe.Count(bits, "bit"), w.bits)
 	if w.key == "relative.bits" {
-		claim = fmt.Sprintf("the differences of %s are %s wide, not %d", names(w.schema, w.fields), plural(bits, "bit"), w.bits)
+		claim = fmt.Sprintf("the differences of %s are %s wide, not %d", names(w.schema, w.fields), describe.Count(bits, "bit"), w.bits)
 	} else if f.Shape == schema.Rotation {
-		claim = fmt.Sprintf("the components of %s are %s wide, not %d", names(w.schema, w.fields), plural(bits, "bit"), w.bits)
+		claim = fmt.Sprintf("the components of %s are %s wide, not %d", names(w.schema, w.fields), describe.Count(bits, "bit"), w.bits)
 	}
 	key, value := w.key, strconv.Itoa(bits)
 	if n, ok := f.Coding.(schema.Integer); ok && n.Offset != 0 && key == "bits" { // setting bits would drop the min

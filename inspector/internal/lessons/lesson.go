@@ -6,9 +6,6 @@ package lessons
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/goccy/go-yaml"
@@ -16,8 +13,6 @@ import (
 	"github.com/goccy/go-yaml/token"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"bitlens/assets"
 )
 
 // A Lesson is one file.
@@ -25,6 +20,8 @@ type Lesson struct {
 	// Name is what commands and links call it, and Number its place among the built-in ones, or 0.
 	Name   string `yaml:"-"`
 	Number int    `yaml:"-"`
+	// File is the whole text, as UTF-8 with line feeds.
+	File string `yaml:"-"`
 
 	Version string `yaml:"version"`
 	Title   string `yaml:"title"`
@@ -99,7 +96,7 @@ func Parse(file string, raw []byte) (*Lesson, error) {
 	}
 	raw, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw) // replaces what is invalid
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(raw))
-	l := &Lesson{Name: strings.TrimSuffix(file[strings.LastIndexAny(file, `/\`)+1:], ".yaml")}
+	l := &Lesson{Name: strings.TrimSuffix(file[strings.LastIndexAny(file, `/\`)+1:], ".yaml"), File: text}
 	err := unmarshal(text, l)
 	if err == nil {
 		err = l.check()
@@ -158,29 +155,4 @@ func (l *Lesson) check() error {
 		}
 	}
 	return nil
-}
-
-var builtinName = regexp.MustCompile(`^(\d+)-(.*)\.yaml$`)
-
-// Builtin returns the lessons that come with bitlens, in order.
-func Builtin() ([]*Lesson, error) {
-	files, err := fs.ReadDir(assets.Lessons(), ".")
-	if err != nil {
-		return nil, err
-	}
-	var all []*Lesson
-	for _, file := range files {
-		text, err := fs.ReadFile(assets.Lessons(), file.Name())
-		if err != nil {
-			return nil, err
-		}
-		l, err := Parse(file.Name(), text)
-		if err != nil {
-			return nil, err
-		}
-		parts := builtinName.FindStringSubmatch(file.Name())
-		l.Number, _ = strconv.Atoi(parts[1])
-		l.Name, all = parts[2], append(all, l)
-	}
-	return all, nil
 }

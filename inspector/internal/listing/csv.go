@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/flow"
 )
 
 // A csvFormat prints a row for each innermost record, with the fields around it.
@@ -33,7 +34,7 @@ func newCSVFormat(s *schema.Schema) *csvFormat {
 	return f
 }
 
-func (f *csvFormat) print(out *output, p *packet) {
+func (f *csvFormat) print(out *output, p *flow.Message) {
 	b := append(strconv.AppendInt(f.before[:0], int64(p.N), 10), ',')
 	if p.Timed {
 		b = appendTime(b, p.Time)
@@ -44,19 +45,14 @@ func (f *csvFormat) print(out *output, p *packet) {
 		b = append(hex.AppendEncode(b, p.Data), ',')
 	}
 	f.before, f.after = b, append(appendText(f.after[:0], errorCell(p)), '\n')
-	f.printScope(out, &p.values, 0, len(p.values.Entries))
+	f.printScope(out, &p.Values, 0, len(p.Values.Entries))
 }
 
-func errorCell(p *packet) string {
-	switch {
-	case p.fault != nil && p.Missing > 0:
-		return p.faultText() + "; " + p.cutText()
-	case p.fault != nil:
-		return p.faultText()
-	case p.Missing > 0:
-		return p.cutText()
+func errorCell(p *flow.Message) string {
+	if p.Has(flow.Failed) && p.Has(flow.Cut) {
+		return p.Explain(flow.Failed) + "; " + p.Explain(flow.Cut)
 	}
-	return ""
+	return p.Explain(flow.Failed) + p.Explain(flow.Cut)
 }
 
 // printScope prints the rows of a packet or a record: one for each record

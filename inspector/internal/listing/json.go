@@ -6,16 +6,17 @@ import (
 	"strconv"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/flow"
 )
 
 type jsonFormat struct {
 	decoded, spans bool
 }
 
-func (f jsonFormat) print(out *output, p *packet) {
+func (f jsonFormat) print(out *output, p *flow.Message) {
 	b := appendEnvelope(out.buf, p)
 	if f.decoded {
-		b = p.values.AppendJSON(append(b, `,"values":`...))
+		b = p.Values.AppendJSON(append(b, `,"values":`...))
 	}
 	if out.buf = b; f.spans {
 		f.printSpans(out, p)
@@ -23,7 +24,7 @@ func (f jsonFormat) print(out *output, p *packet) {
 	out.buf = append(appendTrouble(out.buf, p), "}\n"...)
 }
 
-func appendEnvelope(b []byte, p *packet) []byte {
+func appendEnvelope(b []byte, p *flow.Message) []byte {
 	b = appendInt(b, `{"n":`, p.N)
 	if p.Frame > 0 {
 		b = appendInt(b, `,"frame":`, p.Frame)
@@ -41,15 +42,15 @@ func appendEnvelope(b []byte, p *packet) []byte {
 	return append(hex.AppendEncode(append(b, `,"hex":"`...), p.Data), '"')
 }
 
-func (f jsonFormat) printSpans(out *output, p *packet) {
+func (f jsonFormat) printSpans(out *output, p *flow.Message) {
 	out.buf = append(out.buf, `,"spans":[`...)
 	if !f.decoded && len(p.Data) > 0 {
 		out.buf = append(appendInt(out.buf, `{"path":"(unread)","bit":0,"width":`, 8*len(p.Data)), '}')
 	}
 	comma := ""
-	for i := range p.values.Entries {
-		if p.values.Entries[i].IsSpan() {
-			out.buf, comma = appendSpan(append(out.buf, comma...), &p.values, i), ","
+	for i := range p.Values.Entries {
+		if p.Values.Entries[i].IsSpan() {
+			out.buf, comma = appendSpan(append(out.buf, comma...), &p.Values, i), ","
 			out.spill()
 		}
 	}
@@ -83,21 +84,21 @@ func hasCode(e *schema.Entry) bool {
 	return true
 }
 
-func appendTrouble(b []byte, p *packet) []byte {
+func appendTrouble(b []byte, p *flow.Message) []byte {
 	if p.Missing > 0 {
 		b = appendInt(b, `,"missing":`, p.Missing)
 	}
-	if p.unread > 0 {
-		b = appendInt(b, `,"unread":`, p.unread)
+	if p.Unread > 0 {
+		b = appendInt(b, `,"unread":`, p.Unread)
 	}
-	if p.unresolved >= 0 {
-		delta, _ := p.values.Delta(p.unresolved)
-		b = appendString(b, `,"unresolved":{"path":`, p.values.Path(p.unresolved))
+	if p.Unresolved >= 0 {
+		delta, _ := p.Values.Delta(p.Unresolved)
+		b = appendString(b, `,"unresolved":{"path":`, p.Values.Path(p.Unresolved))
 		b = append(strconv.AppendUint(append(b, `,"baseline":`...), delta.Baseline, 10), '}')
 	}
-	if p.fault != nil {
-		b = appendInt(appendString(b, `,"error":{"path":`, p.fault.Path), `,"bit":`, p.fault.Bit)
-		b = append(appendString(b, `,"message":`, p.fault.Message), '}')
+	if p.Fault != nil {
+		b = appendInt(appendString(b, `,"error":{"path":`, p.Fault.Path), `,"bit":`, p.Fault.Bit)
+		b = append(appendString(b, `,"message":`, p.Fault.Message), '}')
 	}
 	return b
 }

@@ -3,36 +3,35 @@
 package listing
 
 import (
+	"encoding/hex"
 	"fmt"
 
-	"bitlens/codec/schema"
 	"bitlens/inspector/internal/capture"
+	"bitlens/inspector/internal/flow"
 )
 
 // Options says which packets to print, and how.
 type Options struct {
-	Schema *schema.Schema // nil shows only the bytes
-	Format string         // "text", "json", "csv" or "hex"
-	Spans  bool           // in JSON, say where each field lies
-	Filter string
-	Skip   int  // bytes dropped from the start of each packet
-	Colour bool // in text
+	flow.Options
+	Format string // "text", "json", "csv" or "hex"
+	Spans  bool   // in JSON, say where each field lies
+	Colour bool   // in text
 	// Rows, unless 0, is how many rows of a packet text shows.
 	Rows int
 }
 
 // A format appends one packet to the output.
 type format interface {
-	print(out *output, p *packet)
+	print(out *output, p *flow.Message)
 }
 
 type printer struct {
-	*Decoder
+	*flow.Decoder
 	format format
 }
 
 func newPrinter(o Options) (*printer, error) {
-	decoder, err := NewDecoder(o)
+	decoder, err := flow.NewDecoder(o.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -49,9 +48,17 @@ func newPrinter(o Options) (*printer, error) {
 	return nil, fmt.Errorf("there is no format %q; use text, json, csv or hex", o.Format)
 }
 
-func (p *printer) print(out *output, captured *capture.Packet, summary *Summary) {
-	if _, matches := p.Decode(captured, summary); matches {
-		p.format.print(out, &p.current)
-		out.spill()
+func (p *printer) print(out *output, captured *capture.Packet, summary *flow.Summary) {
+	for m := range p.Decode(captured) {
+		if summary.Add(m); m.Matches {
+			p.format.print(out, m)
+			out.spill()
+		}
 	}
+}
+
+type hexFormat struct{}
+
+func (hexFormat) print(out *output, p *flow.Message) {
+	out.buf = append(hex.AppendEncode(out.buf, p.Data), '\n')
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"net/netip"
 	"regexp"
 	"strings"
 	"testing"
@@ -15,17 +14,20 @@ import (
 	"bitlens/assets"
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/capture"
-	"bitlens/inspector/internal/workspace"
+	"bitlens/inspector/internal/flow"
+	"bitlens/inspector/internal/input"
 )
 
 func preset(t testing.TB, name string, sets ...string) *schema.Schema {
 	t.Helper()
-	s, err := workspace.LoadSchema(name, sets)
+	s, err := input.Schema(name, sets)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return s
 }
+
+func under(s *schema.Schema) flow.Options { return flow.Options{Layout: flow.Layout{Schema: s}} }
 
 func noise(count, size int) []capture.Packet {
 	random, packets := rand.NewChaCha8([32]byte{}), make([]capture.Packet, count)
@@ -51,7 +53,7 @@ func TestCSVHasEveryRecordInOrderWithTheDigitsOfJSON(t *testing.T) {
 	packets := noise(3*batchPackets, 16*7)
 	var want strings.Builder
 	want.WriteString("n,time,src,dst,id,x,y,vx,vy,error\n")
-	for line := range strings.Lines(list(t, Options{Schema: s, Format: "json"}, packets...)) {
+	for line := range strings.Lines(list(t, Options{Options: under(s), Format: "json"}, packets...)) {
 		var p struct {
 			N      int
 			Values struct{ Entities []map[string]json.Number }
@@ -64,13 +66,13 @@ func TestCSVHasEveryRecordInOrderWithTheDigitsOfJSON(t *testing.T) {
 		}
 		packets = packets[1:]
 	}
-	if got := list(t, Options{Schema: s, Format: "csv"}, noise(3*batchPackets, 16*7)...); got != want.String() || len(packets) > 0 {
+	if got := list(t, Options{Options: under(s), Format: "csv"}, noise(3*batchPackets, 16*7)...); got != want.String() || len(packets) > 0 {
 		t.Errorf("the CSV differs from the JSON, which left out %d packets", len(packets))
 	}
 }
 
 func TestColourAddsNothingButColour(t *testing.T) {
-	o := Options{Schema: preset(t, "delta"), Format: "text"}
+	o := Options{Options: under(preset(t, "delta")), Format: "text"}
 	want := list(t, o, noise(5, 30)...)
 	o.Colour = true
 	coloured := list(t, o, noise(5, 30)...)
@@ -96,16 +98,6 @@ func TestHugePacketsAreWrittenInPiecesUntilAWriteFails(t *testing.T) {
 	}
 }
 
-func TestFlowsWithBaselinesHaveALimit(t *testing.T) {
-	histories := NewHistories(preset(t, "shooter"))
-	for port := range uint16(maxFlows + 1) {
-		err := histories.Resolve(capture.Flow{Src: netip.AddrPortFrom(netip.IPv6Loopback(), port)}, &schema.Packet{})
-		if refused := err != nil && strings.Contains(err.Error(), "limit"); refused != (port == maxFlows) {
-			t.Fatalf("flow %d: got %v", port, err)
-		}
-	}
-}
-
 func FuzzAnyPacketPrintsWellFormed(f *testing.F) {
 	var schemas []*schema.Schema
 	for i, name := range assets.Presets() {
@@ -116,7 +108,7 @@ func FuzzAnyPacketPrintsWellFormed(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, which uint8, data []byte) {
 		as := func(format string) string {
-			return list(t, Options{Schema: schemas[int(which)%len(schemas)], Format: format, Spans: true}, capture.Packet{N: 1, Data: data})
+			return list(t, Options{Options: under(schemas[int(which)%len(schemas)]), Format: format, Spans: true}, capture.Packet{N: 1, Data: data})
 		}
 		var p struct{ Spans []struct{ Bit, Width int } }
 		err, next := json.Unmarshal([]byte(as("json")), &p), 0

@@ -6,13 +6,13 @@ package listing
 
 import (
 	"context"
-	"errors"
 	"io"
 	"runtime"
 	"sync"
 	"time"
 
 	"bitlens/inspector/internal/capture"
+	"bitlens/inspector/internal/flow"
 )
 
 const (
@@ -26,10 +26,10 @@ const (
 // Stream prints every packet that next gives, until that returns an error. The
 // error is next's, unless it is [io.EOF], or the writer's. After a failed write
 // a last call of next may still be waiting for input.
-func Stream(w io.Writer, o Options, next func(*capture.Packet) error) (*Summary, error) {
+func Stream(w io.Writer, o Options, next capture.Source) (*flow.Summary, error) {
 	printers, err := newPrinters(o)
 	if err != nil {
-		return &Summary{}, err
+		return &flow.Summary{}, err
 	}
 	ctx, stop := context.WithCancelCause(context.Background())
 	defer stop(nil)
@@ -47,9 +47,6 @@ func Stream(w io.Writer, o Options, next func(*capture.Packet) error) (*Summary,
 	workers.Wait()
 	if ctx.Err() != nil {
 		return &s.summary, context.Cause(ctx)
-	}
-	if errors.Is(s.readErr, io.EOF) {
-		return &s.summary, nil
 	}
 	return &s.summary, s.readErr
 }
@@ -73,7 +70,7 @@ func newPrinters(o Options) ([]*printer, error) {
 		if err != nil {
 			return nil, err
 		}
-		if printers = append(printers, p); p.histories != nil {
+		if printers = append(printers, p); !p.Stateless() {
 			break
 		}
 	}
@@ -94,7 +91,7 @@ type stream struct {
 
 	// These belong to the batch whose turn it is.
 	header  []byte
-	summary Summary
+	summary flow.Summary
 }
 
 type batch struct {
@@ -103,14 +100,11 @@ type batch struct {
 	turn, done chan struct{}
 }
 
-func (s *stream) read(next func(*capture.Packet) error) {
-	var p capture.Packet
-	for s.ctx.Err() == nil {
-		if s.readErr = next(&p); s.readErr != nil {
-			break
-		}
-		s.add(p)
-	}
+func (s *stream) read(next capture.Source) {
+	s.readErr = next.Each(func(p *capture.Packet) error {
+		s.add(*p)
+		return s.ctx.Err()
+	})
 	s.send()
 	close(s.full)
 }
@@ -182,12 +176,12 @@ func (s *stream) printBatch(p *printer, b *batch, out *output) {
 		s.header = nil
 		s.write(text)
 	}
-	var summary Summary
+	var summary flow.Summary
 	for i := range b.packets {
 		p.print(out, &b.packets[i], &summary)
 	}
 	out.flush()
-	s.summary.merge(&summary)
+	s.summary.Merge(&summary)
 	close(b.done)
 	b.packets, b.data = b.packets[:0], b.data[:0]
 	s.spare.Put(b)

@@ -9,8 +9,9 @@ import (
 
 	"bitlens/codec"
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/terminal"
-	"bitlens/inspector/internal/workspace"
 )
 
 const (
@@ -59,24 +60,24 @@ func newTextFormat(o Options) *textFormat {
 	return f
 }
 
-func (f *textFormat) print(out *output, p *packet) {
-	f.markEntries(&p.values)
+func (f *textFormat) print(out *output, p *flow.Message) {
+	f.markEntries(&p.Values)
 	f.printHeading(out, p)
 	marks := f.marks
 	for at := 0; at < len(p.Data); at += rowBytes {
 		if f.rows > 0 && at == f.rows*rowBytes {
-			out.buf, marks = fmt.Appendf(out.buf, "%sand %s\n", margin, workspace.Count(len(p.Data)-at, "more byte")), nil
+			out.buf, marks = fmt.Appendf(out.buf, "%sand %s\n", margin, describe.Count(len(p.Data)-at, "more byte")), nil
 			break
 		}
 		row := p.Data[at:min(at+rowBytes, len(p.Data))]
 		f.printRow(out, at, row)
 		for ; len(marks) > 0 && marks[0].bit < 8*(at+rowBytes); marks = marks[1:] {
-			f.printField(out, &p.values, marks[0])
+			f.printField(out, &p.Values, marks[0])
 		}
 		out.spill()
 	}
 	for _, m := range marks {
-		f.printField(out, &p.values, m)
+		f.printField(out, &p.Values, m)
 	}
 	f.printTrouble(out, p)
 	out.buf = append(out.buf, '\n')
@@ -106,9 +107,9 @@ func (f *textFormat) markEntries(p *schema.Packet) {
 	}
 }
 
-func (f *textFormat) printHeading(out *output, p *packet) {
+func (f *textFormat) printHeading(out *output, p *flow.Message) {
 	b := f.paint(out.buf, bold, "packet "+strconv.Itoa(p.N))
-	b = fmt.Appendf(b, "  %s", workspace.Count(len(p.Data), "byte"))
+	b = fmt.Appendf(b, "  %s", describe.Count(len(p.Data), "byte"))
 	if p.Timed {
 		b = fmt.Appendf(b, "  %.6f s", p.Time)
 	}
@@ -188,7 +189,7 @@ func (f *textFormat) printField(out *output, p *schema.Packet, m mark) {
 		where = "no bits"
 	}
 	b := f.paint(append(out.buf, margin...), m.colour, fmt.Sprintf("%c  %-*s", m.letter, f.pathWidth, m.path))
-	b = fmt.Appendf(b, "  %-14s  %s", where, workspace.Describe(p, m.entry))
+	b = fmt.Appendf(b, "  %-14s  %s", where, describe.Value(p, m.entry))
 	if delta, ok := p.Delta(m.entry); ok && e.Kind == schema.Value {
 		b = f.paint(b, faint, fmt.Sprintf("  (code %d, %+d from seq %d)", e.Code, delta.Difference, delta.Baseline))
 	} else if showsCode(e) {
@@ -207,20 +208,14 @@ func showsCode(e *schema.Entry) bool {
 	return !integer || float64(e.Code) != e.Number
 }
 
-func (f *textFormat) printTrouble(out *output, p *packet) {
-	line := func(colour, label, text string) {
-		out.buf = fmt.Appendf(f.paint(out.buf, colour, label), " %s\n", terminal.Escape(text))
-	}
-	if p.Missing > 0 {
-		line(bold, "warning:", p.cutText())
-	}
-	if p.unread > 0 {
-		line(bold, "warning:", p.unreadText())
-	}
-	if p.unresolved >= 0 {
-		line(bold, "warning:", p.unresolvedText())
-	}
-	if p.fault != nil {
-		line(alarm, "error:", p.faultText())
+func (f *textFormat) printTrouble(out *output, p *flow.Message) {
+	for trouble := flow.Cut; trouble <= flow.Failed; trouble++ {
+		colour, label := bold, "warning:"
+		if trouble == flow.Failed {
+			colour, label = alarm, "error:"
+		}
+		if p.Has(trouble) {
+			out.buf = fmt.Appendf(f.paint(out.buf, colour, label), " %s\n", terminal.Escape(p.Explain(trouble)))
+		}
 	}
 }

@@ -4,25 +4,19 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"strconv"
 
 	"bitlens/codec/schema"
-	"bitlens/inspector/internal/workspace"
+	"bitlens/inspector/internal/describe"
 	"bitlens/scenes"
 	"bitlens/scenes/replication"
 )
 
 // Measurement prints what a run cost in bytes and in error, and what to fix.
 func Measurement(w io.Writer, source scenes.Source, s *schema.Schema, r *replication.Report) {
-	entities := workspace.Thousands(r.Entities) + " entities"
-	if r.Entities == 1 {
-		entities = "1 entity"
-	}
 	paragraph(w, "", fmt.Sprintf("%s through %s: %s for %s s, in %s, of which %s lost.",
-		source.Info().Name, cmp.Or(s.Name, "the schema"), entities, workspace.Number(r.Seconds),
-		workspace.Count(r.Packets, "packet"), workspace.Thousands(r.Lost)))
+		source.Info().Name, cmp.Or(s.Name, "the schema"), describe.Count(r.Entities, "entity"), describe.Number(r.Seconds),
+		describe.Count(r.Packets, "packet"), describe.Thousands(r.Lost)))
 	fmt.Fprintln(w)
 	printCost(w, r)
 	printErrors(w, source, r)
@@ -38,8 +32,8 @@ func printCost(w io.Writer, r *replication.Report) {
 		row("  payload", r.PayloadBytes), row("  with IP and UDP", r.WireBytes),
 		row("  payload as floats", r.FloatBytes), row("  payload as JSON", r.JSONBytes))
 	table(w, []string{"Bandwidth", "kbit/s"},
-		[]string{"  to each client", workspace.Number(r.Kbps)},
-		[]string{"  from a server with " + workspace.Count(r.Players, "player"), workspace.Number(r.ServerKbps)})
+		[]string{"  to each client", describe.Number(r.Kbps)},
+		[]string{"  from a server with " + describe.Count(r.Players, "player"), describe.Number(r.ServerKbps)})
 }
 
 func printErrors(w io.Writer, source scenes.Source, r *replication.Report) {
@@ -54,15 +48,15 @@ func printErrors(w io.Writer, source scenes.Source, r *replication.Report) {
 		return
 	}
 	cause := func(name string, mean float64) []string {
-		return []string{"  " + name, workspace.Number(mean), percent(mean / total)}
+		return []string{"  " + name, describe.Number(mean), percent(mean / total)}
 	}
 	table(w, []string{"Causes of what is shown", "mean", "share"},
 		cause("quantization", c.Quantization), cause("clamping", c.Clamping), cause("threshold", c.Threshold),
 		cause("send rate and delay", c.Delay), cause("loss", c.Loss))
 	paragraph(w, "", fmt.Sprintf("The worst moment is at %s s, for entity %s.",
-		workspace.Number(source.Time(r.WorstFrame)), entityName(source, r.WorstEntity)))
+		describe.Number(source.Time(r.WorstFrame)), entityName(source, r.WorstEntity)))
 	if r.Teleports > 0 {
-		fmt.Fprintf(w, "Not counted as error: %s.\n", workspace.Count(r.Teleports, "teleport"))
+		fmt.Fprintf(w, "Not counted as error: %s.\n", describe.Count(r.Teleports, "teleport"))
 	}
 	fmt.Fprintln(w)
 }
@@ -72,7 +66,7 @@ func printFields(w io.Writer, r *replication.Report) {
 	for _, f := range r.Fields {
 		row := []string{"  " + f.Name, ratio(f.Bits, int64(r.Packets)), percent(float64(f.Bits) / float64(max(1, 8*r.PayloadBytes)))}
 		if f.Error.Max > 0 || f.Min != f.Max {
-			row = append(row, workspace.Number(f.Error.Max), workspace.Thousands(f.Clamped))
+			row = append(row, describe.Number(f.Error.Max), describe.Thousands(f.Clamped))
 		}
 		rows = append(rows, row)
 	}
@@ -87,21 +81,10 @@ func printFindings(w io.Writer, findings []replication.Finding) {
 	fmt.Fprintln(w, "Findings")
 	for _, f := range findings {
 		paragraph(w, "  ! ", f.Message)
-		fix := setFlags(f.Set)
-		for _, name := range slices.Sorted(maps.Keys(f.Settings)) {
-			fix = append(fix, "--"+name, f.Settings[name])
-		}
-		if len(fix) > 0 {
+		if fix := describe.Flags(f.Set, f.Settings); len(fix) > 0 {
 			fmt.Fprintln(w, "    fix:", shellWords(fix))
 		}
 	}
-}
-
-func setFlags(edits []schema.Edit) (words []string) {
-	for _, edit := range edits {
-		words = append(words, "--set", edit.String())
-	}
-	return words
 }
 
 func entityName(source scenes.Source, entity int) string {
@@ -111,11 +94,11 @@ func entityName(source scenes.Source, entity int) string {
 	return strconv.Itoa(entity)
 }
 
-func whole(n int64) string { return workspace.Thousands(int(n)) }
+func whole(n int64) string { return describe.Thousands(int(n)) }
 
 // exact has digits enough to choose a --max-error from.
 func exact(v float64) string { return strconv.FormatFloat(v, 'g', 6, 64) }
 
-func ratio(a, b int64) string { return workspace.Number(float64(a) / float64(max(1, b))) }
+func ratio(a, b int64) string { return describe.Number(float64(a) / float64(max(1, b))) }
 
 func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }

@@ -8,8 +8,8 @@ import (
 
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/capture"
+	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/listing"
-	"bitlens/inspector/internal/workspace"
 	"bitlens/scenes"
 	"bitlens/scenes/replication"
 )
@@ -39,7 +39,8 @@ func Preview(w io.Writer, source scenes.Source, run *replication.Run, colour boo
 	if len(rows) > 1 {
 		table(w, rows...)
 	}
-	options := listing.Options{Schema: run.Schema(), Format: "text", Colour: colour, Rows: previewRows}
+	options := listing.Options{Format: "text", Colour: colour, Rows: previewRows}
+	options.Schema = run.Schema()
 	_ = listing.Print(w, options, capture.Packet{N: 1, Data: data}) // only a write can fail
 }
 
@@ -50,6 +51,6 @@ func comparison(e *schema.Entry, truth float64) []string {
 	}
 	return []string{
 		e.Field.Name, fmt.Sprintf("%.3f", truth), strconv.FormatUint(e.Code, 10),
-		fmt.Sprintf("%.3f", e.Number), workspace.Number(math.Abs(off)),
+		fmt.Sprintf("%.3f", e.Number), describe.Number(math.Abs(off)),
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"bitlens/inspector/internal/workspace"
+	"bitlens/inspector/internal/describe"
 	"bitlens/scenes/tune"
 )
 
@@ -17,7 +17,7 @@ func Tuning(w io.Writer, result *tune.Result) {
 	rows := [][]string{
 		{"", "before", title},
 		{"payload bytes", whole(before.PayloadBytes), whole(after.PayloadBytes)},
-		{"kbit/s", workspace.Number(before.Kbps), workspace.Number(after.Kbps)},
+		{"kbit/s", describe.Number(before.Kbps), describe.Number(after.Kbps)},
 		{"largest error", exact(before.Error.Max), exact(after.Error.Max)},
 	}
 	for _, was := range before.Fields {
@@ -31,7 +31,7 @@ func Tuning(w io.Writer, result *tune.Result) {
 	if len(result.Edits) == 0 {
 		fmt.Fprintln(w, "The layout needs no change.")
 	} else {
-		fmt.Fprintln(w, shellWords(setFlags(result.Edits)))
+		fmt.Fprintln(w, shellWords(describe.Flags(result.Edits, nil)))
 	}
 	if len(after.Findings) > 0 {
 		fmt.Fprintln(w)

@@ -7,17 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
-	"bitlens/inspector/internal/workspace"
+	"bitlens/inspector/internal/lessons"
 )
 
 const maxLessons = 200
 
-// ReadLessons checks lesson files, and folders of them, as `bitlens learn`
-// would. It returns their texts by the names that links use.
-func ReadLessons(paths []string) (map[string]string, error) {
+// ReadLessons reads lesson files, and folders of them, and has check try each.
+// It returns their texts by the names that links use.
+func ReadLessons(paths []string, check func(*lessons.Lesson) error) (map[string]string, error) {
 	files, err := lessonFiles(paths)
 	if err != nil {
 		return nil, err
@@ -27,7 +24,7 @@ func ReadLessons(paths []string) (map[string]string, error) {
 	}
 	texts, from := map[string]string{}, map[string]string{}
 	for _, file := range files {
-		name, text, err := readLesson(file)
+		name, text, err := readLesson(file, check)
 		if err != nil {
 			return nil, err
 		}
@@ -69,21 +66,13 @@ func isLessonFile(entry os.DirEntry) bool {
 	return (extension == ".yaml" || extension == ".yml") && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".")
 }
 
-func readLesson(file string) (name, text string, err error) {
-	lesson, err := workspace.FindLesson(file)
+func readLesson(file string, check func(*lessons.Lesson) error) (name, text string, err error) {
+	lesson, err := lessons.Find(file)
 	if err != nil {
 		return "", "", err
 	}
-	if other, _ := workspace.FindLesson(lesson.Name); other != nil && other.Number > 0 {
+	if other, _ := lessons.Find(lesson.Name); other != nil && other.Number > 0 {
 		return "", "", fmt.Errorf("%s would hide the built-in lesson %q from links and from the list; rename the file", file, lesson.Name)
 	}
-	if err := workspace.CheckLesson(lesson); err != nil {
-		return "", "", err
-	}
-	raw, err := os.ReadFile(file)
-	if err != nil {
-		return "", "", err
-	}
-	raw, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw) // JSON carries only UTF-8
-	return lesson.Name, strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(raw)), err
+	return lesson.Name, lesson.File, check(lesson)
 }

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"bitlens/assets"
+	"bitlens/inspector/internal/workspace"
 )
 
 func must(t *testing.T, err error) {
@@ -139,7 +140,7 @@ func TestLessonsAreReadAsPeopleSaveThem(t *testing.T) {
 		"plain.yaml": lesson, "week 1, wide.yaml": wide, "notepad.yaml": "\ufeff" + strings.ReplaceAll(lesson, "\n", "\r\n"),
 		"._plain.yaml": "\x00\x05", "notes.txt": "not a lesson",
 	})
-	got, err := ReadLessons([]string{dir, filepath.Join(dir, "plain.yaml")})
+	got, err := ReadLessons([]string{dir, filepath.Join(dir, "plain.yaml")}, workspace.CheckLesson)
 	must(t, err)
 	if want := map[string]string{"plain": lesson, "week 1, wide": lesson, "notepad": lesson}; !maps.Equal(got, want) {
 		t.Errorf("got %q", got)
@@ -158,10 +159,10 @@ func TestFaultyLessonsAreRefused(t *testing.T) {
 		"has no lessons":           {"notes.txt": ""},
 		"limit of 200":             many,
 	} {
-		_, err := ReadLessons([]string{folderOf(t, files)})
+		_, err := ReadLessons([]string{folderOf(t, files)}, workspace.CheckLesson)
 		wantError(t, err, words)
 	}
-	_, err := ReadLessons([]string{folderOf(t, map[string]string{"a.yaml": lesson}), folderOf(t, map[string]string{"a.yaml": lesson + "class: true\n"})})
+	_, err := ReadLessons([]string{folderOf(t, map[string]string{"a.yaml": lesson}), folderOf(t, map[string]string{"a.yaml": lesson + "class: true\n"})}, workspace.CheckLesson)
 	wantError(t, err, `both be the lesson "a"`)
 }
 

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"bitlens/inspector/internal/workspace"
+	"bitlens/inspector/internal/describe"
 )
 
 // heat runs from dark blue for a bit that never changes to yellow for one that always does.
@@ -36,7 +36,7 @@ func (g *game) changes(b box) {
 	b = b.inset(pad, 4)
 	g.paragraph(&b, small, muted, fmt.Sprintf(
 		"How often each bit changes, over %s. Flat is a constant. A slope is a number, tallest at its low bit; a cliff is where the next field starts. Drag over bars to read them.",
-		workspace.Count(plot.Packets, "packet")))
+		describe.Count(plot.Packets, "packet")))
 	const cell, rowHeight, barHeight = 8, 62, 42
 	perRow := max(1, int((b.w-scrollbarWidth)/(8*cell+2)))
 	bytes := len(plot.Rates) / 8
@@ -62,7 +62,7 @@ func (g *game) changeBar(b box, bit int, rate float64) {
 	h := math.Ceil(math.Sqrt(rate) * b.h) // so that rare changes still show
 	g.fill(box{b.x, b.bottom() - h, b.w - 1, h}, heat(rate))
 	if g.hovering(b) {
-		g.hint = fmt.Sprintf("Bit %d changes in %s%% of packets.", bit, workspace.Number(rate*100))
+		g.hint = fmt.Sprintf("Bit %d changes in %s%% of packets.", bit, describe.Number(rate*100))
 	}
 	if g.clicked(b) {
 		g.in.dragging, g.packet.anchor = "changes range", bit

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/workspace"
 )
 
@@ -27,7 +28,7 @@ func (g *game) compare(title, b box) {
 	}
 	head := b.cutTop(24)
 	head.cutRight(scrollbarWidth)
-	columns(head, strong, fmt.Sprintf("%s, %s differ", workspace.Count(c.Fields, "field"), workspace.Count(c.Bits, "bit")),
+	columns(head, strong, fmt.Sprintf("%s, %s differ", describe.Count(c.Fields, "field"), describe.Count(c.Bits, "bit")),
 		fmt.Sprint("packet ", c.Marked.Number, ", marked"), fmt.Sprint("packet ", v.Number), receivedColour)
 	byteText := func(of *workspace.View, i int) string {
 		if i >= len(of.Data) {

@@ -8,6 +8,7 @@ import (
 	"github.com/ebitengine/debugui"
 
 	"bitlens/assets"
+	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/samples"
 	"bitlens/inspector/internal/workspace"
 	"bitlens/scenes"
@@ -80,7 +81,7 @@ func (g *game) followLesson() {
 }
 
 func (g *game) pickers() {
-	sources, about := workspace.SceneNames(), "What is open. Open, on the toolbar, takes your own trace or capture."
+	sources, about := input.SceneNames(), "What is open. Open, on the toolbar, takes your own trace or capture."
 	for _, scene := range scenes.List() {
 		if scene.Name == g.Source {
 			about = scene.About

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/workspace"
 	"bitlens/scenes/tune"
 )
@@ -57,7 +58,7 @@ func (g *game) tuneResult(found *workspace.Search) {
 	if !r.Met {
 		g.note(warning, "The limit cannot be met. This is the best that is possible.")
 	}
-	number := workspace.Number
+	number := describe.Number
 	g.note(muted, fmt.Sprintf("was   %s kbit/s, error %s", number(r.Before.Kbps), number(r.Before.Error.Max)))
 	g.note(good, fmt.Sprintf("found %s kbit/s, error %s", number(r.Kbps), number(r.Error)))
 	g.row(-1)
@@ -94,12 +95,12 @@ func (g *game) frontier(b box, found *workspace.Search) {
 	g.ring(point{top.right() - 34, top.centre().y}, 5, 1.5, ink)
 	g.textRight(top, small, muted, "now")
 	axis := b.cutLeft(30)
-	g.text(axis.cutTop(14), small, faint, workspace.Number(hi.y))
-	g.text(axis.cutBottom(14), small, faint, workspace.Number(lo.y))
+	g.text(axis.cutTop(14), small, faint, describe.Number(hi.y))
+	g.text(axis.cutBottom(14), small, faint, describe.Number(lo.y))
 	bottom.cutLeft(30)
-	g.text(bottom, small, faint, workspace.Number(lo.x))
+	g.text(bottom, small, faint, describe.Number(lo.x))
 	g.textCentred(bottom, small, muted, "worst error")
-	g.textRight(bottom, small, faint, workspace.Number(hi.x))
+	g.textRight(bottom, small, faint, describe.Number(hi.x))
 	g.outline(b, 1, rule)
 	b = b.inset(8, 8)
 	place := func(p tune.Point) point {
@@ -124,6 +125,6 @@ func (g *game) frontier(b box, found *workspace.Search) {
 		g.Adopt(p)
 	} else if g.hovering(target) {
 		g.disc(place(p), 5, ink)
-		g.hint = fmt.Sprintf("Error %s at %s kbit/s. Click to apply.", workspace.Number(p.Error), workspace.Number(p.Kbps))
+		g.hint = fmt.Sprintf("Error %s at %s kbit/s. Click to apply.", describe.Number(p.Error), describe.Number(p.Kbps))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/workspace"
 	"bitlens/scenes/replication"
 )
@@ -26,7 +27,7 @@ func (g *game) cost(b box) {
 	if whole := m.Time(m.Info.Frames - 1); r.Seconds < whole {
 		g.text(title, body, muted, fmt.Sprintf("of %.0f s so far", r.Seconds))
 	} else {
-		g.text(title, body, muted, "over "+workspace.Number(math.Round(r.Seconds*100)/100)+" s")
+		g.text(title, body, muted, "over "+describe.Number(math.Round(r.Seconds*100)/100)+" s")
 	}
 	g.flow("cost", &g.scrolls.cost, rest, func(area *box) {
 		g.headline(area, r, before)
@@ -38,9 +39,9 @@ func (g *game) cost(b box) {
 
 func bandwidth(kbps float64) string {
 	if kbps >= 1000 {
-		return workspace.Number(kbps/1000) + " Mbit/s"
+		return describe.Number(kbps/1000) + " Mbit/s"
 	}
-	return workspace.Number(kbps) + " kbit/s"
+	return describe.Number(kbps) + " kbit/s"
 }
 
 func (g *game) headline(area *box, r, pinned *replication.Report) {
@@ -48,7 +49,7 @@ func (g *game) headline(area *box, r, pinned *replication.Report) {
 	half := math.Round(row.w * 0.54)
 	g.explain(row, "Bandwidth to one client, with 28 bytes of IP and UDP a packet; and the furthest that the encoding puts any entity from its true place.")
 	g.text(row.cutLeft(half), heading, ink, bandwidth(r.Kbps))
-	g.text(row, heading, ink, workspace.Number(r.Error.Max))
+	g.text(row, heading, ink, describe.Number(r.Error.Max))
 	g.text(captions.cutLeft(half), small, muted, "to each client")
 	caption, tint := g.fitting(small, captions.w, "worst encoding error", "encoding error"), muted
 	for _, f := range r.Findings {
@@ -60,17 +61,17 @@ func (g *game) headline(area *box, r, pinned *replication.Report) {
 	if pinned != nil {
 		row := area.cutTop(18)
 		g.text(row.cutLeft(half), body, pinnedColour, bandwidth(pinned.Kbps)+" pinned")
-		g.text(row, body, pinnedColour, workspace.Number(pinned.Error.Max))
+		g.text(row, body, pinnedColour, describe.Number(pinned.Error.Max))
 	}
 	area.cutTop(4)
-	g.figure(area, "typical error", workspace.Number(r.Error.RMS), "The root mean square of the error, over every entity in every packet.")
-	g.figure(area, "worst on screen", workspace.Number(r.Shown.Max), "The worst error that a player sees, after the send rate, the link and smoothing.")
-	g.figure(area, "bytes a packet", workspace.Number(float64(r.PayloadBytes)/float64(max(1, r.Packets))), "The mean payload, without IP and UDP.")
+	g.figure(area, "typical error", describe.Number(r.Error.RMS), "The root mean square of the error, over every entity in every packet.")
+	g.figure(area, "worst on screen", describe.Number(r.Shown.Max), "The worst error that a player sees, after the send rate, the link and smoothing.")
+	g.figure(area, "bytes a packet", describe.Number(float64(r.PayloadBytes)/float64(max(1, r.Packets))), "The mean payload, without IP and UDP.")
 	if r.Players > 1 {
 		g.figure(area, fmt.Sprintf("server, to %d players", r.Players), bandwidth(r.ServerKbps), "What the server sends in all.")
 	}
 	if r.Lost > 0 {
-		g.figure(area, "packets lost", fmt.Sprintf("%s of %s", workspace.Thousands(r.Lost), workspace.Thousands(r.Packets)), "")
+		g.figure(area, "packets lost", fmt.Sprintf("%s of %s", describe.Thousands(r.Lost), describe.Thousands(r.Packets)), "")
 	}
 }
 
@@ -99,7 +100,7 @@ func (g *game) sizes(area *box, r *replication.Report) {
 	g.subtitle(area, "BYTES FOR THE SAME STATE, EACH TICK")
 	most := float64(max(r.PayloadBytes, r.FloatBytes, r.JSONBytes, 1))
 	size := func(label string, bytes int64, tint colour) {
-		g.bar(area, label, float64(bytes)/most, tint, workspace.Number(float64(bytes)/float64(r.Ticks)))
+		g.bar(area, label, float64(bytes)/most, tint, describe.Number(float64(bytes)/float64(r.Ticks)))
 	}
 	size("this layout", r.PayloadBytes, receivedColour)
 	size("as floats", r.FloatBytes, faint)
@@ -118,7 +119,7 @@ func (g *game) findings(area *box, r *replication.Report) {
 			g.spot("fix "+f.Kind, g.spots["Fix"])
 		}
 		g.write(&row, strong, warning, strings.ReplaceAll(f.Kind, "-", " "))
-		g.text(row, body, muted, g.fitting(body, row.w, f.Field, workspace.Count(strings.Count(f.Field, ",")+1, "field"), ""))
+		g.text(row, body, muted, g.fitting(body, row.w, f.Field, describe.Count(strings.Count(f.Field, ",")+1, "field"), ""))
 		first, _, _ := strings.Cut(f.Message, "\n")
 		top := *area
 		g.paragraph(area, small, muted, first)
@@ -141,10 +142,10 @@ func (g *game) fieldBits(area *box, r *replication.Report) {
 			continue
 		}
 		f, _ := g.Doc.Schema.Find(measured.Name) // nil for padding
-		row := g.bar(area, measured.Name, float64(measured.Bits)/float64(most), fieldColour(f), workspace.Number(float64(measured.Bits)/float64(r.Ticks)))
+		row := g.bar(area, measured.Name, float64(measured.Bits)/float64(most), fieldColour(f), describe.Number(float64(measured.Bits)/float64(r.Ticks)))
 		if g.hovering(row) {
 			g.hint = fmt.Sprintf("%s is %.0f%% of the payload. Its worst error is %s.",
-				measured.Name, float64(measured.Bits)/8/float64(r.PayloadBytes)*100, workspace.Number(measured.Error.Max))
+				measured.Name, float64(measured.Bits)/8/float64(r.PayloadBytes)*100, describe.Number(measured.Error.Max))
 		}
 		if f != nil && g.clicked(row) {
 			g.SelectField(f)

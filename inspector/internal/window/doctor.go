@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"bitlens/inspector/internal/workspace"
+	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/flow"
 )
 
 func (g *game) doctor(b box) {
@@ -44,17 +45,17 @@ func (g *game) doctor(b box) {
 
 func (g *game) tally(area *box) {
 	t, tint := g.Capture.Tally(), good
-	if t.Failed > 0 {
+	if t.With[flow.Failed] > 0 {
 		tint = warning
-	} else if t.Fitting < t.Checked {
+	} else if t.With[flow.Fits] < t.Matched {
 		tint = ink
 	}
-	g.text(area.cutTop(24), heading, tint, fmt.Sprintf("%s of %s fit", workspace.Thousands(t.Fitting), workspace.Thousands(t.Checked)))
-	if t.Checked < g.Capture.Rows() {
+	g.text(area.cutTop(24), heading, tint, fmt.Sprintf("%s of %s fit", describe.Thousands(t.With[flow.Fits]), describe.Thousands(t.Matched)))
+	if t.Matched < g.Capture.Rows() {
 		g.paragraph(area, small, muted, "so far; the rest are being checked")
 	}
-	if t.LeftOver > 0 {
-		g.paragraph(area, small, muted, workspace.Thousands(t.LeftOver)+" read without an error, but with bytes left over")
+	if t.With[flow.LeftOver] > 0 {
+		g.paragraph(area, small, muted, describe.Thousands(t.With[flow.LeftOver])+" read without an error, but with bytes left over")
 	}
 	if g.Doc.Schema.Seq != nil {
 		s := t.Sequence

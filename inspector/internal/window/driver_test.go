@@ -19,6 +19,7 @@ import (
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"bitlens/assets/prereq"
+	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/workspace"
 )
 
@@ -50,7 +51,7 @@ func child(request string) error {
 	var l launch
 	err := json.Unmarshal([]byte(request), &l)
 	if err == nil {
-		l.Start.Input, err = workspace.OpenInput(l.Source, nil, false)
+		l.Start.Input, err = input.Open(l.Source, nil, false)
 	}
 	if err != nil {
 		return err

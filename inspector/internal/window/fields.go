@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"bitlens/codec"
+	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/workspace"
 )
 
@@ -126,7 +127,7 @@ func (g *game) readings(title, rest box) {
 		g.Capture.Range = workspace.BitRange{}
 		return
 	}
-	g.text(title, strong, ink, fmt.Sprintf("%s from bit %d", workspace.Count(r.Width, "bit"), r.Start))
+	g.text(title, strong, ink, fmt.Sprintf("%s from bit %d", describe.Count(r.Width, "bit"), r.Start))
 	rest = rest.inset(pad, 4)
 	readings := g.Readings(p.bound)
 	if len(readings) == 0 {

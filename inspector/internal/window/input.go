@@ -9,12 +9,12 @@ import (
 	"bitlens/inspector/internal/host"
 )
 
-// input is the mouse and the keyboard on this frame.
+// devices are the mouse and the keyboard on this frame.
 //
 // A press reaches our own widgets one frame late, once debugui has said that
 // none of its own took it. Otherwise a click on an open dropdown would fall
 // through to whatever lies beneath.
-type input struct {
+type devices struct {
 	at, moved point
 	movedAt   time.Time
 	down      bool
@@ -31,7 +31,7 @@ type input struct {
 	repeatAt map[ebiten.Key]time.Time
 }
 
-func (in *input) read(scale float64) {
+func (in *devices) read(scale float64) {
 	x, y := ebiten.CursorPosition()
 	in.down = ebiten.IsMouseButtonPressed(ebiten.MouseButtonLeft)
 	press := inpututil.IsMouseButtonJustPressed(ebiten.MouseButtonLeft)
@@ -55,7 +55,7 @@ func (in *input) read(scale float64) {
 }
 
 // finish ends the frame. taken tells whether a debugui widget has the mouse.
-func (in *input) finish(taken bool) {
+func (in *devices) finish(taken bool) {
 	in.waiting = in.waiting && !taken
 	if !in.down {
 		in.dragging = ""
@@ -63,7 +63,7 @@ func (in *input) finish(taken bool) {
 }
 
 // repeats is true when a key goes down, and then again and again while it is held.
-func (in *input) repeats(key ebiten.Key) bool {
+func (in *devices) repeats(key ebiten.Key) bool {
 	now := time.Now()
 	if in.repeatAt == nil {
 		in.repeatAt = map[ebiten.Key]time.Time{}

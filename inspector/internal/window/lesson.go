@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"bitlens/inspector/internal/workspace"
+	"bitlens/inspector/internal/lessons"
 )
 
 // lesson takes a strip off the top of the panels: the page's text, and its challenge beside it.
@@ -117,7 +117,7 @@ func (g *game) tick(at point, met bool) {
 }
 
 func (g *game) chooseLesson() {
-	all, err := workspace.Lessons()
+	all, err := lessons.All()
 	g.Failed(err)
 	d := &dialog{title: "Learn", text: "Each lesson sets up the inspector and gives you a challenge. Those marked “class” take about twenty minutes together. To load your own, drop its file on the window."}
 	for _, l := range all {

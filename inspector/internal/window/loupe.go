@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/workspace"
 )
 
@@ -53,7 +54,7 @@ func (g *game) loupe(b box, w *workspace.World) {
 	}
 	l := lens{b, truth.toward(held, 0.5), b.h / span}
 	g.text(title, small, accent, "loupe")
-	g.textRight(title, small, ink, "off by "+workspace.Number(off.length()))
+	g.textRight(title, small, ink, "off by "+describe.Number(off.length()))
 
 	g.clip(b)
 	gridded := g.grid(l, w.Fields[0], 0, 0.55)
@@ -77,7 +78,7 @@ func (g *game) loupe(b box, w *workspace.World) {
 	if boxed {
 		g.textRight(foot, small, receivedColour, g.fitting(small, foot.w, "box: threshold", "threshold"))
 	} else {
-		g.textRight(foot, small, muted, g.fitting(small, foot.w, workspace.Number(span)+" units high", ""))
+		g.textRight(foot, small, muted, g.fitting(small, foot.w, describe.Number(span)+" units high", ""))
 	}
 }
 

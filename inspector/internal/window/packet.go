@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"bitlens/codec"
+	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/workspace"
 )
 
@@ -78,7 +79,7 @@ func (g *game) packetTitle(title box) {
 		}
 	}
 	g.write(&title, strong, ink, fmt.Sprint("Packet ", v.Number))
-	g.write(&title, body, ink, workspace.Count(len(v.Data), "byte"))
+	g.write(&title, body, ink, describe.Count(len(v.Data), "byte"))
 	if tint, remark := g.packetRemark(); g.measure(body, remark) <= title.w || tint == warning {
 		g.text(title, body, tint, remark)
 		g.explain(title, remark)
@@ -88,7 +89,7 @@ func (g *game) packetTitle(title box) {
 func (g *game) packetRemark() (colour, string) {
 	switch v := &g.View; {
 	case v.Missing > 0:
-		return warning, "the capture cut off " + workspace.Count(v.Missing, "more byte")
+		return warning, "the capture cut off " + describe.Count(v.Missing, "more byte")
 	case v.Err != nil:
 		return warning, v.Err.Error()
 	case v.Lost:

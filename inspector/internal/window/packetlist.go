@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/workspace"
 )
 
@@ -24,12 +26,12 @@ var fitMarks = [...]struct {
 	word, hint string
 	tint       colour
 }{
-	workspace.Unchecked:  {"", "", faint},
-	workspace.Fits:       {"ok", "The schema reads this packet to its end.", good},
-	workspace.LeftOver:   {"extra", "Whole bytes are left after the last field.", receivedColour},
-	workspace.NoBaseline: {"base", "It holds differences from a packet that is not in the capture.", receivedColour},
-	workspace.Cut:        {"cut", "The capture kept only the start of this packet.", receivedColour},
-	workspace.Failed:     {"FAIL", "The schema cannot read this packet.", warning},
+	flow.Unchecked:  {"", "", faint},
+	flow.Fits:       {"ok", "The schema reads this packet to its end.", good},
+	flow.LeftOver:   {"extra", "Whole bytes are left after the last field.", receivedColour},
+	flow.NoBaseline: {"base", "It holds differences from a packet that is not in the capture.", receivedColour},
+	flow.Cut:        {"cut", "The capture kept only the start of this packet.", receivedColour},
+	flow.Failed:     {"FAIL", "The schema cannot read this packet.", warning},
 }
 
 // packetList fills the column below the tabs.
@@ -100,7 +102,7 @@ func (g *game) packetList(column box) {
 		if g.hovering(row) {
 			g.hint = fmt.Sprintf("%s  %s  %s", r.Packet.Flow(), r.Summary, mark.hint)
 		}
-		columns(row, ink, mark.tint, strconv.Itoa(r.Packet.N), time, strconv.Itoa(r.Flow+1), strconv.Itoa(len(r.Packet.Data)), r.Summary, mark.word)
+		columns(row, ink, mark.tint, strconv.Itoa(r.Packet.N), time, strconv.Itoa(r.FlowNumber+1), strconv.Itoa(len(r.Header)+len(r.Data)), r.Summary, mark.word)
 	})
 }
 
@@ -121,14 +123,14 @@ func (g *game) flowPicker() {
 func (g *game) listFooter(row box) {
 	b := g.Capture
 	g.fill(row, raised)
-	text, loading := workspace.Count(b.Len(), "packet"), b.Loading()
+	text, loading := describe.Count(b.Len(), "packet"), b.Loading()
 	if b.Rows() != b.Len() {
-		text = workspace.Thousands(b.Rows()) + " of " + text
+		text = describe.Thousands(b.Rows()) + " of " + text
 	}
 	switch {
 	case b.Tap() != nil:
 		stats := b.Tap().Stats()
-		if text += ", live from " + workspace.Count(stats.Clients, "client"); stats.Unseen > 0 {
+		if text += ", live from " + describe.Count(stats.Clients, "client"); stats.Unseen > 0 {
 			text += fmt.Sprintf(", %d not shown", stats.Unseen)
 		}
 	case !loading.Done && loading.Share > 0:

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/host"
-	"bitlens/inspector/internal/workspace"
 )
 
 // describeToPage puts the state into words, as a canvas says nothing to a screen reader.
@@ -17,7 +17,7 @@ func (g *game) describeToPage() {
 			title += ", done"
 		}
 	} else if g.Capture != nil && g.Capture.Loading().Done {
-		title += ", " + workspace.Count(g.Capture.Len(), "packet")
+		title += ", " + describe.Count(g.Capture.Len(), "packet")
 	}
 	host.Describe(title, g.Status.Text, lesson)
 }

@@ -7,6 +7,7 @@ import (
 
 	"bitlens/codec"
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/workspace"
 )
 
@@ -36,7 +37,7 @@ func (g *game) steps(title, b box) {
 			who = "Reader"
 		}
 		g.write(&row, heading, ink, who)
-		count := fmt.Sprintf("%s, step %d of %d", workspace.Count(e.Width, "bit"), step.Number, step.Of)
+		count := fmt.Sprintf("%s, step %d of %d", describe.Count(e.Width, "bit"), step.Number, step.Of)
 		g.write(&row, heading, fieldColour(e.Field), g.pathEnd(heading, g.View.Packet.Path(step.Entry), row.w-g.measure(body, count)-pad))
 		g.text(row, body, muted, count)
 		if step.Reading {

@@ -43,7 +43,7 @@ func (e *editor) insert(text string) {
 	}
 }
 
-func (e *editor) edit(in *input) {
+func (e *editor) edit(in *devices) {
 	if len(in.typed) > 0 && !command() {
 		e.insert(string(in.typed))
 	}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"bitlens/inspector/internal/workspace"
+	"bitlens/inspector/internal/describe"
 	"bitlens/scenes/replication"
 )
 
@@ -67,7 +67,7 @@ func (g *game) runPlots(title, b box) {
 		g.SeekWorst()
 	}
 	end := max(m.Time(m.Info.Frames-1), 1e-9)
-	g.text(title, body, ink, fmt.Sprintf("%.2f s of %s", m.Time(m.Frame()), workspace.Number(end)))
+	g.text(title, body, ink, fmt.Sprintf("%.2f s of %s", m.Time(m.Frame()), describe.Number(end)))
 	plots := b
 	plots.cutLeft(axisWidth)
 	g.spots["scrub"] = plots
@@ -124,7 +124,7 @@ func (g *game) axis(plot *box, lo, hi float64) {
 	labels := plot.cutLeft(axisWidth)
 	labels.cutRight(4)
 	number := func(v float64) string {
-		return g.fitting(small, labels.w, workspace.Number(v), fmt.Sprintf("%.2g", v), fmt.Sprintf("%.0e", v))
+		return g.fitting(small, labels.w, describe.Number(v), fmt.Sprintf("%.2g", v), fmt.Sprintf("%.0e", v))
 	}
 	g.textRight(labels.cutTop(10), small, muted, number(hi))
 	if labels.h > 12 {
@@ -183,7 +183,7 @@ func (g *game) capturePlot(title, b box) {
 		lo.y, hi.y = lo.y-1, hi.y+1
 	}
 	now := g.Capture.Now()
-	g.text(title, body, ink, g.fitting(body, title.w, fmt.Sprintf("%.2f s of %s", now, workspace.Number(max(now, hi.x))), fmt.Sprintf("%.1f s", now), ""))
+	g.text(title, body, ink, g.fitting(body, title.w, fmt.Sprintf("%.2f s of %s", now, describe.Number(max(now, hi.x))), fmt.Sprintf("%.1f s", now), ""))
 	b.cutBottom(3)
 	g.axis(&b, lo.y, hi.y)
 	g.spots["scrub"] = b

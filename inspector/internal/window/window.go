@@ -48,7 +48,7 @@ type game struct {
 	layers struct{ panels, dock, top canvas }
 	ui     debugui.DebugUI
 	ctx    *debugui.Context
-	in     input
+	in     devices
 	editor editor
 	dialog *dialog
 	spots  map[string]box // named places of the last frame

@@ -16,6 +16,7 @@ import (
 
 	"bitlens/assets"
 	"bitlens/assets/prereq"
+	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/workspace"
 )
 
@@ -218,7 +219,7 @@ func TestRandomInputNeverBreaksTheWindow(t *testing.T) {
 	rng := rand.New(rand.NewPCG(*monkeySeed, 7))
 	keys := strings.Fields(`space Left Right Up Down Prior Next Home End w n N m x b o t v l i f slash question comma period
 		Escape Escape Escape Return BackSpace 1 9 0 minus plus ctrl+z ctrl+y ctrl+s ctrl+e`)
-	names := append(append(workspace.SceneNames(), assets.Presets()...), "sample", "sample-mask", "sample-quaternion")
+	names := append(append(input.SceneNames(), assets.Presets()...), "sample", "sample-mask", "sample-quaternion")
 	s, opened := u.look(), map[string]bool{}
 	for range *monkeyActions {
 		var spots []string

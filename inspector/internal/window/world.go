@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/workspace"
 	"bitlens/scenes"
 	"bitlens/scenes/replication"
@@ -138,7 +139,7 @@ func (g *game) sides() []side {
 			if r == nil {
 				return name
 			}
-			return fmt.Sprintf("%s: %s kbit/s, error %s", name, workspace.Number(r.Kbps), workspace.Number(r.Error.Max))
+			return fmt.Sprintf("%s: %s kbit/s, error %s", name, describe.Number(r.Kbps), describe.Number(r.Error.Max))
 		}
 		_, before := g.Motion.Pinned()
 		return []side{{pinned, true, true, pinnedColour, caption("pinned", before)}, {w, true, true, receivedColour, caption("now", g.Motion.Report())}}
@@ -181,9 +182,9 @@ func (g *game) side(id string, b, loupe box, s side, divided bool) {
 	caption := box{bar.x, bar.y - 15, b.w - 2*pad, 14}
 	if divided {
 		bar.x = b.right() - pad - bar.w
-		g.textRight(caption, small, muted, workspace.Number(length)+" units")
+		g.textRight(caption, small, muted, describe.Number(length)+" units")
 	} else {
-		g.text(caption, small, muted, workspace.Number(length)+" units")
+		g.text(caption, small, muted, describe.Number(length)+" units")
 	}
 	g.fill(bar, muted)
 }

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"bitlens/codec/schema"
-	"bitlens/inspector/internal/capture"
 	"bitlens/inspector/internal/doctor"
+	"bitlens/inspector/internal/flow"
 	"bitlens/scenes"
 )
 
@@ -44,24 +44,23 @@ func (w *Workspace) updateCapture(seconds float64) {
 // play moves along the capture's own time, and tells whether there is more. It
 // keeps to one flow, or the world would flicker between the two directions.
 func (b *Browser) play(seconds float64) bool {
-	store := b.feed.store
-	if !b.feed.ended.Load() && (b.tap != nil || b.Row() >= b.Rows()-1) {
+	if !b.feed.store.Ended() && (b.tap != nil || b.Row() >= b.Rows()-1) {
 		b.followLive()
 		return true
 	}
 	b.clock += seconds
-	flow := store.FlowOf(b.index)
+	current := b.messages.FlowOf(b.index)
 	for row, steps := b.Row()+1, 0; steps < 2000; row++ {
 		if row >= b.Rows() {
 			return false
 		}
 		next := b.RowIndex(row)
-		if store.FlowOf(next) != flow {
+		if b.messages.FlowOf(next) != current {
 			continue
 		}
-		gap := min(1, max(0, store.TimeOf(next)-store.TimeOf(b.index))) // long silences are skipped
-		if !b.at.last.raw.Timed {
-			gap = 1.0 / untimedRate
+		gap := min(1, max(0, b.messages.TimeOf(next)-b.messages.TimeOf(b.index))) // long silences are skipped
+		if !b.at.last.Timed {
+			gap = 1.0 / flow.UntimedRate
 		}
 		if gap > b.clock {
 			return true
@@ -76,13 +75,13 @@ func (b *Browser) play(seconds float64) bool {
 // most, which is the server's. It stays with a flow until another carries twice as much.
 func (b *Browser) followLive() {
 	const lately = 64
-	var p capture.Packet
+	var p flow.Message
 	bytes, newest := map[int]int{}, map[int]int{}
-	best := b.feed.store.FlowOf(b.index)
+	best := b.messages.FlowOf(b.index)
 	for row := max(0, b.Rows()-lately); row < b.Rows(); row++ {
-		if index := b.RowIndex(row); b.feed.store.At(index, &p) == nil {
-			flow := b.feed.store.FlowOf(index)
-			bytes[flow], newest[flow] = bytes[flow]+len(p.Data)+1, index
+		if index := b.RowIndex(row); b.messages.Read(&p, index, nil) {
+			flow := b.messages.FlowOf(index)
+			bytes[flow], newest[flow] = bytes[flow]+len(p.Header)+len(p.Data)+1, index
 		}
 	}
 	for _, flow := range slices.Sorted(maps.Keys(bytes)) {
@@ -120,7 +119,7 @@ func (w *Workspace) SetSkip(bytes int) {
 func (w *Workspace) SeekFailure(direction int) {
 	b := w.Capture
 	for row := b.Row() + direction; row >= 0 && row < b.Rows(); row += direction {
-		if index := b.RowIndex(row); b.Fit(index) > Fits {
+		if index := b.RowIndex(row); b.Fit(index) > flow.Fits {
 			w.Seek(index)
 			var fault *schema.PacketError
 			if errors.As(w.View.Err, &fault) {
@@ -153,15 +152,15 @@ func (w *Workspace) TuneOnCapture() {
 		w.Failed(errors.New("this schema gives no motion; name its fields x and y, or give them those roles"))
 		return
 	}
-	r, flow, count, name := b.reading, b.feed.store.FlowOf(b.index), b.Len(), "motion of "+w.Source
+	messages, shown, count, name := b.messages, b.messages.FlowOf(b.index), b.Len(), "motion of "+w.Source
 	w.Sayf("Reading the %s...", name)
 	w.opening.start(func(ctx context.Context, publish func(*openedTrace)) {
-		recording, to := &scenes.Recording{Name: name, Changes: true}, r.newReceiver()
-		var d decoded
+		recording, to := &scenes.Recording{Name: name, Changes: true}, messages.Start(shown)
+		var m flow.Message
 		var err error
 		for i := 0; i < count && err == nil; i++ {
-			if err = ctx.Err(); r.store.FlowOf(i) == flow && r.read(&d, i, to) && d.err == nil {
-				d.record(recording, to)
+			if err = ctx.Err(); messages.FlowOf(i) == shown && messages.Read(&m, i, to) && m.Fault == nil {
+				record(recording, &m)
 			}
 		}
 		source, sourceErr := recording.Source()
@@ -173,16 +172,16 @@ func (w *Workspace) TuneOnCapture() {
 }
 
 // record adds what the receiver now holds of each entity in the packet.
-func (d *decoded) record(recording *scenes.Recording, from receiver) {
-	state, at := from.replay.State(), d.time()
+func record(recording *scenes.Recording, m *flow.Message) {
+	state, at := m.Replay.State(), m.Seconds()
 	recording.Tick(at)
-	for i, entity := range d.entities {
-		e := &d.packet.Entries[i]
+	for i, entity := range m.Entities {
+		e := &m.Values.Entries[i]
 		if entity < 0 || e.Kind != schema.Value {
 			continue
 		}
-		id := from.replay.ID(entity)
-		column, moves := from.replay.Column(e.Field)
+		id := m.Replay.ID(entity)
+		column, moves := m.Replay.Column(e.Field)
 		switch {
 		case !state.Live[entity]:
 			recording.Remove(at, id)

@@ -3,12 +3,14 @@ package workspace
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"slices"
-	"strings"
 
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/capture"
+	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/doctor"
+	"bitlens/inspector/internal/flow"
 )
 
 // A Browser is an open capture, and a place in it.
@@ -21,13 +23,13 @@ type Browser struct {
 	// Range is the bits that were dragged over.
 	Range BitRange
 
-	feed    *feed
-	tap     *capture.Tap
-	reading reading
-	narrow  bool // a filter or a flow leaves packets out
-	index   int
-	clock   float64 // how long the packet on show has been playing
-	at      cursor
+	feed     *feed
+	tap      *capture.Tap
+	messages *flow.Stored
+	narrow   bool // a filter or a flow leaves packets out
+	index    int
+	clock    float64 // how long the packet on show has been playing
+	at       cursor
 
 	scanning  job[scan]
 	diagnosis job[doctor.Diagnosis]
@@ -50,21 +52,25 @@ func (b *Browser) close() {
 	_ = b.feed.store.Close() // only a temporary file goes
 }
 
+func (b *Browser) options(s *schema.Schema) flow.Options {
+	return flow.Options{Layout: flow.Layout{Schema: s, Skip: b.Skip}, Filter: b.Filter}
+}
+
 // restart decodes the capture again. A filter that no longer compiles is dropped.
 func (b *Browser) restart(s *schema.Schema) (err error) {
-	var filter *schema.Filter
 	if b.Filter != "" {
-		if filter, err = schema.NewFilter(s, b.Filter); err != nil {
+		if _, err = schema.NewFilter(s, b.Filter); err != nil {
 			b.Filter = ""
 		}
 	}
 	if b.given != nil && s != nil {
 		err = b.rewrite(s)
 	}
-	r, flow := reading{b.feed, s, b.Skip}, b.Flow
-	b.reading, b.narrow, b.at, b.plotted, b.diagnosed = r, filter != nil || flow >= 0, cursor{}, plotKey{}, 0
+	messages, _ := flow.NewStored(b.feed.store, b.options(s)) // the options are checked
+	only := b.Flow
+	b.messages, b.narrow, b.at, b.plotted, b.diagnosed = messages, b.Filter != "" || only >= 0, cursor{}, plotKey{}, 0
 	b.diagnosis.stop()
-	b.scanning.start(func(ctx context.Context, publish func(*scan)) { r.scan(ctx, filter, flow, publish) })
+	b.scanning.start(func(ctx context.Context, publish func(*scan)) { scanMessages(ctx, messages, only, publish) })
 	return err
 }
 
@@ -76,7 +82,7 @@ func (b *Browser) scanned() *scan {
 }
 
 func (b *Browser) busy() bool {
-	if !b.feed.ended.Load() {
+	if !b.feed.store.Ended() {
 		return b.tap == nil
 	}
 	return b.scanning.busy() || b.last != b.scanning.result() || b.diagnosis.busy() || b.plot.busy() || !b.announced
@@ -94,7 +100,7 @@ func (b *Browser) Loading() Loading {
 func (b *Browser) Tap() *capture.Tap { return b.tap }
 
 // Len returns the number of packets, listed or not.
-func (b *Browser) Len() int { return b.feed.store.Len() }
+func (b *Browser) Len() int { return b.messages.Len() }
 
 // Flows returns the capture's flows.
 func (b *Browser) Flows() []capture.FlowCount { return b.feed.store.Flows() }
@@ -136,77 +142,40 @@ func (b *Browser) turnTo(index int) { b.index, b.clock = max(0, min(index, b.Len
 
 // A Tally counts the listed packets that have been checked so far.
 type Tally struct {
-	Checked, Fitting, LeftOver, Failed int
-	Sequence                           doctor.Sequence
+	flow.Summary
+	Sequence doctor.Sequence
 }
 
 // Tally returns how the listed packets fit the schema.
-func (b *Browser) Tally() Tally {
-	s := b.scanned()
-	checked := len(s.fits)
-	if b.narrow {
-		checked = len(s.rows)
-	}
-	return Tally{checked, s.fitting, s.leftOver, s.failures, s.sequence}
-}
+func (b *Browser) Tally() Tally { return b.scanned().Tally }
 
 // Fit returns how a packet went through the schema.
-func (b *Browser) Fit(index int) Fit {
-	if fits := b.scanned().fits; index < len(fits) {
+func (b *Browser) Fit(index int) flow.Status {
+	if fits := b.scanned().statuses; index < len(fits) {
 		return fits[index]
 	}
-	return Unchecked
+	return flow.Unchecked
 }
 
 // A Row is one line of the packet list.
 type Row struct {
-	Index, Flow int
-	Packet      capture.Packet
-	Fit         Fit
-	Summary     string
-
-	values schema.Packet
+	flow.Message
+	Index, FlowNumber int
+	Fit               flow.Status
+	Summary           string
 }
 
 // ReadRow fills a Row, which can be reused, with a row of the list.
 func (b *Browser) ReadRow(row int, r *Row) bool {
 	r.Index = b.RowIndex(row)
-	if b.feed.store.At(r.Index, &r.Packet) != nil {
+	if !b.messages.Read(&r.Message, r.Index, nil) {
 		return false
 	}
-	r.Flow, r.Fit = b.feed.store.FlowOf(r.Index), b.Fit(r.Index)
-	payload := r.Packet.Data[min(b.Skip, len(r.Packet.Data)):]
-	if b.reading.schema == nil {
-		r.Summary = hexSummary(payload)
-		return true
+	r.FlowNumber, r.Fit, r.Summary = b.messages.FlowOf(r.Index), b.Fit(r.Index), describe.Summary(&r.Values)
+	if b.messages.Schema == nil {
+		r.Summary = fmt.Sprintf("% x", r.Data[:min(len(r.Data), 24)])
 	}
-	_ = b.reading.schema.Decode(&r.values, payload) // Fit has the outcome
-	var parts []string
-	for i := 0; i < len(r.values.Entries) && len(parts) < 5; i++ {
-		switch e := &r.values.Entries[i]; {
-		case e.Kind == schema.List:
-			parts = append(parts, e.Field.Name+" ×"+strings.Fields(Describe(&r.values, i))[0])
-			i = e.End - 1
-		case e.Kind != schema.Value || e.Field.Counts != nil || e.Field.Const != nil:
-		case e.Field.Label(e.Code) != "":
-			parts = append(parts, e.Field.Label(e.Code))
-		case e.Field.Type == "bool" && e.Code == 1:
-			parts = append(parts, e.Field.Name)
-		case e.Field.Type != "bool" && (e.Code != 0 || e.Field.Role != "" || e.Field.Shape == schema.Data):
-			parts = append(parts, e.Field.Name+" "+Describe(&r.values, i))
-		}
-	}
-	r.Summary = strings.Join(parts, ", ")
 	return true
-}
-
-func hexSummary(data []byte) string {
-	const digits = "0123456789abcdef"
-	var text []byte
-	for _, b := range data[:min(len(data), 24)] {
-		text = append(text, digits[b>>4], digits[b&15], ' ')
-	}
-	return string(text)
 }
 
 // Diagnosis returns what the doctor makes of the capture, or nil until it is known.
@@ -215,29 +184,20 @@ func (b *Browser) Diagnosis() *doctor.Diagnosis { return b.diagnosis.result() }
 // Diagnosable tells whether there will be a Diagnosis. A schema that is
 // being drafted from the bits is unfinished, not mistaken.
 func (b *Browser) Diagnosable() bool {
-	s := b.reading.schema
+	s := b.messages.Schema
 	return s != nil && b.given == nil && b.Rows() > 0 && !bytes.Equal(s.Text(), b.draft.text)
 }
 
 // diagnose starts the doctor once there are enough packets, and again when a stream has doubled.
 func (b *Browser) diagnose() {
-	s := b.scanned()
-	have := min(b.Rows(), len(s.fits), doctor.MaxPackets)
-	growing := b.scanning.busy() && have < doctor.MaxPackets
-	if !b.Diagnosable() || have == b.diagnosed || growing && have < max(20, 2*b.diagnosed) {
+	sample, layout := b.scanned().sample, b.messages.Layout
+	growing := b.scanning.busy() && len(sample) < doctor.MaxPackets
+	if !b.Diagnosable() || len(sample) == b.diagnosed || growing && len(sample) < max(20, 2*b.diagnosed) {
 		return
 	}
-	var packets []doctor.Packet
-	for row := range have {
-		var p capture.Packet
-		if index := b.RowIndex(row); b.feed.store.At(index, &p) == nil && p.Missing == 0 {
-			packets = append(packets, doctor.Packet{Flow: b.feed.store.FlowOf(index), Data: p.Data})
-		}
-	}
-	r := b.reading
-	b.diagnosed = have
+	b.diagnosed = len(sample)
 	b.diagnosis.start(func(ctx context.Context, publish func(*doctor.Diagnosis)) {
-		d, err := doctor.Diagnose(ctx, r.schema, r.skip, packets)
+		d, err := doctor.Diagnose(ctx, layout.Schema, layout.Skip, sample)
 		if err != nil {
 			d.Verdict = err.Error()
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"net"
 	"slices"
 	"strings"
@@ -12,6 +13,8 @@ import (
 
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/capture"
+	"bitlens/inspector/internal/flow"
+	"bitlens/inspector/internal/input"
 	"bitlens/scenes"
 	"bitlens/scenes/replication"
 )
@@ -30,7 +33,7 @@ func TestFromTheSampleToItsFaultyBit(t *testing.T) {
 	}
 	w.Follow(w.Capture.Diagnosis().Suggestions[0])
 	settle(t, w)
-	if got := w.Capture.Tally(); got.Fitting != 196 || got.Sequence.Lost != 4 || got.Sequence.Reordered != 1 {
+	if got := w.Capture.Tally(); got.With[flow.Fits] != 196 || got.Sequence.Lost != 4 || got.Sequence.Reordered != 1 {
 		t.Errorf("after the fix: %+v", got)
 	}
 	w.SeekWorst()
@@ -56,7 +59,7 @@ func TestFilterListsOnlyWhatMatches(t *testing.T) {
 }
 
 func TestSeekingAnywhereGivesWhatPlayingThroughGives(t *testing.T) {
-	s, _ := LoadSchema("shooter", nil)
+	s, _ := input.Schema("shooter", nil)
 	source, _ := scenes.New("arena", scenes.Options{Duration: time.Minute})
 	var lines strings.Builder
 	var held [][]float64
@@ -90,7 +93,7 @@ func TestPlayKeepsToOneFlow(t *testing.T) {
 	for i := range 10 {
 		fmt.Fprintf(&lines, `{"time":%g,"src":"192.0.2.%d:1","dst":"192.0.2.9:2","hex":"%02x"}`+"\n", float64(i)/10, 1+i%2, i)
 	}
-	w := start(t, Start{Input: &Input{Name: "two flows", Reader: strings.NewReader(lines.String()), Kind: Capture}})
+	w := start(t, Start{Input: &input.Input{Name: "two flows", ReadCloser: io.NopCloser(strings.NewReader(lines.String())), Kind: input.Capture}})
 	settle(t, w)
 	w.TogglePlay()
 	var shown []byte
@@ -191,5 +194,18 @@ func TestATapIsFollowedLive(t *testing.T) {
 	}
 	if w.Edit(schema.Edit{Path: "x.range", Value: "5"}); len(w.World.Shown.Live) != 3 || w.World.Shown.Columns[scenes.X][2] != -5 {
 		t.Errorf("the world holds %v", w.World.Shown.Columns[scenes.X])
+	}
+}
+
+func TestAPacketShorterThanTheSkipFailsInTheListTheViewAndTheDoctor(t *testing.T) {
+	w := start(t, Start{Schema: write(t, "game.yaml", position)}) // which an empty packet fits
+	w.Paste("aa\naabb01000000\n")
+	w.SetSkip(2)
+	settle(t, w)
+	if b := w.Capture; b.Fit(0) != flow.Failed || b.Fit(1) != flow.Fits || b.Tally().With[flow.Fits] != 1 || b.Diagnosis().Fitting != 1 {
+		t.Errorf("the list has %v and %v, and the doctor says %q", b.Fit(0), b.Fit(1), b.Diagnosis().Verdict)
+	}
+	if got := fmt.Sprint(w.View.Err); !strings.Contains(got, "needs 2 bytes, 1 left") {
+		t.Errorf("the view says %s", got)
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/flow"
 )
 
 // A Comparison sets the packet on show against the marked one.
@@ -18,9 +20,9 @@ type Comparison struct {
 }
 
 type comparisonKey struct {
-	reading reading
-	marked  int
-	loads   int
+	messages *flow.Stored
+	marked   int
+	loads    int
 }
 
 // A ComparedLine is one value, in each of the two packets.
@@ -36,7 +38,7 @@ func (w *Workspace) Compare() *Comparison {
 	if b == nil || b.Marked < 0 || !w.View.Present {
 		return nil
 	}
-	key := comparisonKey{b.reading, b.Marked, w.View.loads}
+	key := comparisonKey{b.messages, b.Marked, w.View.loads}
 	if w.comparison != nil && w.comparison.of == key {
 		return w.comparison
 	}
@@ -73,8 +75,8 @@ func (c *Comparison) addLines(marked *View, markedAt *cursor, shown *View, shown
 				continue
 			}
 			name := v.Packet.Path(i)
-			if entity := v.Entities[i]; entity >= 0 && e.Index < 0 && entity < len(at.replay.State().Live) {
-				name = fmt.Sprintf("entity %s: %s", at.replay.ID(entity), v.Schema.ShortName(e.Field))
+			if entity := v.Entities[i]; entity >= 0 && e.Index < 0 && entity < len(at.last.Replay.State().Live) {
+				name = fmt.Sprintf("entity %s: %s", at.last.Replay.ID(entity), v.Schema.ShortName(e.Field))
 			}
 			if _, ok := lineOf[name]; !ok {
 				lineOf[name] = len(c.Lines)
@@ -83,8 +85,8 @@ func (c *Comparison) addLines(marked *View, markedAt *cursor, shown *View, shown
 			set(&c.Lines[lineOf[name]], i)
 		}
 	}
-	add(shown, shownAt, func(line *ComparedLine, i int) { line.Shown, line.Entry = Describe(&shown.Packet, i), i })
-	add(marked, markedAt, func(line *ComparedLine, i int) { line.Marked = Describe(&marked.Packet, i) })
+	add(shown, shownAt, func(line *ComparedLine, i int) { line.Shown, line.Entry = describe.Value(&shown.Packet, i), i })
+	add(marked, markedAt, func(line *ComparedLine, i int) { line.Marked = describe.Value(&marked.Packet, i) })
 	for _, line := range c.Lines {
 		if line.Marked != line.Shown {
 			c.Fields++

@@ -9,6 +9,8 @@ import (
 	"bitlens/assets"
 	"bitlens/codec"
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/input"
 )
 
 // A Control is the sliders of one field, or of several that move together.
@@ -48,9 +50,9 @@ func (c Control) Outcome() string {
 		return fmt.Sprintf("about %d significant digits", f.Bits/4-1)
 	}
 	if f.Threshold > f.WorstError && f.Role != "" && f.Role[0] != 'q' {
-		return fmt.Sprintf("step %s%s, worst %s%[2]s (threshold)", Number(f.Step), unit, Number(f.Threshold))
+		return fmt.Sprintf("step %s%s, worst %s%[2]s (threshold)", describe.Number(f.Step), unit, describe.Number(f.Threshold))
 	}
-	return fmt.Sprintf("step %s%s, worst error %s%[2]s", Number(f.Step), unit, Number(f.WorstError))
+	return fmt.Sprintf("step %s%s, worst error %s%[2]s", describe.Number(f.Step), unit, describe.Number(f.WorstError))
 }
 
 // Has tells whether a field, perhaps of another revision of the schema, is one of the control's.
@@ -210,7 +212,7 @@ func (w *Workspace) Switch(c Control, key string, on bool) {
 var MotionPresets = sync.OnceValue(func() []string {
 	names := []string{assets.DefaultPreset}
 	for _, name := range assets.Presets() {
-		if s, err := LoadSchema(name, nil); err == nil && carriesMotion(s) && name != names[0] {
+		if s, err := input.Schema(name, nil); err == nil && carriesMotion(s) && name != names[0] {
 			names = append(names, name)
 		}
 	}

@@ -4,55 +4,44 @@ import (
 	"slices"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/flow"
 	"bitlens/scenes"
 )
 
 // A cursor is one flow's receiver, brought up to the packet on show.
 type cursor struct {
-	receiver
-	valid  bool
-	flow   int
-	next   int      // the first packet that it has not had
-	before receiver // as it was before the last packet, to try flips on
-	trails Trails
-	axes   [2]scenes.Column
-	last   decoded
+	receiver *flow.Receiver // nil until it has been brought anywhere
+	flow     int
+	next     int            // the first packet that it has not had
+	before   *flow.Receiver // as it was before the last packet, to try flips on
+	trails   Trails
+	axes     [2]scenes.Column
+	last     flow.Message
 }
-
-// seekReach is how many packets a seek may replay when the scan has left no
-// checkpoint nearer. Further back than that, it starts from nothing.
-const seekReach = 40_000
 
 // bring moves a cursor to a packet.
 func (b *Browser) bring(c *cursor, index, selected int) bool {
-	store, axes := b.feed.store, b.axes()
-	flow := store.FlowOf(index)
-	if flow < 0 {
+	of, axes := b.messages.FlowOf(index), b.axes()
+	if of < 0 {
 		return false
 	}
 	trailStart := index
-	for n := 1; trailStart > max(0, index-seekReach) && n < trailPoints; {
-		if trailStart--; store.FlowOf(trailStart) == flow {
+	for n := 1; trailStart > max(0, index-flow.SeekReach) && n < trailPoints; {
+		if trailStart--; b.messages.FlowOf(trailStart) == of {
 			n++
 		}
 	}
-	if !c.valid || c.flow != flow || c.axes != axes || c.next > index+1 || c.next < trailStart {
-		mark, ok := b.scanned().marks.before(flow, trailStart)
-		if reach := max(seekReach, b.Len()/16); !ok || mark.next < index-reach || b.reading.schema == nil {
-			mark = checkpoint{max(0, index-seekReach), b.reading.newReceiver()}
-		}
-		if b.reading.schema == nil {
-			mark.next = index
-		}
-		c.receiver, c.next, c.flow, c.axes, c.valid = mark.receiver, mark.next, flow, axes, true
+	if c.receiver == nil || c.flow != of || c.axes != axes || c.next > index+1 || c.next < trailStart {
+		c.receiver, c.next = b.messages.Resume(index, trailStart)
+		c.flow, c.axes = of, axes
 		c.trails.reset()
 	}
 	for ; c.next <= index; c.next++ {
 		if c.next == index {
-			c.before = c.clone()
+			c.before = c.receiver.Clone()
 		}
-		if store.FlowOf(c.next) == flow && b.reading.read(&c.last, c.next, c.receiver) && c.replay != nil && c.next >= trailStart {
-			c.trails.record(c.replay.State(), axes, selected, c.next)
+		if b.messages.FlowOf(c.next) == of && b.messages.Read(&c.last, c.next, c.receiver) && c.last.Replay != nil && c.next >= trailStart {
+			c.trails.record(c.last.Replay.State(), axes, selected, c.next)
 		}
 	}
 	return true
@@ -72,30 +61,31 @@ func (b *Browser) inspect(v *View, selected int) (landed *scenes.State) {
 }
 
 func (b *Browser) view(c *cursor, index int, v *View, selected int) (landed *scenes.State) {
-	if v.Schema = b.reading.schema; !b.bring(c, index, selected) {
+	if v.Schema = b.messages.Schema; !b.bring(c, index, selected) {
 		v.clear()
 		return nil
 	}
-	raw := &c.last.raw
-	v.load(b.reading.schema, raw.Data, b.Skip)
-	v.Number, v.Time, v.Missing = raw.N, raw.Time, raw.Missing
-	trial := c.before.clone()
-	entities, err := trial.receive(v.Schema, &v.Packet, v.Data, c.last.time())
-	v.Entities, v.Err = append(v.Entities[:0], entities...), err
-	if len(v.Flipped) == 0 || trial.replay == nil {
+	trial := flow.Message{Packet: c.last.Packet, Header: c.last.Header}
+	v.load(b.messages.Schema, trial.Data)
+	v.Number, v.Time, v.Missing, v.Skip, trial.Data = trial.N, trial.Time, trial.Missing, len(trial.Header), v.Data
+	c.before.Clone().Receive(&trial)
+	if v.Packet, v.Entities = trial.Values, trial.Entities; trial.Fault != nil {
+		v.Err = trial.Fault
+	}
+	if len(v.Flipped) == 0 || trial.Replay == nil {
 		return nil
 	}
-	return trial.replay.State()
+	return trial.Replay.State()
 }
 
 func (b *Browser) world() *World {
 	c := &b.at
-	if !c.valid || c.replay == nil {
+	if c.last.Replay == nil {
 		return nil
 	}
 	w := &World{
-		Schema: b.reading.schema, Axes: c.axes, binding: c.replay,
-		Shown: c.replay.State(), Held: c.replay.State(), ShownTrails: &c.trails,
+		Schema: b.messages.Schema, Axes: c.axes, binding: c.last.Replay,
+		Shown: c.last.Replay.State(), Held: c.last.Replay.State(), ShownTrails: &c.trails,
 	}
 	for i, axis := range w.Axes {
 		if s := b.scanned(); s.lo[axis] <= s.hi[axis] {
@@ -108,10 +98,10 @@ func (b *Browser) world() *World {
 
 // ReplayErr reports that the flow on show has more entities than can be drawn.
 func (b *Browser) ReplayErr() error {
-	if b.at.replay == nil {
+	if b.at.last.Replay == nil {
 		return nil
 	}
-	return b.at.replay.Err()
+	return b.at.last.Replay.Err()
 }
 
 func carriesMotion(s *schema.Schema) bool { return slices.ContainsFunc(s.Fields, isMotion) }

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/describe"
 	"bitlens/scenes"
 )
 
@@ -40,31 +41,16 @@ func (w *Workspace) held(state *scenes.State, f *schema.Field, entity int) ([]fl
 	return values, true
 }
 
-func decodedValues(e *schema.Entry) []float64 {
-	if e.Field.Shape == schema.Rotation {
-		q := e.Field.Quaternion.Decode(e.Code)
-		return q[:]
-	}
-	return []float64{e.Number}
-}
-
-func formatValues(f *schema.Field, values []float64) string {
-	if len(values) == 4 {
-		return fmt.Sprintf("[%.3f %.3f %.3f %.3f]", values[0], values[1], values[2], values[3])
-	}
-	return FieldNumber(f, values[0])
-}
-
 // distance is in degrees the short way round for angles and rotations.
 func distance(f *schema.Field, a, b []float64) string {
 	if len(a) == 4 {
 		dot := math.Abs(a[0]*b[0] + a[1]*b[1] + a[2]*b[2] + a[3]*b[3])
-		return Number(2*math.Acos(min(1, dot))*180/math.Pi) + "°"
+		return describe.Number(2*math.Acos(min(1, dot))*180/math.Pi) + "°"
 	}
 	if f.Period == 360 || f.Role == "heading" {
-		return Number(math.Abs(math.Remainder(a[0]-b[0], 360))) + "°"
+		return describe.Number(math.Abs(math.Remainder(a[0]-b[0], 360))) + "°"
 	}
-	return Number(math.Abs(a[0] - b[0]))
+	return describe.Number(math.Abs(a[0] - b[0]))
 }
 
 // asSent turns a quaternion's component round if the sender did: q and -q are
@@ -92,7 +78,7 @@ func (w *Workspace) Detail() (title string, facts []Fact) {
 	e := &v.Packet.Entries[entry]
 	title = v.Packet.Path(entry)
 	if e.Width > 0 {
-		title += fmt.Sprintf(" · %s from bit %d", Count(e.Width, "bit"), e.Bit)
+		title += fmt.Sprintf(" · %s from bit %d", describe.Count(e.Width, "bit"), e.Bit)
 	}
 	if e.Kind != schema.Value || e.Field.Shape == schema.Data {
 		return title, []Fact{{Text: meaning(&v.Packet, entry), Warn: e.Kind == schema.Invalid || e.Kind == schema.Unresolved}}
@@ -101,16 +87,16 @@ func (w *Workspace) Detail() (title string, facts []Fact) {
 	truth, known := w.truth(entry)
 	if known {
 		truth = w.asSent(f, v.Entities[entry], truth)
-		facts = append(facts, Fact{Label: "true", Text: formatValues(f, truth)})
+		facts = append(facts, Fact{Label: "true", Text: describe.Components(f, truth)})
 	}
 	if d, ok := v.Packet.Delta(entry); ok {
 		facts = append(facts, Fact{Label: "code", Text: fmt.Sprintf("%d in packet %d, %+d = %d", d.Base, d.Baseline, d.Difference, e.Code)})
 	} else if f.Shape != schema.Computed {
 		facts = append(facts, Fact{Label: "code", Text: codeText(f, e.Code)})
 	}
-	facts = append(facts, Fact{Label: "decoded", Text: Describe(&v.Packet, entry)})
+	facts = append(facts, Fact{Label: "decoded", Text: describe.Value(&v.Packet, entry)})
 	if known {
-		fact := Fact{Label: "error", Text: distance(f, truth, decodedValues(e))}
+		fact := Fact{Label: "error", Text: distance(f, truth, describe.Decoded(e))}
 		if f.Shape == schema.Number {
 			if _, fact.Warn = f.Coding.Encode(truth[0]); fact.Warn {
 				fact.Text += ", clamped to the range"
@@ -150,7 +136,7 @@ func maskText(mask *schema.Field, code uint64) string {
 func meaning(p *schema.Packet, entry int) string {
 	switch e := &p.Entries[entry]; e.Kind {
 	case schema.Presence:
-		return fmt.Sprintf("A presence bit: %s is %s.", e.Field.Name, Describe(p, entry))
+		return fmt.Sprintf("A presence bit: %s is %s.", e.Field.Name, describe.Value(p, entry))
 	case schema.DeltaFlag:
 		return fmt.Sprintf("A flag: %s follows as %s.", e.Field.Name, []string{"its whole code", "a difference"}[e.Code])
 	case schema.Padding:
@@ -163,7 +149,7 @@ func meaning(p *schema.Packet, entry int) string {
 	case schema.Record:
 		return "A group of fields."
 	}
-	return Describe(p, entry)
+	return describe.Value(p, entry)
 }
 
 // absentDetail explains a field that this packet leaves out.
@@ -180,20 +166,20 @@ func (w *Workspace) absentDetail() (string, []Fact) {
 	if !ok || !w.World.Held.Live[entity] {
 		return title, nil
 	}
-	holds := Fact{Label: "holds", Text: formatValues(f, held)}
+	holds := Fact{Label: "holds", Text: describe.Components(f, held)}
 	if w.Motion == nil {
 		return title, []Fact{holds}
 	}
 	truth, _ := w.held(w.Motion.main.run.Tick().Truth, f, entity)
 	truth = w.asSent(f, entity, truth)
-	facts := []Fact{{Label: "true", Text: formatValues(f, truth)}}
+	facts := []Fact{{Label: "true", Text: describe.Components(f, truth)}}
 	if f.Shape == schema.Number {
 		code, _ := f.Coding.Encode(held[0])
 		facts = append(facts, Fact{Label: "code", Text: codeText(f, code) + ", sent earlier"})
 	}
 	off := Fact{Label: "error", Text: distance(f, truth, held)}
 	if f.Threshold > 0 {
-		off.Text += ", threshold " + Number(f.Threshold)
+		off.Text += ", threshold " + describe.Number(f.Threshold)
 	}
 	return title, append(facts, holds, off)
 }
@@ -210,7 +196,7 @@ func (w *Workspace) DescribeBit(bit int) string {
 		return fmt.Sprintf("%s: %s. %s", text, v.Packet.Path(entry), meaning(&v.Packet, entry))
 	}
 	place := CodePlace(v.Order, e, bit-e.Bit)
-	text = fmt.Sprintf("%s is bit %d of %s = %s", text, place, v.Packet.Path(entry), Describe(&v.Packet, entry))
+	text = fmt.Sprintf("%s is bit %d of %s = %s", text, place, v.Packet.Path(entry), describe.Value(&v.Packet, entry))
 	if d, ok := v.Packet.Delta(entry); ok {
 		return fmt.Sprintf("%s: code %d in packet %d, %+d, is %d.", text, d.Base, d.Baseline, d.Difference, e.Code)
 	}
@@ -218,7 +204,7 @@ func (w *Workspace) DescribeBit(bit int) string {
 		return fmt.Sprintf("%s. It sends %s", text, maskText(e.Field, 1<<place))
 	}
 	if f := e.Field; f.Step > 0 && f.Shape == schema.Number && f.Varint == 0 && len(f.Params) > 0 {
-		text += ", and is worth " + Number(math.Ldexp(f.Step, place))
+		text += ", and is worth " + describe.Number(math.Ldexp(f.Step, place))
 	}
 	return text + "."
 }

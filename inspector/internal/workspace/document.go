@@ -10,6 +10,7 @@ import (
 
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/host"
+	"bitlens/inspector/internal/input"
 )
 
 // A Document is the schema being worked on, with its undo history. The text is
@@ -75,7 +76,7 @@ func (d *Document) Abandoned() string {
 // open loads a preset or a file. A broken file is adopted all the same, with
 // the schema in use kept running, so that it loads once it is mended.
 func (d *Document) open(name string) error {
-	text, isFile, err := readSchema(name)
+	text, isFile, err := input.SchemaText(name)
 	if err != nil {
 		return err
 	}
@@ -94,7 +95,7 @@ func (d *Document) openText(name string, text []byte) error { return d.openEdite
 
 // openEdited also applies settings, which then count as saved.
 func (d *Document) openEdited(name string, text []byte, sets []string) error {
-	edits, err := parseEdits(sets)
+	edits, err := input.Edits(sets)
 	if err != nil {
 		return err
 	}
@@ -150,7 +151,7 @@ func (d *Document) reload() bool {
 	if !d.IsFile() {
 		return false
 	}
-	text, err := readFile(d.origin.name)
+	text, err := input.ReadFile(d.origin.name)
 	if err != nil || bytes.Equal(text, d.origin.seen) { // an editor may be halfway through replacing it
 		return false
 	}
@@ -190,7 +191,7 @@ func (d *Document) save(path string, overwrite bool) (where string, err error) {
 // saveOver saves a file, unless that would replace other contents than the known ones.
 func saveOver(path string, data, known []byte, overwrite bool) (where string, err error) {
 	if info, err := os.Stat(path); !overwrite && !host.Browser && err == nil && info.Mode().IsRegular() {
-		if now, err := readFile(path); !errors.Is(err, fs.ErrNotExist) && !bytes.Equal(now, data) && (known == nil || !bytes.Equal(now, known)) {
+		if now, err := input.ReadFile(path); !errors.Is(err, fs.ErrNotExist) && !bytes.Equal(now, data) && (known == nil || !bytes.Equal(now, known)) {
 			return "", ErrOverwrite
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"bitlens/codec"
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/describe"
 )
 
 // CodePlace returns which bit of an entry's code, counted from the least
@@ -38,7 +39,7 @@ func (w *Workspace) Explain(step Step) []Fact {
 	if known {
 		truth = w.asSent(f, w.View.Entities[step.Entry], truth)
 	} else {
-		truth = decodedValues(e)
+		truth = describe.Decoded(e)
 	}
 	delta, relative := p.Delta(step.Entry)
 	if step.Reading {
@@ -46,17 +47,17 @@ func (w *Workspace) Explain(step Step) []Fact {
 		if relative {
 			facts[0].Text = fmt.Sprintf("%d in packet %d, %+d = %d", delta.Base, delta.Baseline, delta.Difference, e.Code)
 		}
-		facts = append(facts, Fact{Label: "value", Text: reverse(e) + Describe(p, step.Entry)})
+		facts = append(facts, Fact{Label: "value", Text: reverse(e) + describe.Value(p, step.Entry)})
 		if known {
-			facts = append(facts, Fact{Label: "error", Text: fmt.Sprintf("%s from the true %s", distance(f, truth, decodedValues(e)), formatValues(f, truth))})
+			facts = append(facts, Fact{Label: "error", Text: fmt.Sprintf("%s from the true %s", distance(f, truth, describe.Decoded(e)), describe.Components(f, truth))})
 		}
 		return facts
 	}
-	value := Fact{Label: "value", Text: formatValues(f, truth)}
+	value := Fact{Label: "value", Text: describe.Components(f, truth)}
 	if f.Type == "mask" {
 		value.Text = "a bit for each field that follows: " + maskText(f, e.Code)
 	} else if _, integer := f.Coding.(schema.Integer); integer && !known {
-		value.Text = Describe(p, step.Entry)
+		value.Text = describe.Value(p, step.Entry)
 	}
 	facts := slices.Concat([]Fact{value}, forward(e, truth, step.Hidden && !relative))
 	code := Fact{Label: "code", Text: fmt.Sprint(e.Code)}
@@ -100,7 +101,7 @@ func forward(e *schema.Entry, truth []float64, hidden bool) []Fact {
 	add := func(label, format string, args ...any) []Fact {
 		return append(facts, Fact{Label: label, Text: fmt.Sprintf(format, args...)})
 	}
-	number := FieldNumber(f, v)
+	number := describe.FieldNumber(f, v)
 	switch c := f.Coding.(type) {
 	case *codec.Quantizer:
 		rounded := []string{"rounded", "rounded down", "rounded, halves to even"}[c.Rounding]
@@ -113,7 +114,7 @@ func forward(e *schema.Entry, truth []float64, hidden bool) []Fact {
 		return add("split", "a byte for the floor, %d, then one for the hundredths above it, %d", int8(e.Code>>8), e.Code&0xff)
 	case codec.SignedDecimal:
 		if c.Wrap != 0 {
-			facts = add("wrap", "within ±%g it is %s", c.Wrap/2, FieldNumber(f, math.Remainder(v, c.Wrap)))
+			facts = add("wrap", "within ±%g it is %s", c.Wrap/2, describe.FieldNumber(f, math.Remainder(v, c.Wrap)))
 		}
 		return add("split", "a byte for the sign, %d, and hundredths, %d, then one for the whole part, %d", e.Code>>15, e.Code>>8&0x7f, e.Code&0xff)
 	case codec.Float:

@@ -13,7 +13,7 @@ func (w *Workspace) Export(language string) (name string, code []byte, err error
 	}
 	var options export.Options
 	if b := w.Capture; b != nil && language == "lua" {
-		if raw := &b.at.last.raw; raw.Src.IsValid() {
+		if raw := &b.at.last; raw.Src.IsValid() {
 			options.Port = int(min(raw.Src.Port(), raw.Dst.Port())) // servers have the lower port
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/flow"
 	"bitlens/scenes/replication"
 )
 
@@ -95,8 +96,8 @@ func (w *Workspace) figures(r *replication.Report, unknown float64) map[string]f
 		"bytes":       {"bytes in the packet", float64(len(w.View.Data))},
 		"lost":        {"packets lost", float64(r.Lost) + unknown},
 		"packets":     {"packets", packets},
-		"failed":      {"packets that fail", float64(tally.Failed)},
-		"fitting":     {"packets that fit", float64(tally.Fitting)},
+		"failed":      {"packets that fail", float64(tally.With[flow.Failed])},
+		"fitting":     {"packets that fit", float64(tally.With[flow.Fits])},
 
 		"answer":        {"", answer},
 		"guessed_bytes": {"", truthy(w.Steps.BytesRight)},

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/describe"
 	"bitlens/scenes/replication"
 )
 
@@ -29,15 +30,8 @@ func Alike(findings []replication.Finding) (joined []replication.Finding) {
 func isAddition(e schema.Edit) bool { return strings.HasSuffix(e.Path, "fields.add") }
 
 // FixText returns the flags that apply a finding's fix, or "" if it has none.
-func FixText(finding replication.Finding) string {
-	var flags []string
-	for _, edit := range finding.Set {
-		flags = append(flags, "--set "+edit.String())
-	}
-	for _, name := range slices.Sorted(maps.Keys(finding.Settings)) {
-		flags = append(flags, "--"+name+" "+finding.Settings[name])
-	}
-	return strings.Join(flags, " ")
+func FixText(f replication.Finding) string {
+	return strings.Join(describe.Flags(f.Set, f.Settings), " ")
 }
 
 // Mend applies the fix of a finding.

@@ -2,8 +2,11 @@ package workspace
 
 import (
 	"fmt"
+	"slices"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/capture"
+	"bitlens/inspector/internal/flow"
 )
 
 // This file shows packets that are written from values, as lessons do. They
@@ -18,23 +21,16 @@ func (w *Workspace) showValues(name string, values []string) {
 // Written tells whether the packets were written from values, and not captured.
 func (b *Browser) Written() bool { return b.given != nil }
 
-func (b *Browser) rewrite(s *schema.Schema) error {
+func (b *Browser) rewrite(s *schema.Schema) (err error) {
 	var payloads [][]byte
-	var history schema.History
-	var err error
+	encoder := flow.NewEncoder(s)
 	for i, values := range b.given {
-		var p schema.Packet
-		var data []byte
-		if _, err = p.ReadJSON(s, []byte(values)); err == nil {
-			data, err = s.Encode(&p, &history)
-		}
-		if err != nil {
+		var p capture.Packet
+		if _, err = encoder.Encode(&p, []byte(values)); err != nil {
 			err = fmt.Errorf("packet %d: %w", i+1, err)
 			break
 		}
-		if payloads = append(payloads, data); s.Decode(&p, data) == nil {
-			_ = history.Resolve(&p) // it was just written against the same history
-		}
+		payloads = append(payloads, slices.Clone(p.Data))
 	}
 	b.feed.loading.stop()
 	_ = b.feed.store.Close() // it is in memory

@@ -1,11 +1,8 @@
 package workspace
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
-	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -13,7 +10,8 @@ import (
 	"strings"
 
 	"bitlens/assets"
-	"bitlens/inspector/internal/host"
+	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/lessons"
 )
 
@@ -49,48 +47,11 @@ func (l *Lesson) Asks() bool {
 	return slices.ContainsFunc(l.Page().Check, func(c lessons.Condition) bool { return c.Figure == "answer" })
 }
 
-// Lessons returns the built-in lessons, then any that came with the web page.
-func Lessons() ([]*lessons.Lesson, error) {
-	all, err := lessons.Builtin()
-	given := host.Lessons()
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		l, parseErr := lessons.Parse(name, given[name])
-		if err = cmp.Or(err, parseErr); parseErr == nil {
-			all = append(all, l)
-		}
-	}
-	return all, err
-}
-
-// FindLesson returns a lesson by its number, its name or the path of its file.
-func FindLesson(name string) (*lessons.Lesson, error) {
-	if l, err := listedLesson(name); l != nil || err != nil {
-		return l, err
-	}
-	text, err := readFile(name)
-	if errors.Is(err, fs.ErrNotExist) || host.Browser {
-		return nil, fmt.Errorf("%.80s is neither a lesson nor a file; `bitlens learn --list` names the lessons", name)
-	} else if err != nil {
-		return nil, err
-	}
-	return lessons.Parse(name, text)
-}
-
-func listedLesson(name string) (*lessons.Lesson, error) {
-	all, err := Lessons()
-	for _, l := range slices.Backward(all) { // a teacher's own come first
-		if l.Name == name || l.Number > 0 && strconv.Itoa(l.Number) == name {
-			return l, nil
-		}
-	}
-	return nil, err
-}
-
-// OpenLesson starts a lesson, named as for [FindLesson].
+// OpenLesson starts a lesson, named as for [lessons.Find].
 func (w *Workspace) OpenLesson(name string) { w.Failed(w.openLesson(name)) }
 
 func (w *Workspace) openLesson(name string) error {
-	l, err := FindLesson(name)
+	l, err := lessons.Find(name)
 	if err != nil {
 		return err
 	}
@@ -197,7 +158,7 @@ func (w *Workspace) solve() error {
 	} else if solution.Preset != "" {
 		return fmt.Errorf("there is no preset %q", solution.Preset)
 	}
-	edits, err := parseEdits(solution.Set)
+	edits, err := input.Edits(solution.Set)
 	if err != nil {
 		return err
 	}
@@ -248,9 +209,9 @@ func (f figure) text() string {
 		return "…"
 	}
 	if f.value >= 1e4 && f.value < 1e15 {
-		return Thousands(int(f.value + 0.5))
+		return describe.Thousands(int(f.value + 0.5))
 	}
-	return Number(f.value)
+	return describe.Number(f.value)
 }
 
 // Holds tells whether a lesson's condition is true now.
@@ -292,6 +253,6 @@ func (w *Workspace) Highlighted(name string) bool {
 // NextLesson starts the lesson after this one. It does not if there is none, or
 // if the path for one class turns off here, which leaves the student a choice.
 func (w *Workspace) NextLesson() bool {
-	next, _ := listedLesson(strconv.Itoa(w.Lesson.Number + 1))
+	next, _ := lessons.Listed(strconv.Itoa(w.Lesson.Number + 1))
 	return w.Lesson.Number > 0 && next != nil && (next.Class || !w.Lesson.Class) && !w.Failed(w.startLesson(next))
 }

@@ -7,11 +7,12 @@ import (
 	"strings"
 	"testing"
 
+	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/lessons"
 )
 
 func TestEveryChallengeFailsAtTheStartAndPassesWithItsSolution(t *testing.T) {
-	all, err := Lessons()
+	all, err := lessons.All()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -180,7 +181,7 @@ func FuzzLink(f *testing.F) {
 	f.Add("scene=crawl&schema=snapshot&set=x.bits=9&rate=5&stage=steps&duration=1s")
 	f.Add("lesson=1&page=3&text=" + pack([]byte(position)))
 	f.Fuzz(func(t *testing.T, address string) {
-		w := start(t, Start{Input: &Input{Name: "crawl"}})
+		w := start(t, Start{Input: &input.Input{Name: "crawl"}})
 		w.Visit(address)
 		if w.Update(0.1); w.Address() == "" && w.Motion != nil {
 			t.Error("the view has no address")

@@ -6,13 +6,13 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"io"
 	"net/url"
 	"strconv"
 	"strings"
 
 	"bitlens/assets"
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/lessons"
 	"bitlens/inspector/internal/samples"
 )
@@ -82,7 +82,7 @@ func pack(text []byte) string {
 
 func unpack(packed string) (string, error) {
 	z := flate.NewReader(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(packed)))
-	text, err := io.ReadAll(io.LimitReader(z, enoughText))
+	text, err := input.ReadAll(z)
 	if err != nil {
 		return "", errors.New("its schema is damaged; the link may have been cut short")
 	}
@@ -143,7 +143,7 @@ func (w *Workspace) visit(address string) error {
 
 // linkedLesson finds a lesson among those of the page. A link never names a file.
 func linkedLesson(name, page string) (*Lesson, error) {
-	l, err := listedLesson(name)
+	l, err := lessons.Listed(name)
 	if l == nil {
 		return nil, errors.Join(fmt.Errorf("this site has no lesson %.40q", name), err)
 	}

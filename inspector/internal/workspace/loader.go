@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"bitlens/inspector/internal/capture"
+	"bitlens/inspector/internal/input"
 )
 
 // Loading is how far the reading of a capture has got.
@@ -22,7 +23,6 @@ type Loading struct {
 type feed struct {
 	store   *capture.Store
 	loading job[Loading]
-	ended   atomic.Bool
 }
 
 type countingReader struct {
@@ -36,10 +36,10 @@ func (r *countingReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func browseInput(in *Input, options capture.Options) *Browser {
+func browseInput(in *input.Input, options capture.Options) *Browser {
 	f := &feed{store: capture.NewStore()}
 	f.loading.start(func(ctx context.Context, publish func(*Loading)) {
-		defer f.ended.Store(true)
+		defer f.store.End()
 		defer in.Close()
 		counted := &countingReader{Reader: in}
 		r, err := capture.NewReader(counted, options)
@@ -70,7 +70,7 @@ func browseInput(in *Input, options capture.Options) *Browser {
 func browseTap(tap *capture.Tap) *Browser {
 	f := &feed{store: capture.NewStore()}
 	f.loading.start(func(ctx context.Context, publish func(*Loading)) {
-		defer f.ended.Store(true)
+		defer f.store.End()
 		var err error
 		for open := true; open && err == nil; {
 			var p capture.Packet
@@ -95,7 +95,7 @@ func browsePayloads(payloads [][]byte) *Browser {
 	for i, data := range payloads {
 		err = errors.Join(err, f.store.Add(&capture.Packet{N: i + 1, Data: data}))
 	}
-	f.ended.Store(true)
+	f.store.End()
 	f.loading.start(func(_ context.Context, publish func(*Loading)) { publish(&Loading{Done: true, Err: err}) })
 	return &Browser{feed: f, Flow: -1, Marked: -1}
 }

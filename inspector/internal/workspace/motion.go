@@ -243,7 +243,7 @@ func (m *Motion) inspect(v *View) (landed, intact *scenes.State) {
 	}
 	run := m.main.run
 	datagram := run.Tick().Packets[index]
-	v.load(run.Schema(), datagram.Data, 0)
+	v.load(run.Schema(), datagram.Data)
 	v.Number, v.Time, v.Lost = datagram.Seq, run.Tick().Time, datagram.Lost
 	if len(v.Flipped) > 0 {
 		_, intact, _ = run.Inspect(index, datagram.Data, &v.Packet)

@@ -6,13 +6,13 @@ import (
 	"context"
 	"errors"
 	"io"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"bitlens/assets"
 	"bitlens/inspector/internal/capture"
+	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/samples"
 	"bitlens/scenes"
 )
@@ -39,13 +39,13 @@ func (w *Workspace) open(name string) error {
 	if _, ok := assets.Preset(name); ok {
 		return w.openSchema(name)
 	}
-	if slices.Contains(SceneNames(), name) {
+	if input.IsScene(name) {
 		return w.openScene(name)
 	}
 	if name == "" || name == "-" {
 		return errors.New("give the path of a capture, a trace, a schema or a lesson")
 	}
-	in, err := OpenInput(name, nil, false)
+	in, err := input.Open(name, nil, false)
 	if err != nil {
 		return err
 	}
@@ -54,9 +54,8 @@ func (w *Workspace) open(name string) error {
 
 // OpenStream opens a file that has no path, as one dropped on a web page.
 func (w *Workspace) OpenStream(name string, r io.ReadCloser, size int64) {
-	in, err := NewInput(name, r, size, false)
+	in, err := input.New(name, r, size)
 	if !w.Failed(err) {
-		in.closer = r
 		w.Failed(w.openInput(in, false))
 	}
 }
@@ -70,17 +69,10 @@ func (w *Workspace) Paste(text string) {
 	w.OpenStream("pasted text", io.NopCloser(strings.NewReader(text)), int64(len(text)))
 }
 
-var (
-	lessonText = regexp.MustCompile(`(?m)^pages\s*:`)
-	schemaText = regexp.MustCompile(`(?m)^(fields|bit_order)\s*:|^\s*\{[^{}]*"?fields"?\s*:`)
-)
-
-func (w *Workspace) openInput(in *Input, isFile bool) error {
-	head := bytes.ReplaceAll(bytes.TrimLeft(in.head, "\xef\xbb\xbf\xfe\xff"), []byte{0}, nil) // UTF-16 too
-	extension := strings.ToLower(filepath.Ext(in.Name))
-	isLesson := lessonText.Match(head)
-	if !isLesson && !schemaText.Match(head) && extension != ".yaml" && extension != ".yml" {
-		if in.Kind == Trace {
+func (w *Workspace) openInput(in *input.Input, isFile bool) error {
+	isLesson := in.IsLesson()
+	if !isLesson && !in.IsSchema() {
+		if in.Kind == input.Trace {
 			w.openTrace(in)
 			return nil
 		}
@@ -90,7 +82,7 @@ func (w *Workspace) openInput(in *Input, isFile bool) error {
 	if isFile && !isLesson {
 		return w.openSchema(in.Name)
 	}
-	text, err := io.ReadAll(io.LimitReader(in, enoughText))
+	text, err := input.ReadAll(in)
 	if err != nil {
 		return err
 	}
@@ -148,12 +140,12 @@ type openedTrace struct {
 	err    error
 }
 
-func (w *Workspace) openTrace(in *Input) {
+func (w *Workspace) openTrace(in *input.Input) {
 	w.Sayf("Reading %s...", in.Name)
 	settings := w.Settings
 	w.opening.start(func(_ context.Context, publish func(*openedTrace)) {
 		defer in.Close()
-		source, err := in.Motion(settings)
+		source, err := settings.Source(in)
 		publish(&openedTrace{in.Name, source, err})
 	})
 }
@@ -175,14 +167,14 @@ func (w *Workspace) openSample(sample samples.Sample) error {
 }
 
 func (w *Workspace) showSample(sample samples.Sample) {
-	w.showCapture(sample.Name, browseInput(&Input{Reader: bytes.NewReader(sample.Pcap()), Name: sample.Name}, capture.Options{}))
+	w.showCapture(sample.Name, browseInput(&input.Input{ReadCloser: io.NopCloser(bytes.NewReader(sample.Pcap())), Name: sample.Name}, capture.Options{}))
 	w.Sayf("%s", sample.About)
 }
 
 // openCapture leaves what is open alone unless the input is readable at all.
-func (w *Workspace) openCapture(in *Input) error {
-	if len(in.head) == int(in.Size) { // small, so nothing can block
-		r, err := capture.NewReader(bytes.NewReader(in.head), capture.Options{})
+func (w *Workspace) openCapture(in *input.Input) error {
+	if len(in.Head) == int(in.Size) { // small, so nothing can block
+		r, err := capture.NewReader(bytes.NewReader(in.Head), capture.Options{})
 		if err == nil {
 			err = r.Next(&capture.Packet{})
 			r.Close()
@@ -195,8 +187,8 @@ func (w *Workspace) openCapture(in *Input) error {
 		w.Doc.push(revision{}) // the default scene's layout is no guess at anyone's packets
 	}
 	var text []byte
-	if len(in.head) == int(in.Size) {
-		text = slices.Clone(in.head)
+	if len(in.Head) == int(in.Size) {
+		text = slices.Clone(in.Head)
 	}
 	w.showCapture(in.Name, browseInput(in, capture.Options{}))
 	w.Capture.text = text
@@ -218,7 +210,7 @@ func (w *Workspace) OtherReadings() (formats []string) {
 // ReadAs reads a paste again, in one of its [Workspace.OtherReadings].
 func (w *Workspace) ReadAs(format string) {
 	text := w.Capture.text
-	w.showCapture(w.Source, browseInput(&Input{Reader: bytes.NewReader(text)}, capture.Options{Format: format}))
+	w.showCapture(w.Source, browseInput(&input.Input{ReadCloser: io.NopCloser(bytes.NewReader(text))}, capture.Options{Format: format}))
 	w.Capture.text = text
 }
 

@@ -9,6 +9,7 @@ import (
 	"bitlens/codec"
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/doctor"
+	"bitlens/inspector/internal/flow"
 )
 
 // A Plot is one value along the flow on show, and how often each of its bits changes.
@@ -30,13 +31,13 @@ type PlotPoint struct {
 
 // plotKey is all that a Plot depends on.
 type plotKey struct {
-	reading reading
-	flow    int
-	field   *schema.Field
-	entity  int
-	bits    BitRange
-	order   codec.Order
-	title   string
+	messages *flow.Stored
+	flow     int
+	field    *schema.Field
+	entity   int
+	bits     BitRange
+	order    codec.Order
+	title    string
 }
 
 // Plot returns the selected field, or the dragged bits, over time. It is nil at first.
@@ -44,7 +45,7 @@ func (b *Browser) Plot() *Plot { return b.plot.result() }
 
 func (w *Workspace) updatePlot() {
 	b := w.Capture
-	key := plotKey{reading: b.reading, flow: b.feed.store.FlowOf(b.index), entity: -1, title: "size in bytes"}
+	key := plotKey{messages: b.messages, flow: b.messages.FlowOf(b.index), entity: -1, title: "size in bytes"}
 	switch f := w.SelectedField(); {
 	case b.Range.Width > 0 && b.Range.Width <= 64:
 		key.bits, key.order, key.title = b.Range, w.View.Order, "the chosen bits, unsigned"
@@ -69,33 +70,28 @@ func (w *Workspace) ofEntity(f *schema.Field) bool {
 
 func (k plotKey) run(ctx context.Context, publish func(*Plot)) {
 	var (
-		d       decoded
 		rates   doctor.ChangeRates
 		series  series
 		packets int
 	)
-	to := k.reading.newReceiver()
-	add := func(value float64) { series.add(PlotPoint{d.index, d.time(), value}) }
-	k.reading.each(ctx, func(index int) {
-		if k.reading.store.FlowOf(index) == k.flow && k.reading.read(&d, index, to) {
-			rates.Add(d.payload)
-			packets++
-			k.values(&d, add)
-		}
+	k.messages.Follow(ctx, k.flow, func(index int, m *flow.Message) {
+		rates.Add(m.Data)
+		packets++
+		k.values(m, func(value float64) { series.add(PlotPoint{index, m.Seconds(), value}) })
 	}, func() { publish(&Plot{k.title, slices.Clone(series.points), rates.Rates(), packets}) })
 }
 
-func (k plotKey) values(d *decoded, add func(float64)) {
+func (k plotKey) values(m *flow.Message, add func(float64)) {
 	switch {
 	case k.bits.Width > 0:
-		if code, ok := k.bits.Read(d.payload, k.order); ok {
+		if code, ok := k.bits.Read(m.Data, k.order); ok {
 			add(float64(code))
 		}
 	case k.field == nil:
-		add(float64(len(d.raw.Data)))
+		add(float64(len(m.Header) + len(m.Data)))
 	default:
-		for i := range d.packet.Entries {
-			if e := &d.packet.Entries[i]; e.Field == k.field && e.Kind == schema.Value && (k.entity < 0 || d.entities[i] == k.entity) {
+		for i := range m.Values.Entries {
+			if e := &m.Values.Entries[i]; e.Field == k.field && e.Kind == schema.Value && (k.entity < 0 || m.Entities[i] == k.entity) {
 				add(e.Number)
 			}
 		}
@@ -155,4 +151,4 @@ func (b *Browser) ChangeRate(v *View, bit int) float64 {
 }
 
 // Now returns where the packet on show is along a Plot.
-func (b *Browser) Now() float64 { return b.at.last.time() }
+func (b *Browser) Now() float64 { return b.at.last.Seconds() }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"bitlens/inspector/internal/capture"
+	"bitlens/inspector/internal/input"
 	"bitlens/scenes"
 	"bitlens/scenes/replication"
 )
@@ -187,4 +189,15 @@ func (s Settings) Changed() map[string]string {
 		}
 	}
 	return changed
+}
+
+// Source returns the scene that an input names, or reads its whole trace.
+func (s Settings) Source(in *input.Input) (scenes.Source, error) {
+	if in.Kind == input.Scene {
+		return scenes.New(in.Name, s.Scene())
+	}
+	if in.Kind == input.Capture && capture.IsCapture(in.Head) {
+		return nil, fmt.Errorf("%s holds packets, not motion; `bitlens decode --schema FILE --format csv` turns them into a trace", in.Name)
+	}
+	return scenes.ReadTrace(in, scenes.TraceOptions{Name: in.Name, FPS: s.FPS, Columns: s.Map, Ground: s.Ground})
 }

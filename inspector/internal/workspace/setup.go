@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"bitlens/assets"
+	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/lessons"
 	"bitlens/inspector/internal/samples"
 )
@@ -22,10 +23,10 @@ func (w *Workspace) setUp(name string, setup lessons.Setup) error {
 	if _, err := settings.Replication(); err != nil {
 		return err
 	}
-	source := cmp.Or(setup.Source, SceneNames()[0])
+	source := cmp.Or(setup.Source, input.SceneNames()[0])
 	sample, isSample := samples.Find(source)
-	if !isSample && !slices.Contains(SceneNames(), source) {
-		return fmt.Errorf("there is no scene or sample %.40q; the scenes are %s", source, strings.Join(SceneNames(), ", "))
+	if !isSample && !slices.Contains(input.SceneNames(), source) {
+		return fmt.Errorf("there is no scene or sample %.40q; the scenes are %s", source, strings.Join(input.SceneNames(), ", "))
 	}
 	text := []byte(setup.Schema)
 	if preset, ok := assets.Preset(cmp.Or(setup.Schema, assets.DefaultPreset)); isSample && setup.Schema == "" {

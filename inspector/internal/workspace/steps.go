@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/describe"
 )
 
 // A Stepper walks the packet on show one span at a time: first as the writer
@@ -125,7 +126,7 @@ func (w *Workspace) GuessCode(text string) {
 		w.Reveal()
 		return
 	}
-	w.Steps.Guess = Guess{Made: true, WrongBit: -1, Message: fmt.Sprintf("%s does not fit in %s.", text, Count(e.Width, "bit"))}
+	w.Steps.Guess = Guess{Made: true, WrongBit: -1, Message: fmt.Sprintf("%s does not fit in %s.", text, describe.Count(e.Width, "bit"))}
 	for i := range e.Width {
 		if place := CodePlace(v.Order, e, i); (code^want)>>place&1 != 0 {
 			w.Steps.Guess.WrongBit = e.Bit + i
@@ -143,7 +144,7 @@ func (w *Workspace) GuessBytes(text string) {
 		w.Steps.Guess = Guess{Made: true, WrongBit: -1, Message: "Type the bytes as pairs of hex digits, such as 4a 0f."}
 		return
 	}
-	w.Steps.Guess = Guess{Made: true, WrongBit: -1, Message: fmt.Sprintf("The packet has %s, not %d.", Count(len(v.Data), "byte"), len(guess))}
+	w.Steps.Guess = Guess{Made: true, WrongBit: -1, Message: fmt.Sprintf("The packet has %s, not %d.", describe.Count(len(v.Data), "byte"), len(guess))}
 	for bit := range min(v.Bits(), len(guess)*8) {
 		if v.Bit(bit) != (guess[bit/8]&v.Order.Mask(bit) != 0) {
 			w.Steps.Guess.WrongBit = bit

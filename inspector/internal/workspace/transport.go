@@ -1,6 +1,9 @@
 package workspace
 
-import "bitlens/scenes"
+import (
+	"bitlens/inspector/internal/describe"
+	"bitlens/scenes"
+)
 
 // This file moves through time, in a run or in a capture.
 
@@ -11,9 +14,9 @@ func (w *Workspace) TogglePlay() {
 		w.Stage = SideBySide
 	}
 	if b := w.Capture; b != nil && w.Playing && b.tap == nil && !b.play(0) { // at the end of its flow
-		flow := b.feed.store.FlowOf(b.index)
+		flow := b.messages.FlowOf(b.index)
 		for row := 0; row < b.Rows(); row++ {
-			if b.turnTo(b.RowIndex(row)); b.feed.store.FlowOf(b.index) == flow {
+			if b.turnTo(b.RowIndex(row)); b.messages.FlowOf(b.index) == flow {
 				break
 			}
 		}
@@ -60,12 +63,12 @@ func (w *Workspace) SeekWorst() {
 			if w.World != nil && w.World.Fields[jump.axis] != nil {
 				w.SelectField(w.World.Fields[jump.axis])
 			}
-			w.Sayf("The largest jump: entity %s moves %s in one packet.", w.EntityName(jump.entity), Number(jump.size))
+			w.Sayf("The largest jump: entity %s moves %s in one packet.", w.EntityName(jump.entity), describe.Number(jump.size))
 		}
 	} else if report := w.Motion.Report(); report != nil {
 		w.Seek(report.WorstFrame)
 		w.SelectEntity(report.WorstEntity)
-		w.Sayf("The worst moment: entity %s is drawn %s from where it is.", w.EntityName(report.WorstEntity), Number(report.Shown.Max))
+		w.Sayf("The worst moment: entity %s is drawn %s from where it is.", w.EntityName(report.WorstEntity), describe.Number(report.Shown.Max))
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/describe"
 )
 
 // A Line is one line of the field tree.
@@ -24,7 +25,7 @@ func (w *Workspace) Lines(lines []Line) []Line {
 	for i := 0; i < len(v.Packet.Entries); i++ {
 		e := &v.Packet.Entries[i]
 		if w.Motion != nil && e.Kind == schema.List && e.Field.Shape == schema.Group {
-			lines = append(lines, Line{0, e.Field.Name, Describe(&v.Packet, i), e.Field, i, e.Width})
+			lines = append(lines, Line{0, e.Field.Name, describe.Value(&v.Packet, i), e.Field, i, e.Width})
 			lines = w.appendRecord(lines, e.Field, record, 1)
 			i = e.End - 1
 			continue
@@ -55,7 +56,7 @@ func (w *Workspace) Lines(lines []Line) []Line {
 // LineValue returns the text of a line's value.
 func (w *Workspace) LineValue(line Line) string {
 	if line.Value == "" && line.Entry >= 0 {
-		return Describe(&w.View.Packet, line.Entry)
+		return describe.Value(&w.View.Packet, line.Entry)
 	}
 	return line.Value
 }
@@ -75,7 +76,7 @@ func (w *Workspace) appendRecord(lines []Line, group *schema.Field, record, dept
 		}
 		if line.Entry < 0 && w.World != nil {
 			if held, ok := w.held(w.World.Held, f, w.Selection.Entity); ok {
-				line.Value = formatValues(f, held)
+				line.Value = describe.Components(f, held)
 			} else if f.Role == "id" && w.Selection.Entity >= 0 {
 				line.Value = w.EntityName(w.Selection.Entity)
 			}

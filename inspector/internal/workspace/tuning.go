@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/describe"
 	"bitlens/scenes/tune"
 )
 
@@ -111,6 +112,6 @@ func (w *Workspace) Adopt(p tune.Point) {
 		w.Doc.replace(s, false)
 		w.Doc.note(p.Edits)
 		w.schemaChanged()
-		w.Sayf("Applied the layout with error %s at %s kbit/s. Undo goes back.", Number(p.Error), Number(p.Kbps))
+		w.Sayf("Applied the layout with error %s at %s kbit/s. Undo goes back.", describe.Number(p.Error), describe.Number(p.Kbps))
 	}
 }

@@ -6,10 +6,11 @@ import (
 	"testing"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/input"
 )
 
 func TestAVersion1SchemaStillReadsItsPackets(t *testing.T) {
-	s, err := LoadSchema("testdata/v1/everything.yaml", nil)
+	s, err := input.Schema("testdata/v1/everything.yaml", nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -37,15 +37,14 @@ func (v *View) clear() {
 }
 
 // load takes a copy of a payload and makes the flips in it.
-func (v *View) load(s *schema.Schema, data []byte, skip int) {
+func (v *View) load(s *schema.Schema, data []byte) {
 	v.Packet.Reset()
 	v.Present, v.Schema, v.Err, v.Lost, v.Missing = true, s, nil, false, 0
 	if s != nil {
 		v.Order = s.Order
 	}
 	v.loads++
-	v.Skip = min(skip, len(data))
-	v.Data = append(v.Data[:0], data[v.Skip:]...)
+	v.Skip, v.Data = 0, append(v.Data[:0], data...)
 	v.Flipped = slices.DeleteFunc(v.Flipped, func(bit int) bool { return bit >= v.Bits() })
 	for _, bit := range v.Flipped {
 		v.Data[bit/8] ^= v.Order.Mask(bit)

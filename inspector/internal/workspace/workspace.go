@@ -1,3 +1,5 @@
+// Package workspace is what is open in the inspector, what is selected and
+// what has been edited. It draws nothing, so it is tested without a display.
 package workspace
 
 import (
@@ -9,6 +11,8 @@ import (
 	"bitlens/assets"
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/capture"
+	"bitlens/inspector/internal/flow"
+	"bitlens/inspector/internal/input"
 	"bitlens/scenes"
 	"bitlens/scenes/replication"
 )
@@ -69,15 +73,30 @@ const (
 	ChangeMap  Stage = "changes" // how often each bit of a flow changes
 )
 
+// Start is what the command line asks the window to open.
+type Start struct {
+	Input    *input.Input // nil for the default scene
+	Schema   string       // a preset or a file
+	Sets     []string
+	Settings Settings
+	Capture  capture.Options
+	Skip     int
+	Filter   string
+	Tap      *capture.Tap
+	Lesson   string
+	// ChooseLesson opens the list of lessons.
+	ChooseLesson bool
+}
+
 // New opens what the command line asks for.
 func New(start Start) (*Workspace, error) {
 	w := &Workspace{Settings: start.Settings, Speed: 1, Stage: SideBySide, unlinked: map[string]bool{}}
 	w.Tuning = Tuning{MaxError: 0.5, MaxKbps: 16, Headroom: 10}
 	in := start.Input
 	if in == nil {
-		in = &Input{Name: SceneNames()[0]}
+		in = &input.Input{Name: input.SceneNames()[0]}
 	}
-	isCapture := start.Tap != nil || in.Kind == Capture
+	isCapture := start.Tap != nil || in.Kind == input.Capture
 	if !isCapture || start.Schema != "" || len(start.Sets) > 0 {
 		if err := w.startSchema(start); err != nil {
 			return nil, err
@@ -102,31 +121,32 @@ func (w *Workspace) startSchema(start Start) error {
 	if err := w.Doc.open(cmp.Or(start.Schema, assets.DefaultPreset)); err != nil {
 		return err
 	}
-	s, err := applySets(w.Doc.Schema, start.Sets)
-	w.Doc.Schema, w.Doc.undo = s, nil
+	w.Doc.undo = nil
+	edits, err := input.Edits(start.Sets)
+	if err == nil {
+		w.Doc.Schema, err = w.Doc.Schema.Apply(edits...)
+	}
 	return err
 }
 
-func (w *Workspace) startSource(start Start, in *Input) error {
+func (w *Workspace) startSource(start Start, in *input.Input) error {
 	switch {
 	case start.Tap != nil:
 		w.tap = start.Tap
 		w.showCapture(w.TapName(), browseTap(w.tap))
-	case in.Kind == Capture:
+	case in.Kind == input.Capture:
 		w.showCapture(in.Name, browseInput(in, start.Capture))
 	default:
-		source, err := in.Motion(w.Settings)
+		source, err := w.Settings.Source(in)
 		if err != nil {
 			return err
 		}
-		w.showMotion(in.Name, source, in.Kind == Scene)
+		w.showMotion(in.Name, source, in.Kind == input.Scene)
 		return w.Motion.Err
 	}
 	w.Capture.Skip, w.Capture.Filter = start.Skip, start.Filter
-	if start.Filter != "" {
-		if _, err := schema.NewFilter(w.Doc.Schema, start.Filter); err != nil {
-			return err
-		}
+	if _, err := flow.NewDecoder(w.Capture.options(w.Doc.Schema)); err != nil {
+		return err
 	}
 	w.rerun()
 	return nil

@@ -14,6 +14,7 @@ import (
 
 	"bitlens/assets/prereq"
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/input"
 	"bitlens/scenes"
 	"bitlens/scenes/replication"
 )
@@ -86,7 +87,7 @@ func field(t *testing.T, w *Workspace, name string) *schema.Field {
 }
 
 func TestTheFiguresAreThoseOfMeasure(t *testing.T) {
-	in, err := OpenInput(prereq.Corpus(t, "traces/football.csv"), nil, false)
+	in, err := input.Open(prereq.Corpus(t, "traces/football.csv"), nil, false)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -264,7 +265,7 @@ func TestAFindingsFixMakesItGoAway(t *testing.T) {
 }
 
 func TestTheSearchIsAppliedAndComparedWithAPinnedLayout(t *testing.T) {
-	w := start(t, Start{Input: &Input{Name: "crawl"}, Settings: Settings{Duration: 4 * time.Second}})
+	w := start(t, Start{Input: &input.Input{Name: "crawl"}, Settings: Settings{Duration: 4 * time.Second}})
 	w.Pin(true)
 	w.Tuning.MaxError = 0.2
 	w.Tune()
@@ -290,7 +291,7 @@ func TestTheSearchIsAppliedAndComparedWithAPinnedLayout(t *testing.T) {
 }
 
 func TestTheKeyboardSteers(t *testing.T) {
-	w := start(t, Start{Input: &Input{Name: "steer"}})
+	w := start(t, Start{Input: &input.Input{Name: "steer"}})
 	w.Steer(-1, 0)
 	for range 20 {
 		w.Update(0.1)

@@ -82,8 +82,8 @@ func (w *Workspace) EntityName(entity int) string {
 	switch {
 	case w.Motion != nil && entity < len(w.Motion.Info.IDs):
 		return w.Motion.Info.IDs[entity]
-	case w.Capture != nil && w.Capture.at.replay != nil && entity < len(w.Capture.at.replay.State().Live):
-		return w.Capture.at.replay.ID(entity)
+	case w.Capture != nil && w.Capture.at.last.Replay != nil && entity < len(w.Capture.at.last.Replay.State().Live):
+		return w.Capture.at.last.Replay.ID(entity)
 	}
 	return strconv.Itoa(entity)
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"bitlens/inspector/internal/describe"
 )
 
 const (
@@ -93,10 +95,10 @@ func (d *Dissector) Notes() []string {
 	c := &d.census
 	var notes []string
 	if c.unreadable > 0 {
-		notes = append(notes, fmt.Sprintf("left out %s with cut or broken headers; if the snap length cut them, capture again with -s 0", plural(c.unreadable, "frame")))
+		notes = append(notes, fmt.Sprintf("left out %s with cut or broken headers; if the snap length cut them, capture again with -s 0", describe.Count(c.unreadable, "frame")))
 	}
 	if d.fragments.dropped > 0 {
-		note := fmt.Sprintf("left out %s with IP fragments missing", plural(d.fragments.dropped, "datagram"))
+		note := fmt.Sprintf("left out %s with IP fragments missing", describe.Count(d.fragments.dropped, "datagram"))
 		if d.fragments.evicted > 0 {
 			note += fmt.Sprintf(", %d of them at the limit of %d incomplete at once", d.fragments.evicted, maxPartialDatagrams)
 		}
@@ -140,12 +142,12 @@ func (d *Dissector) Contents() string {
 	if c.udp > 0 {
 		kinds["UDP"] = c.udp
 	}
-	parts := []string{plural(c.frames, "frame") + ": " + kinds.list(maxListed, func(kind string, n int) string {
+	parts := []string{describe.Count(c.frames, "frame") + ": " + kinds.list(maxListed, func(kind string, n int) string {
 		return strconv.Itoa(n) + " " + kind
 	})}
 	if c.onPort == 0 && len(c.otherPorts) > 0 {
 		parts = append(parts, fmt.Sprintf("none is on port %d, and the ports present are %s", d.port,
-			c.otherPorts.list(maxListed, func(port uint16, n int) string { return fmt.Sprintf("%d (%s)", port, plural(n, "frame")) })))
+			c.otherPorts.list(maxListed, func(port uint16, n int) string { return fmt.Sprintf("%d (%s)", port, describe.Count(n, "frame")) })))
 	}
 	return strings.Join(append(parts, d.Notes()...), "; ")
 }
@@ -178,11 +180,4 @@ func (t tally[K]) list(most int, label func(K, int) string) string {
 		labels = append(labels, fmt.Sprintf("and %d more", len(names)-most))
 	}
 	return strings.Join(labels, ", ")
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }

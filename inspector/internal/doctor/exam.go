@@ -1,0 +1,42 @@
+package doctor
+
+import (
+	"slices"
+
+	"bitlens/inspector/internal/capture"
+	"bitlens/inspector/internal/flow"
+)
+
+const sampleBytes = 64 << 20 // of huge messages, fewer are kept
+
+// An Exam goes over a whole input: it counts the messages that match the
+// filter, and keeps the first of them for [Diagnose]. The zero value is ready to use.
+type Exam struct {
+	flow.Summary
+	Sample   []Packet
+	Sequence SequenceCounter
+
+	flows map[capture.Flow]int
+	kept  int // bytes in Sample
+}
+
+// Add takes the next message.
+func (e *Exam) Add(m *flow.Message) {
+	if e.Summary.Add(m); !m.Matches {
+		return
+	}
+	if e.flows == nil {
+		e.flows = map[capture.Flow]int{}
+	}
+	number, known := e.flows[m.Flow()]
+	if !known {
+		if number = len(e.flows); number < MaxSequenceFlows {
+			e.flows[m.Flow()] = number
+		}
+	}
+	e.Sequence.Add(number, &m.Values)
+	if len(e.Sample) < MaxPackets && e.kept < sampleBytes {
+		e.Sample = append(e.Sample, Packet{number, slices.Concat(m.Header, m.Data)})
+		e.kept += len(m.Header) + len(m.Data)
+	}
+}

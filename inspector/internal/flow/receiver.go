@@ -1,0 +1,84 @@
+package flow
+
+import (
+	"fmt"
+	"slices"
+
+	"bitlens/codec/schema"
+	"bitlens/inspector/internal/capture"
+	"bitlens/scenes/replication"
+)
+
+// MaxFlows is the limit of flows that have a Receiver. Later ones fail if the
+// schema has baselines, and are otherwise read a packet at a time.
+const MaxFlows = 4096
+
+var errFlowLimit = fmt.Errorf("past the limit of %d flows with baselines; take fewer, as with --port", MaxFlows)
+
+// A Receiver is what one flow's earlier messages have left behind.
+type Receiver struct {
+	layout  Layout
+	history *schema.History     // nil if the schema has no baselines
+	replay  *replication.Replay // nil unless asked for, and if the schema has no motion
+	refused bool                // the flow is past the limit
+}
+
+// newReceiver starts a flow, given how many were seen before it.
+func (l Layout) newReceiver(flow int, replay bool) *Receiver {
+	r := &Receiver{layout: l, refused: flow >= MaxFlows}
+	if l.hasBaselines() {
+		r.history = &schema.History{}
+	}
+	if replay {
+		r.replay = replication.NewReplay(l.Schema)
+	}
+	return r
+}
+
+func (l Layout) hasBaselines() bool {
+	return l.Schema != nil && slices.ContainsFunc(l.Schema.Fields, func(f *schema.Field) bool { return f.Relative != nil })
+}
+
+// Clone returns a Receiver that can go its own way, as a checkpoint does.
+func (r *Receiver) Clone() *Receiver {
+	c := *r
+	if r.history != nil {
+		c.history = r.history.Clone()
+	}
+	if r.replay != nil {
+		c.replay = r.replay.Clone()
+	}
+	return &c
+}
+
+// Receive takes a message whose Data has been changed, in place of the real one.
+func (r *Receiver) Receive(m *Message) {
+	r.layout.decodeData(m)
+	r.take(m)
+}
+
+// open takes the flow's next payload, and fills m with its message.
+func (r *Receiver) open(m *Message, p *capture.Packet) {
+	m.Packet = *p
+	r.layout.Decode(m, p.Data)
+	r.take(m)
+}
+
+// take resolves a decoded message against the flow's past, and adds it to that.
+func (r *Receiver) take(m *Message) {
+	m.Replay, m.Entities = r.replay, nil
+	if len(m.Header) < r.layout.Skip {
+		return
+	}
+	if r.history != nil {
+		if r.refused {
+			m.Fail(errFlowLimit)
+		} else {
+			m.Fail(r.history.Resolve(&m.Values))
+		}
+		m.Unresolved = slices.IndexFunc(m.Values.Entries, func(e schema.Entry) bool { return e.Kind == schema.Unresolved })
+	}
+	if r.replay != nil {
+		m.Entities = r.replay.Apply(&m.Values, m.Seconds())
+	}
+}
