@@ -19,6 +19,9 @@ type packetSink interface {
 	Flush() error
 }
 
+// maxCaptureTime is the last second that a pcap file can hold.
+const maxCaptureTime uint32 = math.MaxUint32
+
 // What a capture says of packets that came with no addresses or times.
 var (
 	madeUpServer = netip.MustParseAddrPort("10.0.0.1:7777")
@@ -45,8 +48,8 @@ func newCaptureSink(w io.Writer, path string) (captureSink, error) {
 }
 
 func (s captureSink) add(p capture.Packet) error {
-	if p.Time < 0 || p.Time > math.MaxUint32 {
-		return fmt.Errorf("time is %g, past a capture's limit of 0 to %d seconds", p.Time, uint32(math.MaxUint32))
+	if p.Time < 0 || p.Time > float64(maxCaptureTime) {
+		return fmt.Errorf("time is %g, past a capture's limit of 0 to %d seconds", p.Time, maxCaptureTime)
 	}
 	at := time.Unix(0, 0).Add(time.Duration(math.Round(p.Time * 1e9)))
 	return s.Write(at, cmp.Or(p.Src, madeUpServer), cmp.Or(p.Dst, madeUpClient), p.Data)

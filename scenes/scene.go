@@ -12,6 +12,7 @@ import (
 
 const (
 	maxSceneEntities = 10_000
+	minFPS           = 0.001
 	maxFPS           = 10_000
 	maxDuration      = 24 * time.Hour
 )
@@ -115,10 +116,10 @@ func (o Options) check() error {
 }
 
 func checkFPS(fps float64) error {
-	if fps >= 0.001 && fps <= maxFPS {
+	if fps >= minFPS && fps <= maxFPS {
 		return nil
 	}
-	return fmt.Errorf("%g frames a second is outside the limit of 0.001 to %d", fps, maxFPS)
+	return fmt.Errorf("%g frames a second is outside the limit of %g to %d", fps, minFPS, maxFPS)
 }
 
 // A stage is a built-in scene as a Source.

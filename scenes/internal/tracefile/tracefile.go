@@ -24,8 +24,9 @@ const (
 	maxColumns   = 1000
 	maxRows      = 6_000_000
 	maxCells     = 50_000_000
-	// maxPreamble is the number of lines within which a trace must begin.
-	maxPreamble = 2000
+	// A trace must begin within this many lines and bytes.
+	maxPreamble      = 2000
+	maxPreambleBytes = 1 << 20
 )
 
 // Options settles what a file leaves open.
@@ -176,11 +177,10 @@ func lines(text string) iter.Seq2[int32, string] {
 
 // preamble returns the lines in which to look for the start of the trace.
 func preamble(text string) []string {
-	const enough = 1 << 20
 	var head []string
 	size := 0
 	for number, line := range lines(text) {
-		if number > maxPreamble || size > enough {
+		if number > maxPreamble || size > maxPreambleBytes {
 			break
 		}
 		head = append(head, line)
