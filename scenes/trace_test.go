@@ -284,3 +284,31 @@ func FuzzReadTrace(f *testing.F) {
 		}
 	})
 }
+
+func TestIDsInACodePageStayDistinct(t *testing.T) {
+	for _, text := range []string{
+		"time,id,x,y\n0,Ren\xe9,1,2\n0,Ren\xe8,3,4\n",
+		"{\"t\":0,\"id\":\"Ren\xe9\",\"x\":1,\"y\":2}\n{\"t\":0,\"id\":\"Ren\xe8\",\"x\":3,\"y\":4}\n",
+	} {
+		if ids := read(t, text).Info().IDs; len(ids) != 2 || ids[0] == ids[1] {
+			t.Errorf("%q has the ids %q", text, ids)
+		}
+	}
+}
+
+func TestMicrosecondsInACodePageAreNotTakenForSeconds(t *testing.T) {
+	for _, micro := range []string{"µ", "\xb5"} {
+		if end := read(t, "time ("+micro+"s),id,x,y\n0,1,1,2\n500,1,3,4\n").Time(1); end != 0.0005 {
+			t.Errorf("with %q the trace lasts %v s", micro, end)
+		}
+	}
+}
+
+func TestUTF16WithoutAMarkIsRefusedByName(t *testing.T) {
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+		text, _ := unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder().String(cleanTrace)
+		if _, err := scenes.ReadTrace(strings.NewReader(text), scenes.TraceOptions{}); !strings.Contains(fmt.Sprint(err), "UTF-16 without a byte order mark") {
+			t.Errorf("got %v", err)
+		}
+	}
+}

@@ -2,6 +2,8 @@ package capture
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"net/netip"
 	"path/filepath"
 	"strings"
@@ -11,6 +13,9 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+
+	"bitlens/inspector/internal/input"
 )
 
 func dumpPaths(t testing.TB) []string {
@@ -40,24 +45,23 @@ func TestEveryDumpGivesItsPayloadsHoweverItIsSaved(t *testing.T) {
 		return func(s string) string { return before + strings.TrimSuffix(s, "\n") + after }
 	}
 	savings := map[string]func(string) string{
-		"as is":         func(s string) string { return s },
-		"crlf":          crlf,
-		"cr":            func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
-		"indented":      func(s string) string { return "    " + strings.ReplaceAll(s, "\n", " \n    ") },
-		"hard spaces":   func(s string) string { return strings.ReplaceAll(s, "  ", "\u00a0 ") },
-		"bom":           between("\ufeff", "\n"),
-		"utf-16le":      in(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)),
-		"utf-16be":      in(unicode.UTF16(unicode.BigEndian, unicode.UseBOM)),
-		"utf-16 no bom": in(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)),
-		"windows-1252":  in(charmap.Windows1252),
-		"sh":            between("$ xxd p.bin\n", "\n$ "),
-		"bash":          between("dev@box:~/game$ cat p.txt\n", "\ndev@box:~/game$ \n"),
-		"zsh":           between("dev@mac game % cat p.txt\n", "\ndev@mac game % "),
-		"powershell":    between("PS C:\\caps> Format-Hex p.bin\n", "\nPS C:\\caps> "),
-		"node":          between("> buf\n", "\n> "),
-		"python":        between(">>> data[0:40]\n", "\n>>> "),
-		"fence":         between("```text\n", "\n```\n"),
-		"message":       between("Here is the packet:\n\n```\n$ cat p\n", "\n```\nAny idea?\n"),
+		"as is":        func(s string) string { return s },
+		"crlf":         crlf,
+		"cr":           func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
+		"indented":     func(s string) string { return "    " + strings.ReplaceAll(s, "\n", " \n    ") },
+		"hard spaces":  func(s string) string { return strings.ReplaceAll(s, "  ", "\u00a0 ") },
+		"bom":          between("\ufeff", "\n"),
+		"utf-16le":     in(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)),
+		"utf-16be":     in(unicode.UTF16(unicode.BigEndian, unicode.UseBOM)),
+		"windows-1252": in(charmap.Windows1252),
+		"sh":           between("$ xxd p.bin\n", "\n$ "),
+		"bash":         between("dev@box:~/game$ cat p.txt\n", "\ndev@box:~/game$ \n"),
+		"zsh":          between("dev@mac game % cat p.txt\n", "\ndev@mac game % "),
+		"powershell":   between("PS C:\\caps> Format-Hex p.bin\n", "\nPS C:\\caps> "),
+		"node":         between("> buf\n", "\n> "),
+		"python":       between(">>> data[0:40]\n", "\n>>> "),
+		"fence":        between("```text\n", "\n```\n"),
+		"message":      between("Here is the packet:\n\n```\n$ cat p\n", "\n```\nAny idea?\n"),
 	}
 	for _, path := range dumpPaths(t) {
 		text, want := string(readFile(t, path)), readLines(t, strings.TrimSuffix(path, ".txt")+".hex")
@@ -67,6 +71,13 @@ func TestEveryDumpGivesItsPayloadsHoweverItIsSaved(t *testing.T) {
 			})
 		}
 		readFrom(iotest.OneByteReader(strings.NewReader(crlf(text))), Options{}).wantHex(t, want...)
+		for _, wide := range []encoding.Encoding{
+			unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), utf32.UTF32(utf32.LittleEndian, utf32.UseBOM),
+		} {
+			if _, err := NewReader(strings.NewReader(in(wide)(text)), Options{}); !errors.Is(err, input.ErrZeros) {
+				t.Errorf("%s as %v: got %v", path, wide, err)
+			}
+		}
 	}
 }
 
@@ -186,5 +197,11 @@ func TestFramesAreFoundInAnyForm(t *testing.T) {
 	read(frame, Options{Format: "frames"}).wantText(t, "game")
 	if got := read(frame, Options{}); len(got.packets) != 1 || !bytes.Equal(got.packets[0].Data, frame) {
 		t.Errorf("raw bytes became %q", got.hex())
+	}
+}
+
+func TestARawPacketThatStartsLikeWideTextStaysRaw(t *testing.T) {
+	for _, data := range []string{"\xff\xfe\x31\x4e", "\xfe\xff\x00\x41\x9c\x12\x77\x40", "P\x00Q\x00R\x00S\x00", "a name of some length" + strings.Repeat("\x00", 20)} {
+		read([]byte(data), Options{}).wantHex(t, fmt.Sprintf("%x", data))
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"bitlens/inspector/internal/capture/dissect"
 	"bitlens/inspector/internal/capture/paste"
 	"bitlens/inspector/internal/capture/pcapfile"
+	"bitlens/inspector/internal/input"
 )
 
 const (
@@ -119,15 +120,15 @@ func openSource(in *bufio.Reader, s settings) (source, error) {
 		return openFile(in, s)
 	case s.form == formatRaw:
 		return newPasteSource(&rawRun{in: in}, s), nil
-	}
-	encoding, isText := textEncoding(head)
-	if s.form == "" && !isText {
+	case hasZerosBetweenLetters(head):
+		return nil, fmt.Errorf("%w, or use --input raw if it is one packet", input.ErrZeros)
+	case s.form == "" && !isText(head):
 		if err := refuseForeign(head); err != nil {
 			return nil, err
 		}
 		return newPasteSource(&rawRun{in: in, guessed: true}, s), nil
 	}
-	text, err := paste.NewReader(decodeText(in, encoding), s.form)
+	text, err := paste.NewReader(in, s.form)
 	if err != nil {
 		return nil, err
 	}

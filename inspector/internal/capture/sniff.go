@@ -10,11 +10,9 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
 
 	"bitlens/inspector/internal/capture/pcapfile"
+	"bitlens/inspector/internal/input"
 )
 
 const (
@@ -28,8 +26,8 @@ const (
 // IsCapture reports whether head, the first few hundred bytes of a file, starts
 // a capture file, compressed data or other bytes that are not text.
 func IsCapture(head []byte) bool {
-	_, isText := textEncoding(head[:min(len(head), headSize)])
-	return hasMagic(head) || !isText
+	head = head[:min(len(head), headSize)]
+	return hasMagic(head) || !isText(head) && !hasZerosBetweenLetters(head)
 }
 
 func hasMagic(head []byte) bool {
@@ -124,36 +122,20 @@ func refuseForeign(head []byte) error {
 	return nil
 }
 
-// textEncoding reports whether head is text, and its encoding if that is wider than UTF-8.
-func textEncoding(head []byte) (encoding.Encoding, bool) {
-	if looksLikeText(head) {
-		return nil, true
-	}
-	for _, wide := range []struct {
-		bom      string
-		encoding encoding.Encoding
-	}{
-		{"\xff\xfe\x00\x00", utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)},
-		{"\x00\x00\xfe\xff", utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)},
-		{"\xff\xfe", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
-		{"\xfe\xff", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
-	} {
-		body, marked := bytes.CutPrefix(head, []byte(wide.bom))
-		text, err := wide.encoding.NewDecoder().Bytes(body)
-		// Most bytes are valid UTF-16, so a raw packet may start like it.
-		const minUnmarked = 16
-		if err == nil && (marked || len(text) >= minUnmarked) && looksLikeText(text) && isMostlyASCII(text) {
-			return wide.encoding, true
-		}
-	}
-	return nil, false
+// isText tells text from a raw packet. One may start like a byte order mark,
+// and most bytes are valid UTF-16, but only text shrinks as ASCII does when decoded.
+func isText(head []byte) bool {
+	text := input.TextOf(head)
+	return looksLikeText(text) && (bytes.HasSuffix(head, text) || 5*len(text) < 4*(len(head)-2))
 }
 
-func decodeText(in io.Reader, wide encoding.Encoding) io.Reader {
-	if wide == nil {
-		return in
-	}
-	return wide.NewDecoder().Reader(in)
+// hasZerosBetweenLetters tells text that must be refused, or it would pass for a raw packet.
+func hasZerosBetweenLetters(head []byte) bool {
+	const enough = 16 // fewer letters could be small numbers, unless they spell hex
+	head = input.TextOf(head)
+	letters := bytes.ReplaceAll(head, []byte{0}, nil)
+	return 5*len(letters) <= 3*len(head) && !bytes.Contains(head, make([]byte, 4)) && looksLikeText(letters) &&
+		(len(letters) >= enough || len(letters) >= 4 && len(bytes.Trim(letters, "0123456789abcdefABCDEF \r\n")) == 0)
 }
 
 // looksLikeText allows for a dump's text column in an old code page, and for a
@@ -182,14 +164,4 @@ func countOddities(b []byte) (controls, invalid int) {
 		b = b[size:]
 	}
 	return controls, invalid
-}
-
-func isMostlyASCII(text []byte) bool {
-	ascii := 0
-	for _, c := range text {
-		if c < utf8.RuneSelf {
-			ascii++
-		}
-	}
-	return ascii*3 >= utf8.RuneCount(text)*2
 }

@@ -3,7 +3,6 @@ package input
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -101,15 +100,11 @@ var (
 	schemaText = regexp.MustCompile(`(?m)^(fields|bit_order)\s*:|^\s*\{[^{}]*"?fields"?\s*:`)
 )
 
-func (in *Input) headText() []byte {
-	return bytes.ReplaceAll(bytes.TrimLeft(in.Head, "\xef\xbb\xbf\xfe\xff"), []byte{0}, nil) // UTF-16 too
-}
-
 // IsLesson tells whether the input is meant as a lesson.
-func (in *Input) IsLesson() bool { return lessonText.Match(in.headText()) }
+func (in *Input) IsLesson() bool { return lessonText.Match(TextOf(in.Head)) }
 
 // IsSchema tells whether the input is meant as a schema.
 func (in *Input) IsSchema() bool {
 	extension := strings.ToLower(filepath.Ext(in.Name))
-	return !in.IsLesson() && (schemaText.Match(in.headText()) || extension == ".yaml" || extension == ".yml")
+	return !in.IsLesson() && (schemaText.Match(TextOf(in.Head)) || extension == ".yaml" || extension == ".yml")
 }

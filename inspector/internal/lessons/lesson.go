@@ -4,6 +4,7 @@
 package lessons
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -11,8 +12,8 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/token"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"bitlens/inspector/internal/input"
 )
 
 // A Lesson is one file.
@@ -20,7 +21,7 @@ type Lesson struct {
 	// Name is what commands and links call it, and Number its place among the built-in ones, or 0.
 	Name   string `yaml:"-"`
 	Number int    `yaml:"-"`
-	// File is the whole text, as UTF-8 with line feeds.
+	// File is the whole text, decoded and with line feeds.
 	File string `yaml:"-"`
 
 	Version string `yaml:"version"`
@@ -94,7 +95,9 @@ func Parse(file string, raw []byte) (*Lesson, error) {
 	if len(raw) > maxText {
 		return nil, fmt.Errorf("%s: the lesson is past the size limit of %d KiB", file, maxText>>10)
 	}
-	raw, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw) // replaces what is invalid
+	if raw = input.TextOf(raw); bytes.IndexByte(raw, 0) >= 0 {
+		return nil, fmt.Errorf("%s: %w", file, input.ErrZeros)
+	}
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(raw))
 	l := &Lesson{Name: strings.TrimSuffix(file[strings.LastIndexAny(file, `/\`)+1:], ".yaml"), File: text}
 	err := unmarshal(text, l)

@@ -14,10 +14,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/input"
 )
 
 const maxLine = 16 << 20 // bytes
@@ -40,53 +38,13 @@ type Line struct {
 // A Reader reads lines for one schema.
 type Reader struct {
 	schema *schema.Schema
-	lines  *bufio.Scanner
+	lines  *input.Lines
 	number int
-	lastCR bool
-	// searched is how much of an unfinished line is known to hold no line end.
-	searched int
 }
 
-// NewReader reads UTF-8 or UTF-16, with any line ends.
+// NewReader reads text with any line ends.
 func NewReader(r io.Reader, s *schema.Schema) *Reader {
-	reader := &Reader{schema: s, lines: bufio.NewScanner(asUTF8(r))}
-	reader.lines.Buffer(make([]byte, 64<<10), maxLine)
-	reader.lines.Split(reader.splitLine)
-	return reader
-}
-
-// asUTF8 relies on JSON beginning with ASCII, so that UTF-16 needs no mark.
-func asUTF8(r io.Reader) io.Reader {
-	in := bufio.NewReader(r)
-	head, _ := in.Peek(2) // the next read fails in the same way
-	order := unicode.LittleEndian
-	switch {
-	case len(head) < 2:
-		return in
-	case head[0] == 0 || string(head) == "\xfe\xff":
-		order = unicode.BigEndian
-	case head[1] != 0 && string(head) != "\xff\xfe":
-		return in
-	}
-	return transform.NewReader(in, unicode.UTF16(order, unicode.UseBOM).NewDecoder())
-}
-
-func (r *Reader) splitLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	start := 0
-	if r.lastCR && len(data) > 0 && data[0] == '\n' {
-		start = 1
-	}
-	from := max(start, r.searched)
-	r.searched = 0
-	if end := bytes.IndexAny(data[from:], "\r\n"); end >= 0 {
-		r.lastCR = data[from+end] == '\r'
-		return from + end + 1, data[start : from+end], nil
-	}
-	if atEOF && len(data) > 0 {
-		return len(data), data[start:], nil
-	}
-	r.searched = len(data)
-	return 0, nil, nil
+	return &Reader{schema: s, lines: input.NewLines(r, maxLine)}
 }
 
 // Next returns the next line that is not blank, or [io.EOF]. With any other
@@ -111,6 +69,9 @@ func (r *Reader) Next() (Line, error) {
 }
 
 func (r *Reader) parse(text []byte) (Line, error) {
+	if bytes.IndexByte(text, 0) >= 0 {
+		return Line{}, input.ErrZeros
+	}
 	if !utf8.Valid(text) {
 		return Line{}, errors.New("this is not UTF-8 text; encode reads JSON Lines saved as UTF-8 or UTF-16")
 	}

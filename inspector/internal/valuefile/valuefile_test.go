@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/input"
 )
 
 func layout(t testing.TB, field string) *schema.Schema {
@@ -46,8 +47,10 @@ func TestFilesAsPeopleSaveThemReadAlike(t *testing.T) {
 		"no last end": strings.TrimSpace(clean),
 	}
 	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
-		for _, mark := range []unicode.BOMPolicy{unicode.UseBOM, unicode.IgnoreBOM} {
-			forms[fmt.Sprint("UTF-16 ", order, mark)], _ = unicode.UTF16(order, mark).NewEncoder().String(forms["CRLF"])
+		forms[fmt.Sprint("UTF-16 ", order)], _ = unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(forms["CRLF"])
+		unmarked, _ := unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder().String(clean)
+		if got, err := readAll(strings.NewReader(unmarked), layout(t, "é")); got != "" || !errors.Is(err, input.ErrZeros) {
+			t.Errorf("UTF-16 with no mark: got %q, %v", got, err)
 		}
 	}
 	for name, text := range forms {

@@ -102,6 +102,7 @@ func TestATeachersFileLoadsHoweverItWasSaved(t *testing.T) {
 
 func TestAFaultInATeachersFileIsNamedBeforeTheLessonStarts(t *testing.T) {
 	for _, c := range [][3]string{
+		{teacherLesson, utf16(teacherLesson)[2:], "UTF-16 without a byte order mark"},
 		{"title:", "titel:", `mine.yaml:2: unknown field "titel"`},
 		{"crawl", "crawll", `page 1: there is no scene or sample "crawll"`},
 		{"{x.step}", "{x.stepp}", `no figure "stepp"`},

@@ -80,7 +80,8 @@ var lastWord = regexp.MustCompile(`(\p{Lu}?\p{Ll}+|\p{Lu}+)\PL*$`)
 
 // timeUnit takes the unit from the column's name, or else from its values.
 func (s *sheet) timeUnit(c *column, values []float64) float64 {
-	if match := lastWord.FindStringSubmatch(c.name); match != nil {
+	title := strings.ReplaceAll(c.name, "\xb5s", "us") // or µs in a code page would pass for seconds
+	if match := lastWord.FindStringSubmatch(title); match != nil {
 		if unit, ok := perSecond[strings.TrimPrefix(strings.ToLower(match[1]), "time")]; ok {
 			return unit
 		}

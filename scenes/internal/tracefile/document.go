@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // maxDepth bounds the nesting of a JSON line.
@@ -34,6 +35,7 @@ func parseDocument(line string) (*document, error) {
 	if start < 0 || !strings.HasPrefix(strings.TrimSpace(line[start+1:]), `"`) {
 		return nil, nil
 	}
+	line = line[:start] + keepBytes(line[start:])
 	decoder := json.NewDecoder(strings.NewReader(line[start:]))
 	decoder.UseNumber()
 	var object map[string]any
@@ -57,6 +59,22 @@ func parseDocument(line string) (*document, error) {
 	}
 	d.fields = d.flatten(nil, "", object, 0)
 	return d, nil
+}
+
+// keepBytes makes each byte that is not UTF-8 the character of its number. The
+// JSON decoder would make them all one character, and so merge ids.
+func keepBytes(object string) string {
+	if utf8.ValidString(object) {
+		return object
+	}
+	var kept []rune
+	for i, r := range object {
+		if !strings.HasPrefix(object[i:], string(r)) {
+			r = rune(object[i])
+		}
+		kept = append(kept, r)
+	}
+	return string(kept)
 }
 
 var errTwoObjects = errors.New("a second object follows the first")

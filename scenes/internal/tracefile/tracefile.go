@@ -11,11 +11,9 @@ import (
 	"io"
 	"iter"
 	"strings"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const (
@@ -101,6 +99,9 @@ func readAtMost(r io.Reader, limit int) ([]byte, error) {
 }
 
 func readSheet(text string, m mapping) (*sheet, error) {
+	if startsWithZeros(text) {
+		return nil, errors.New("this has zero bytes, as UTF-16 without a byte order mark does; save it as UTF-8")
+	}
 	for number, line := range lines(text) {
 		if len(line) > maxLineBytes {
 			return nil, fmt.Errorf("line %d is past the limit of %d MiB a line", number, maxLineBytes>>20)
@@ -123,10 +124,8 @@ func readSheet(text string, m mapping) (*sheet, error) {
 
 // Sniff reports whether the start of a file is meant as a trace.
 func Sniff(head []byte) bool {
-	// A capture may carry a game's JSON, but it has a zero byte early on.
-	const magicBytes = 16
 	text := decodeText(head)
-	if strings.ContainsRune(text[:min(len(text), magicBytes)], 0) {
+	if startsWithZeros(text) {
 		return false
 	}
 	first := preamble(text)
@@ -134,33 +133,21 @@ func Sniff(head []byte) bool {
 	return isTable || hasJSONRecords(first, nil) || isJSONDocument(text)
 }
 
-// decodeText returns UTF-8 with no byte order mark and only \n between lines.
+// startsWithZeros tells what is no text. A capture may carry a game's JSON, but it has a zero byte early on.
+func startsWithZeros(text string) bool {
+	const magicBytes = 16
+	return strings.ContainsRune(text[:min(len(text), magicBytes)], 0)
+}
+
+// decodeText returns text with no byte order mark and only \n between lines.
+// Bytes that are not UTF-8 pass through, so ids in a code page stay distinct.
 func decodeText(data []byte) string {
-	if e := guessEncoding(data); e != nil {
-		if decoded, err := e.NewDecoder().Bytes(data); err == nil {
-			data = decoded
-		}
-	}
+	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // these decoders never fail
 	text := strings.TrimRight(string(data), "\x1a")
 	for _, swap := range [][2]string{{"\ufeff", ""}, {"\r\r\n", "\n"}, {"\r\n", "\n"}, {"\r", "\n"}} {
 		text = strings.ReplaceAll(text, swap[0], swap[1])
 	}
 	return text
-}
-
-// guessEncoding returns nil for UTF-8.
-func guessEncoding(data []byte) encoding.Encoding {
-	switch {
-	case len(data) < 4:
-		return nil
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), data[0] != 0 && data[1] == 0 && data[3] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), data[0] == 0 && data[1] != 0 && data[2] == 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case utf8.Valid(data), bytes.HasPrefix(data, []byte("\ufeff")):
-		return nil
-	}
-	return charmap.Windows1252
 }
 
 // lines numbers the lines of a text from 1.

@@ -9,6 +9,8 @@ import (
 	"net/netip"
 	"slices"
 	"strconv"
+
+	"bitlens/inspector/internal/input"
 )
 
 // MaxPacket is the size limit of one pasted packet, in bytes.
@@ -58,10 +60,10 @@ type Reader struct {
 	form   string
 }
 
-// NewReader reads UTF-8 text in the given form, or if that is "", in the form
+// NewReader reads text in the given form, or if that is "", in the form
 // of its first data line.
 func NewReader(r io.Reader, form string) (*Reader, error) {
-	t := newText(r)
+	t := &text{scanner: input.NewLines(r, maxLine)}
 	forced := form != ""
 	found := detect(t, form)
 	if found.err != nil {

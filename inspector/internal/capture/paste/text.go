@@ -2,13 +2,13 @@ package paste
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
+
+	"bitlens/inspector/internal/input"
 )
 
 // maxLine leaves room for a packet of MaxPacket bytes as spaced hex.
@@ -24,11 +24,8 @@ type line struct {
 
 // A text is the lines of a paste, with what was found wrong or doubtful in them.
 type text struct {
-	scanner  *bufio.Scanner
+	scanner  *input.Lines
 	number   int
-	searched int  // bytes of the current line known to hold no line end
-	afterCR  bool // so that a following LF ends no second line
-	partial  bool // the current line had no line end
 	ahead    []line
 	inFence  bool
 	onlyCode bool // text outside code fences is prose
@@ -38,57 +35,13 @@ type text struct {
 	faults     int
 }
 
-func newText(r io.Reader) *text {
-	t := &text{scanner: bufio.NewScanner(r)}
-	t.scanner.Buffer(make([]byte, 64<<10), maxLine)
-	t.scanner.Split(t.splitLine)
-	return t
-}
-
-// splitLine ends a line at LF, CRLF or CR, without waiting to see what follows a CR.
-func (t *text) splitLine(data []byte, atEOF bool) (int, []byte, error) {
-	skip := 0
-	if t.afterCR && len(data) > 0 && data[0] == '\n' {
-		skip = 1
-	}
-	from := max(skip, min(t.searched, len(data)))
-	if i := indexLineEnd(data[from:]); i >= 0 {
-		end := from + i
-		t.afterCR, t.searched = data[end] == '\r', 0
-		return end + 1, data[skip:end], nil
-	}
-	if atEOF && len(data) > skip {
-		t.partial, t.searched = true, 0
-		return len(data), data[skip:], nil
-	}
-	t.searched = len(data)
-	return 0, nil, nil
-}
-
-// indexLineEnd searches in pieces, so that a text with only one of the two
-// line ends is not searched to its end for the other on every line.
-func indexLineEnd(data []byte) int {
-	const piece = 512
-	for at := 0; at < len(data); at += piece {
-		part := data[at:min(at+piece, len(data))]
-		lf := bytes.IndexByte(part, '\n')
-		if cr := bytes.IndexByte(part, '\r'); cr >= 0 && (lf < 0 || cr < lf) {
-			return at + cr
-		}
-		if lf >= 0 {
-			return at + lf
-		}
-	}
-	return -1
-}
-
 func (t *text) next() (line, bool) {
 	if len(t.ahead) > 0 {
 		l := t.ahead[0]
 		t.ahead = t.ahead[1:]
 		return l, true
 	}
-	if t.scanner.Err() != nil && t.partial || !t.scanner.Scan() || t.partial && t.scanner.Err() != nil {
+	if t.scanner.Err() != nil && t.scanner.Unended || !t.scanner.Scan() || t.scanner.Unended && t.scanner.Err() != nil {
 		return line{}, false
 	}
 	t.number++
