@@ -3,6 +3,7 @@ package schema
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/bits"
 
 	"bitlens/codec"
@@ -19,7 +20,7 @@ func (s *Schema) Decode(p *Packet, data []byte) error {
 	d.r.Reset(data, s.Order)
 	if len(data) > maxPacket {
 		d.fail(s.Root.Fields[0], -1, -1, fmt.Sprintf("the packet is past the limit of %d MiB", maxPacket>>20))
-	} else if d.members(s.Root, nil, -1) {
+	} else if d.run(s.program.Body, -1) {
 		d.rest(-1)
 		p.whole = true
 		return nil
@@ -77,56 +78,65 @@ func (d *decoder) take(f *Field, kind Kind, parent, index, width int) *Entry {
 	return e
 }
 
-func (d *decoder) members(group *Field, taken *Case, parent int) bool {
-	for _, f := range group.Fields {
-		if pos := d.r.Pos(); f.plain && pos+f.Bits <= d.end {
-			e := d.p.push(f, Value, parent, -1, pos, f.Bits)
-			if e.Code = d.r.Uint(f.Bits); e.Code > f.Top {
-				return d.invalid(e)
-			}
-			e.Number = f.Coding.Decode(e.Code)
-		} else if !d.field(f, taken, parent) {
+func (d *decoder) run(steps []*Step, parent int) bool {
+	for _, s := range steps {
+		if !d.step(s, parent, -1) {
 			return false
 		}
 	}
 	return true
 }
 
-func (d *decoder) field(f *Field, taken *Case, parent int) bool {
-	present, err := d.p.allowed(f, taken)
-	if err != nil {
-		return d.fail(f, parent, -1, err.Error())
-	}
-	if present && f.Optional {
-		if !d.need(f, parent, -1, 1) {
-			return false
+// step reads what becomes a child of the entry parent, at an index if that is a list.
+func (d *decoder) step(s *Step, parent, index int) bool {
+	switch f := s.Field; s.Op {
+	case OpWord:
+		return d.word(s, parent)
+	case OpIf:
+		v, ok := d.eval(f, "if", s.Expr, parent, index)
+		return ok && (v == 0 || d.step(s.Body[0], parent, index))
+	case OpFlag:
+		return d.need(f, parent, index, 1) && (d.take(f, Presence, parent, index, 1).Code == 0 || d.step(s.Body[0], parent, index))
+	case OpRepeat:
+		return d.list(s, parent)
+	case OpGroup, OpSwitch:
+		return d.group(s, parent, index)
+	case OpData:
+		return d.data(s, parent, index)
+	case OpDifference:
+		return d.difference(s, parent)
+	case OpAlign:
+		width := (f.Bits - d.r.Pos()%f.Bits) % f.Bits
+		return d.need(f, parent, index, width) && d.take(f, Padding, parent, index, width) != nil
+	case OpCompute:
+		v, ok := d.eval(f, "value", s.Expr, parent, index)
+		if ok {
+			e := d.take(f, Value, parent, index, 0)
+			e.Code, e.Number = uint64(v), float64(v)
+			d.p.remember(f, e.Code)
 		}
-		present = d.take(f, Presence, parent, -1, 1).Code == 1
+		return ok
+	default:
+		return d.code(f, parent, index)
 	}
-	switch {
-	case !present:
-		d.p.forget(f)
-		return true
-	case f.Repeat != nil:
-		return d.list(f, parent)
-	}
-	return d.value(f, parent, -1)
 }
 
-func (d *decoder) list(f *Field, parent int) bool {
-	toEnd, count := f.Repeat.toEnd(), int64(0)
-	if !toEnd {
-		var ok bool
-		if count, ok = d.amount(f, "repeat", f.Repeat, parent, -1); !ok {
+func (d *decoder) list(s *Step, parent int) bool {
+	f, count, ok := s.Field, int64(math.MaxInt64), true
+	if s.Expr != nil {
+		if count, ok = d.amount(f, "repeat", s.Expr, parent, -1); !ok {
 			return false
 		}
 	}
-	list, ok := d.open(f, List, parent, -1), true
-	for i := d.rows(f, list, count); ok && (int64(i) < count || toEnd && d.left() >= d.padding); i++ {
+	list, i := d.open(f, List, parent, -1), 0
+	if s.words {
+		i = d.records(s, list, count)
+	}
+	for ; ok && int64(i) < count && d.left() >= s.Padding; i++ {
 		start := d.r.Pos()
-		if len(d.p.Entries) > maxEntries {
+		if d.p.forget(s); len(d.p.Entries) > maxEntries {
 			ok = d.fail(f, list, i, fmt.Sprintf("the packet is past the limit of %d values", maxEntries))
-		} else if ok = d.value(f, list, i); ok && d.r.Pos() == start {
+		} else if ok = d.step(s.Body[0], list, i); ok && d.r.Pos() == start {
 			if d.empty++; d.empty > maxEmptyRecords {
 				ok = d.fail(f, list, i, fmt.Sprintf("the packet is past the limit of %d records of no width", maxEmptyRecords))
 			}
@@ -135,24 +145,27 @@ func (d *decoder) list(f *Field, parent int) bool {
 	return d.close(list, ok)
 }
 
+func (d *decoder) eval(f *Field, key string, e *Expr, parent, index int) (int64, bool) {
+	v, err := d.p.eval(key, e)
+	return v, err == nil || d.fail(f, parent, index, err.Error())
+}
+
 // amount evaluates a count or a size.
 func (d *decoder) amount(f *Field, key string, e *Expr, parent, index int) (int64, bool) {
-	v, err := d.p.eval(key, e)
-	if err != nil {
-		return 0, d.fail(f, parent, index, err.Error())
-	}
+	v, ok := d.eval(f, key, e, parent, index)
 	if v < 0 {
 		return 0, d.fail(f, parent, index, fmt.Sprintf("%s: %s is %d, below 0", key, e, v))
 	}
-	return v, true
+	return v, ok
 }
 
 // size returns the bytes that a sized field takes, if they are there.
-func (d *decoder) size(f *Field, parent, index int) (int, bool) {
-	if f.Size.toEnd() {
+func (d *decoder) size(s *Step, parent, index int) (int, bool) {
+	f := s.Field
+	if s.Size.toEnd() {
 		return d.left() / 8, true
 	}
-	size, ok := d.amount(f, "size", f.Size, parent, index)
+	size, ok := d.amount(f, "size", s.Size, parent, index)
 	if ok && size > int64(d.left()/8) {
 		return 0, d.fail(f, parent, index, fmt.Sprintf("needs %d bytes, %d left", size, d.left()/8))
 	}
@@ -173,47 +186,24 @@ func (d *decoder) close(entry int, ok bool) bool {
 	return ok
 }
 
-func (d *decoder) value(f *Field, parent, index int) bool {
-	switch f.Shape {
-	case Group:
-		return d.group(f, parent, index)
-	case Data:
-		return d.data(f, parent, index)
-	case Align:
-		width := (f.Bits - d.r.Pos()%f.Bits) % f.Bits
-		return d.need(f, parent, index, width) && d.take(f, Padding, parent, index, width) != nil
-	case Computed:
-		v, err := d.p.eval("value", f.Value)
-		if err != nil {
-			return d.fail(f, parent, index, err.Error())
-		}
-		e := d.take(f, Value, parent, index, 0)
-		e.Code, e.Number, d.p.values[f.Index] = uint64(v), float64(v), v
-		return true
-	}
-	if f.Relative != nil {
-		return d.relative(f, parent)
-	}
-	return d.code(f, parent, index)
-}
-
-func (d *decoder) group(f *Field, parent, index int) bool {
-	taken, err := d.p.branch(f)
+func (d *decoder) group(s *Step, parent, index int) bool {
+	f := s.Field
+	members, err := d.p.members(s)
 	if err != nil {
 		return d.fail(f, parent, index, err.Error())
 	}
-	if f.Size == nil {
+	if s.Size == nil {
 		record := d.open(f, Record, parent, index)
-		return d.close(record, d.members(f, taken, record))
+		return d.close(record, d.run(members, record))
 	}
-	size, ok := d.size(f, parent, index)
+	size, ok := d.size(s, parent, index)
 	if !ok {
 		return false
 	}
 	end, padding := d.end, d.padding
 	d.end, d.padding = d.r.Pos()+size*8, 8
 	record := d.open(f, Record, parent, index)
-	if ok = d.members(f, taken, record); ok {
+	if ok = d.run(members, record); ok {
 		d.rest(record)
 	}
 	d.end, d.padding = end, padding
@@ -288,21 +278,18 @@ func (f *Field) refusal(code uint64) string {
 	return fmt.Sprintf("code %d is above the highest, %d", code, f.Top)
 }
 
-func (d *decoder) relative(f *Field, parent int) bool {
-	r := f.Relative
-	if r.Flag {
+func (d *decoder) difference(s *Step, parent int) bool {
+	f, r := s.Field, s.Field.Relative
+	if s.Body != nil {
 		if !d.need(f, parent, -1, 1) {
 			return false
 		}
 		if d.take(f, DeltaFlag, parent, -1, 1).Code == 0 {
-			return d.code(f, parent, -1)
+			return d.run(s.Body, parent)
 		}
 	}
-	baseline, err := d.p.eval("baseline", r.Baseline)
-	if err != nil {
-		return d.fail(f, parent, -1, err.Error())
-	}
-	if !d.need(f, parent, -1, r.Bits) {
+	baseline, ok := d.eval(f, "baseline", s.Expr, parent, -1)
+	if !ok || !d.need(f, parent, -1, r.Bits) {
 		return false
 	}
 	e := d.take(f, Unresolved, parent, -1, r.Bits)
@@ -314,11 +301,12 @@ func (d *decoder) relative(f *Field, parent int) bool {
 	return true
 }
 
-func (d *decoder) data(f *Field, parent, index int) bool {
+func (d *decoder) data(s *Step, parent, index int) bool {
+	f := s.Field
 	size := d.left() / 8
-	if f.Size != nil {
+	if s.Size != nil {
 		var ok bool
-		if size, ok = d.size(f, parent, index); !ok {
+		if size, ok = d.size(s, parent, index); !ok {
 			return false
 		}
 	}
@@ -329,7 +317,7 @@ func (d *decoder) data(f *Field, parent, index int) bool {
 			d.p.blob = append(d.p.blob, byte(b))
 		}
 	}
-	if f.Size != nil {
+	if s.Size != nil {
 		d.r.Skip(start + size*8 - d.r.Pos())
 	} else if !ended {
 		return d.fail(f, parent, index, fmt.Sprintf("the string has no terminator in the %d bytes left", size))

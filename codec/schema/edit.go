@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"bitlens/codec/internal/yamldoc"
 )
 
 // An Edit sets one key of a schema. Its Path is a field and a key, as in x.bits
@@ -41,8 +43,7 @@ func (s *Schema) Apply(edits ...Edit) (*Schema, error) {
 	if len(edits) == 0 {
 		return s, nil
 	}
-	text, style := normalize(s.text)
-	doc := &document{text: text, root: s.tree}
+	doc := new(s.doc)
 	var made []string
 	for _, edit := range edits {
 		if err := s.apply(doc, edit); err != nil {
@@ -50,30 +51,30 @@ func (s *Schema) Apply(edits ...Edit) (*Schema, error) {
 		}
 		made = append(made, edit.String())
 	}
-	raw, err := style.restore(doc.text)
+	raw, err := doc.Bytes()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.file, err)
 	}
-	edited, err := compile(s.file, raw, doc.root)
+	edited, err := compile(s.file, raw, *doc)
 	if err != nil {
 		return nil, fmt.Errorf("setting %s: %w", strings.Join(made, ", "), err)
 	}
 	return edited, nil
 }
 
-func (s *Schema) apply(doc *document, edit Edit) error {
+func (s *Schema) apply(doc *yamldoc.Document, edit Edit) error {
 	if strings.ContainsAny(edit.Value, "\r\n") {
 		return errors.New("a value must be on one line")
 	}
 	if edit.Path == "fields.add" {
-		return doc.appendField(edit.Value)
+		return doc.AppendField(nil, edit.Value)
 	}
 	if name, ok := strings.CutSuffix(edit.Path, ".fields.add"); ok {
 		group, err := s.Find(name)
 		if err != nil {
 			return err
 		}
-		return doc.appendMember(group.route, edit.Value)
+		return doc.AppendField(group.route, edit.Value)
 	}
 	dot := strings.LastIndex(edit.Path, ".")
 	key := edit.Path[dot+1:]
@@ -84,7 +85,7 @@ func (s *Schema) apply(doc *document, edit Edit) error {
 		if !slices.Contains(topKeys, key) {
 			return fmt.Errorf("there is no top-level key %q%s (a field's key is FIELD.KEY, as in x.bits)", key, suggest(key, topKeys))
 		}
-		return doc.set(nil, key, edit.Value)
+		return doc.Set(nil, key, edit.Value)
 	}
 	name, inRelative := strings.CutSuffix(edit.Path[:dot], ".relative")
 	f, err := s.Find(name)
@@ -92,29 +93,30 @@ func (s *Schema) apply(doc *document, edit Edit) error {
 		return err
 	}
 	if inRelative {
-		return doc.set(append(slices.Clip(f.route), "relative"), key, edit.Value)
+		return doc.Set(append(slices.Clip(f.route), "relative"), key, edit.Value)
 	}
-	if err := doc.set(f.route, key, edit.Value); err != nil || edit.Value == "" {
+	if err := doc.Set(f.route, key, edit.Value); err != nil || edit.Value == "" {
 		return err
 	}
-	return doc.displace(f.route, key)
+	return displace(doc, f.route, key)
 }
 
 // displace removes the keys that say the same thing as a new one in another
 // way, and keeps the other bound when a range becomes min and max.
-func (d *document) displace(route []string, key string) error {
-	field, err := d.mapping(route)
+func displace(d *yamldoc.Document, route []string, key string) error {
+	field, err := d.Mapping(route)
 	if err != nil {
 		return err
 	}
 	k := &keys{node: field}
+	t := descriptors[k.text("type")]
 	var stale []string
 	switch key {
 	case "type":
-		if t, ok := fieldTypes[k.text("type")]; ok {
-			for _, p := range field.pairs {
-				if !slices.Contains(t.keys, p.key.text) && !slices.Contains(fieldKeys, p.key.text) {
-					stale = append(stale, p.key.text)
+		if t != nil {
+			for _, p := range field.Pairs {
+				if !slices.Contains(t.keys, p.Key.Text) && !slices.Contains(fieldKeys, p.Key.Text) {
+					stale = append(stale, p.Key.Text)
 				}
 			}
 		}
@@ -126,10 +128,10 @@ func (d *document) displace(route []string, key string) error {
 			if key == "max" {
 				other, bound = "min", -bound
 			}
-			err = d.set(route, other, formatNumber(bound))
+			err = d.Set(route, other, formatNumber(bound))
 		}
 	case "bits":
-		if stale = []string{"resolution", "varint"}; k.text("type") != "quantized" {
+		if stale = []string{"resolution", "varint"}; t == nil || !slices.Contains(t.keys, "range") {
 			stale = append(stale, "min", "max")
 		}
 	case "resolution", "varint":
@@ -137,7 +139,7 @@ func (d *document) displace(route []string, key string) error {
 	}
 	for _, key := range stale {
 		if err == nil && k.has(key) {
-			err = d.set(route, key, "")
+			err = d.Set(route, key, "")
 		}
 	}
 	return err

@@ -17,11 +17,11 @@ func (s *Schema) Encode(p *Packet, h *History) ([]byte, error) {
 	p.sizes = p.sizes[:0]
 	// A size comes before the group that it measures, so a pass that finds one
 	// wrong is run again. Nested varint sizes take a pass for each level.
-	for range maxNesting {
+	for range maxPasses {
 		p.resetValues(s)
 		p.writer.Reset(s.Order)
 		c := encoder{s: s, p: p, w: &p.writer, history: h, record: -1}
-		if !c.members(s.Root, nil, -1, 0, len(p.Entries)) {
+		if !c.members(s.program.Body, -1, 0, len(p.Entries)) {
 			return nil, c.err
 		}
 		if !c.again {
@@ -31,6 +31,8 @@ func (s *Schema) Encode(p *Packet, h *History) ([]byte, error) {
 	}
 	return nil, &PacketError{Path: s.Name, Message: "the sizes of its groups depend on each other and never settle"}
 }
+
+const maxPasses = 64 // no schema nests deeper
 
 // An encoder's methods return false once it has failed.
 type encoder struct {
@@ -81,92 +83,127 @@ func zeros(w *codec.Writer, bits int) {
 	}
 }
 
-// members writes a group from the entries in [next, end).
-func (c *encoder) members(group *Field, taken *Case, parent, next, end int) bool {
-	entries := c.p.Entries[:end]
-	for _, f := range group.Fields {
-		if f.plain && next < end {
-			if e := &entries[next]; e.Field == f && e.Code <= f.Top {
-				c.w.Uint(e.Code, f.Bits)
-				next++
-				continue
+// members writes the steps of a group from the entries in [next, end).
+func (c *encoder) members(steps []*Step, parent, next, end int) bool {
+	next, ok := c.run(steps, steps, parent, next, end)
+	if ok {
+		next, ok = c.skip(steps, parent, next, end)
+	}
+	return ok && (next == end || c.fail(c.p.Entries[next].Field, parent, "was added twice, or out of the schema's order"))
+}
+
+// run writes some of the steps that a group has taken, and returns the entry after theirs.
+func (c *encoder) run(steps, taken []*Step, parent, next, end int) (int, bool) {
+	entries, ok := c.p.Entries[:end], true
+	for i := 0; ok && i < len(steps); i++ {
+		s, given := steps[i], -1
+		if s.Op == OpWord {
+			if word, whole := s.pack(entries[next:]); whole {
+				c.w.Uint(word, s.Bits)
+				next += len(s.Body)
+			} else {
+				next, ok = c.run(s.Body, taken, parent, next, end)
 			}
+			continue
 		}
-		next = skipLayout(entries, next)
-		given := -1
-		if next < end && entries[next].Field == f {
+		if next < end && (entries[next].Field != s.Field || entries[next].Kind != Value) {
+			next, ok = c.skip(taken, parent, next, end)
+		}
+		if next < end && entries[next].Field == s.Field {
 			given, next = next, entries[next].End
 		}
-		if !c.field(f, taken, parent, given, next, end) {
-			return false
+		ok = ok && c.step(s, parent, given, next, end)
+	}
+	return next, ok
+}
+
+// skip passes over what a decoded packet holds besides values, and over the values of cases that were not taken.
+func (c *encoder) skip(taken []*Step, parent, next, end int) (int, bool) {
+	for ; next < end; next = c.p.Entries[next].End {
+		switch e := &c.p.Entries[next]; {
+		case e.Kind == Presence || e.Kind == DeltaFlag || e.Kind == Padding || e.Kind == Unread:
+		case e.Field.Case == nil || len(taken) > 0 && e.Field.Case == taken[0].Field.Case:
+			return next, true
+		case !e.Field.hasTwin(taken) && !c.leaveOut(e.Field, parent):
+			return next, false
 		}
 	}
-	if next = skipLayout(entries, next); next < end {
-		return c.fail(entries[next].Field, parent, "was added twice, or out of the schema's order")
-	}
-	return true
-}
-
-// skipLayout passes over what a decoded packet holds besides values.
-func skipLayout(entries []Entry, i int) int {
-	for i < len(entries) && slices.Contains([]Kind{Presence, DeltaFlag, Padding, Unread}, entries[i].Kind) {
-		i++
-	}
-	return i
-}
-
-// field writes f from entry given, or from nothing if that is -1. Its later
-// siblings are in [next, end).
-func (c *encoder) field(f *Field, taken *Case, parent, given, next, end int) bool {
-	present, err := c.p.allowed(f, taken)
-	if err != nil {
-		return c.fail(f, parent, "%v", err)
-	}
-	if !present && given >= 0 && !c.p.Lenient && f.Shape != Computed && !f.hasTwin(taken) {
-		return c.fail(f, parent, "has a value, but its if, case or mask leaves it out; remove the value, or change the fields before it")
-	}
-	if present && f.Optional {
-		present = given >= 0
-		c.w.Bool(present)
-	}
-	switch {
-	case !present:
-		c.p.forget(f)
-		return true
-	case f.Repeat != nil:
-		return c.list(f, parent, given)
-	case f.Type == "mask":
-		return c.code(f, parent, c.mask(f, given, next, end))
-	case f.Counts != nil:
-		return c.count(f, parent, given, next)
-	}
-	return c.value(f, parent, given)
+	return next, true
 }
 
 // hasTwin tells whether the case that was taken has a field of f's name. JSON
 // cannot say which of them it means, so it gives the value to both.
-func (f *Field) hasTwin(taken *Case) bool {
-	return f.Case != taken && slices.ContainsFunc(f.Parent.Fields, func(g *Field) bool {
-		return g.Case == taken && g.Name == f.Name
+func (f *Field) hasTwin(taken []*Step) bool {
+	return len(taken) > 0 && slices.ContainsFunc(f.Parent.Fields, func(g *Field) bool {
+		return g.Case == taken[0].Field.Case && g.Name == f.Name
 	})
 }
 
-func (c *encoder) list(f *Field, parent, given int) bool {
-	if !f.Repeat.toEnd() {
-		want, err := c.p.eval("repeat", f.Repeat)
-		if err != nil {
-			return c.fail(f, parent, "%v", err)
+// leaveOut fails for a value that would be lost.
+func (c *encoder) leaveOut(f *Field, parent int) bool {
+	return c.p.Lenient || f.Shape == Computed ||
+		c.fail(f, parent, "has a value, but its if, case or mask leaves it out; remove the value, or change the fields before it")
+}
+
+// step writes from entry given, or from nothing if that is -1. The field's later
+// siblings are in [next, end).
+func (c *encoder) step(s *Step, parent, given, next, end int) bool {
+	switch f := s.Field; {
+	case s.Op == OpIf:
+		if v, ok := c.eval(f, "if", s.Expr, parent); v == 0 {
+			return ok && (given < 0 || c.leaveOut(f, parent))
 		}
-		if got := c.repeats(given); got != want {
-			return c.fail(f, parent, "has %d items, but repeat: %s is %d", got, f.Repeat, want)
+		return c.step(s.Body[0], parent, given, next, end)
+	case s.Op == OpFlag:
+		c.w.Bool(given >= 0)
+		return given < 0 || c.step(s.Body[0], parent, given, next, end)
+	case s.Op == OpRepeat:
+		return c.list(s, parent, given)
+	case s.Op == OpGroup || s.Op == OpSwitch:
+		return c.group(s, parent, given)
+	case s.Op == OpAlign:
+		align(c.w, f.Bits)
+		return true
+	case s.Op == OpCompute:
+		v, ok := c.eval(f, "value", s.Expr, parent)
+		c.p.remember(f, uint64(v))
+		return ok
+	case s.Origin == Presents:
+		return c.code(f, parent, c.mask(s, given, next, end))
+	case s.Origin == Length:
+		return c.count(f, parent, given, next)
+	case s.Origin == Constant && given < 0:
+		return c.code(f, parent, *f.Const)
+	case given < 0 || c.p.Entries[given].Kind == Unresolved:
+		return c.fail(f, parent, "has no value; give it one")
+	case s.Op == OpData:
+		return c.data(s, parent, c.p.Bytes(&c.p.Entries[given]))
+	case s.Op == OpDifference:
+		return c.difference(s, parent, c.p.Entries[given].Code)
+	default:
+		return c.code(f, parent, c.p.Entries[given].Code)
+	}
+}
+
+func (c *encoder) eval(f *Field, key string, e *Expr, parent int) (int64, bool) {
+	v, err := c.p.eval(key, e)
+	return v, err == nil || c.fail(f, parent, "%v", err)
+}
+
+func (c *encoder) list(s *Step, parent, given int) bool {
+	if s.Expr != nil {
+		want, ok := c.eval(s.Field, "repeat", s.Expr, parent)
+		if got := c.repeats(given); !ok || got != want {
+			return ok && c.fail(s.Field, parent, "has %d items, but repeat: %s is %d", got, s.Expr, want)
 		}
 	}
-	if given < 0 || f.table != nil && c.rows(f.table, given) {
+	if given < 0 || s.words && c.records(s, given) {
 		return true
 	}
 	outer := c.record
 	for i, n := given+1, 0; i < c.p.Entries[given].End; i, n = c.p.Entries[i].End, n+1 {
-		if c.record = n; !c.value(f, given, i) {
+		c.p.forget(s)
+		if c.record = n; !c.step(s.Body[0], given, i, 0, 0) {
 			return false
 		}
 	}
@@ -174,84 +211,60 @@ func (c *encoder) list(f *Field, parent, given int) bool {
 	return true
 }
 
-func (c *encoder) value(f *Field, parent, given int) bool {
-	switch {
-	case f.Shape == Group:
-		return c.group(f, parent, given)
-	case f.Shape == Align:
-		align(c.w, f.Bits)
-		return true
-	case f.Shape == Computed:
-		v, err := c.p.eval("value", f.Value)
-		c.p.values[f.Index] = v
-		return err == nil || c.fail(f, parent, "%v", err)
-	case given < 0 && f.Const != nil:
-		return c.code(f, parent, *f.Const)
-	case given < 0 || c.p.Entries[given].Kind == Unresolved:
-		return c.fail(f, parent, "has no value; give it one")
-	case f.Shape == Data:
-		return c.data(f, parent, c.p.Bytes(&c.p.Entries[given]))
-	case f.Relative != nil:
-		return c.relative(f, parent, c.p.Entries[given].Code)
-	}
-	return c.code(f, parent, c.p.Entries[given].Code)
-}
-
-func (c *encoder) group(f *Field, parent, given int) bool {
-	taken, err := c.p.branch(f)
+func (c *encoder) group(s *Step, parent, given int) bool {
+	members, err := c.p.members(s)
 	if err != nil {
-		return c.fail(f, parent, "%v", err)
+		return c.fail(s.Field, parent, "%v", err)
 	}
 	start, self, next, end := c.w.Len(), parent, 0, 0
 	if given >= 0 {
 		self, next, end = given, given+1, c.p.Entries[given].End
 	}
-	if !c.members(f, taken, self, next, end) {
-		return false
-	}
-	return f.Size == nil || c.fill(f, parent, start)
+	return c.members(members, self, next, end) && (s.Size == nil || c.fill(s, parent, start))
 }
 
 // fill pads a sized group, begun at the bit start, to its size.
-func (c *encoder) fill(f *Field, parent, start int) bool {
+func (c *encoder) fill(s *Step, parent, start int) bool {
 	zeros(c.w, -(c.w.Len()-start)&7)
 	got := int64(c.w.Len()-start) / 8
-	if i := slices.IndexFunc(c.pending, func(s pendingSize) bool { return s.field == f.Size.Field }); i >= 0 {
+	if i := slices.IndexFunc(c.pending, func(p pendingSize) bool { return p.field == s.Size.Field }); i >= 0 {
 		slot := &c.p.sizes[c.pending[i].slot]
 		c.again, *slot = c.again || *slot != got, got
 		c.pending = slices.Delete(c.pending, i, i+1)
 		return true
 	}
-	want, ok := c.size(f, parent, got)
+	want, ok := c.size(s, parent, got)
 	zeros(c.w, int(want-got)*8)
 	return ok
 }
 
 // size returns the bytes that a field must fill, which may be more than it has.
-func (c *encoder) size(f *Field, parent int, got int64) (int64, bool) {
-	if f.Size.toEnd() {
+func (c *encoder) size(s *Step, parent int, got int64) (int64, bool) {
+	f := s.Field
+	if s.Size.toEnd() {
 		return got, true
 	}
-	want, err := c.p.eval("size", f.Size)
+	want, ok := c.eval(f, "size", s.Size, parent)
 	switch {
-	case err != nil:
-		return got, c.fail(f, parent, "%v", err)
+	case !ok:
+		return got, false
 	case want > maxPacket-int64(c.w.Len()/8):
-		return got, c.fail(f, parent, "size: %s is %d, past the limit of %d MiB for a packet", f.Size, want, maxPacket>>20)
+		return got, c.fail(f, parent, "size: %s is %d, past the limit of %d MiB for a packet", s.Size, want, maxPacket>>20)
 	case got > want || got < want && f.Shape == Data && f.Terminator < 0:
-		return got, c.fail(f, parent, "has %d bytes, but size: %s is %d", got, f.Size, want)
+		return got, c.fail(f, parent, "has %d bytes, but size: %s is %d", got, s.Size, want)
 	}
 	return want, true
 }
 
-func (c *encoder) data(f *Field, parent int, data []byte) bool {
+func (c *encoder) data(s *Step, parent int, data []byte) bool {
+	f := s.Field
 	size := int64(len(data)) + truth(f.Terminator >= 0)
 	if f.Terminator >= 0 && bytes.IndexByte(data, byte(f.Terminator)) >= 0 {
 		return c.fail(f, parent, "holds its own terminator, byte %d; remove that", f.Terminator)
 	}
-	if f.Size != nil {
+	if s.Size != nil {
 		var ok bool
-		if size, ok = c.size(f, parent, int64(len(data))); !ok {
+		if size, ok = c.size(s, parent, int64(len(data))); !ok {
 			return false
 		}
 	}
@@ -277,29 +290,29 @@ func (c *encoder) code(f *Field, parent int, code uint64) bool {
 	return true
 }
 
-// relative writes a difference if there is a baseline and it fits, else the whole code.
-func (c *encoder) relative(f *Field, parent int, code uint64) bool {
-	r := f.Relative
-	baseline, err := c.p.eval("baseline", r.Baseline)
-	if err != nil {
-		return c.fail(f, parent, "%v", err)
+// difference writes a difference if there is a baseline and it fits, else the whole code.
+func (c *encoder) difference(s *Step, parent int, code uint64) bool {
+	f, r := s.Field, s.Field.Relative
+	baseline, ok := c.eval(f, "baseline", s.Expr, parent)
+	if !ok {
+		return false
 	}
 	entity := int64(c.record)
 	if f.id != nil {
-		entity = c.p.values[f.id.Index]
+		entity = c.p.values[f.id.slot]
 	}
 	seq := c.s.Seq
-	base, known := c.history.code(c.history.earlier(seq, c.p.values[seq.Index], baseline), f, entity)
+	base, known := c.history.code(c.history.earlier(seq, c.p.values[seq.slot], baseline), f, entity)
 	difference := codec.Signed(code-base, f.Bits)
 	fits := known && code <= f.Top && codec.Signed(uint64(difference), r.Bits) == difference
-	if r.Flag {
+	if s.Body != nil {
 		c.w.Bool(fits)
 	}
 	switch {
 	case fits:
 		c.w.Int(difference, r.Bits)
 		return true
-	case r.Flag:
+	case s.Body != nil:
 		return c.code(f, parent, code)
 	case known:
 		return c.fail(f, parent, "differs from packet %d by %d codes, too many for %d bits; widen relative.bits or add flag: true", baseline, difference, r.Bits)

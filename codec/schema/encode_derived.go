@@ -5,12 +5,12 @@ import "slices"
 // This file works out masks, counts and sizes from the values that follow them.
 
 // mask sets the bits of the fields that have values, and keeps any given bits that no field claims.
-func (c *encoder) mask(f *Field, given, next, end int) (code uint64) {
+func (c *encoder) mask(s *Step, given, next, end int) (code uint64) {
 	if given >= 0 {
-		code = c.p.Entries[given].Code &^ f.claimed
+		code = c.p.Entries[given].Code & s.Spare
 	}
 	for i := next; i < end; i = c.p.Entries[i].End {
-		if member := c.p.Entries[i].Field; member != nil && member.Mask == f {
+		if member := c.p.Entries[i].Field; member != nil && member.Mask == s.Field {
 			code |= 1 << member.MaskBit
 		}
 	}
@@ -42,7 +42,7 @@ func (c *encoder) count(f *Field, parent, given, next int) bool {
 		code, _ := f.Coding.Encode(0)
 		return c.code(f, parent, code)
 	}
-	return c.value(f, parent, given)
+	return c.code(f, parent, c.p.Entries[given].Code)
 }
 
 // length returns what entry i needs the field counter to be, if it depends on it.

@@ -18,24 +18,35 @@ func (e *PacketError) Error() string {
 	return fmt.Sprintf("%s at bit %d: %s", e.Path, e.Bit, e.Message)
 }
 
-// textError is a fault in a schema's text.
-type textError struct {
-	file    string
-	line    int
-	field   string
-	message string
+// An Error is one fault in a schema's text.
+type Error struct {
+	File         string
+	Line, Column int    // from 1; the column counts characters
+	Path         string // of the field, or empty
+	Message      string
+	Hint         string // what to do, or empty
 }
 
-func (e *textError) Error() string {
-	where := fmt.Sprintf("%s:%d: ", e.file, max(e.line, 1))
-	if e.field != "" {
-		where += e.field + ": "
+func (e *Error) Error() string {
+	text := fmt.Sprintf("%s:%d: ", e.File, e.Line)
+	if e.Path != "" {
+		text += e.Path[strings.LastIndex(e.Path, ".")+1:] + ": "
 	}
-	return where + e.message
+	if text += e.Message; e.Hint != "" {
+		text += "; " + e.Hint
+	}
+	return text
 }
 
-func errorAt(line int, format string, args ...any) error {
-	return &textError{line: line, message: fmt.Sprintf(format, args...)}
+// Errors are all the faults of a schema, in the order of its text.
+type Errors []*Error
+
+func (list Errors) Error() string {
+	lines := make([]string, len(list))
+	for i, e := range list {
+		lines[i] = e.Error()
+	}
+	return strings.Join(lines, "\n")
 }
 
 // suggest ends a message about an unknown word with the nearest known one, or with them all.

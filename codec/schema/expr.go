@@ -53,12 +53,12 @@ func (e *Expr) perPacket() bool {
 	return e == nil || (e.Field == nil || e.Field.Record() == nil) && e.X.perPacket() && e.Y.perPacket()
 }
 
-func compileExpr(text string, user *Field) (*Expr, error) {
+func (c *checker) compileExpr(text string, user *Field) (*Expr, error) {
 	syntax, err := parseSyntax(text)
 	if err != nil {
 		return nil, err
 	}
-	e, err := compileNode(syntax, user)
+	e, err := c.compileNode(syntax, user)
 	if err != nil {
 		return nil, err
 	}
@@ -66,10 +66,10 @@ func compileExpr(text string, user *Field) (*Expr, error) {
 	return e, nil
 }
 
-func compileNode(syntax ast.Expr, user *Field) (*Expr, error) {
+func (c *checker) compileNode(syntax ast.Expr, user *Field) (*Expr, error) {
 	switch n := syntax.(type) {
 	case *ast.ParenExpr:
-		return compileNode(n.X, user)
+		return c.compileNode(n.X, user)
 	case *ast.BasicLit:
 		v, err := strconv.ParseUint(n.Value, 0, 64)
 		if err != nil {
@@ -80,27 +80,27 @@ func compileNode(syntax ast.Expr, user *Field) (*Expr, error) {
 		if !slices.Contains([]token.Token{token.NOT, token.SUB, token.ADD, token.XOR}, n.Op) {
 			return nil, errOperand
 		}
-		x, err := compileNode(n.X, user)
+		x, err := c.compileNode(n.X, user)
 		if n.Op == token.ADD {
 			return x, err
 		}
 		return &Expr{Op: n.Op.String(), X: x}, err
 	case *ast.BinaryExpr:
-		x, err := compileNode(n.X, user)
+		x, err := c.compileNode(n.X, user)
 		if err != nil {
 			return nil, err
 		}
-		y, err := compileOperand(n.Y, x.Field, user)
+		y, err := c.compileOperand(n.Y, x.Field, user)
 		return &Expr{Op: n.Op.String(), X: x, Y: y}, err
 	}
-	return compileName(dottedName(syntax), user)
+	return c.compileName(dottedName(syntax), user)
 }
 
 // compileOperand also takes a quoted label of the enum on its left.
-func compileOperand(syntax ast.Expr, left, user *Field) (*Expr, error) {
+func (c *checker) compileOperand(syntax ast.Expr, left, user *Field) (*Expr, error) {
 	label, quoted := stringLiteral(syntax)
 	if !quoted || left == nil {
-		return compileNode(syntax, user)
+		return c.compileNode(syntax, user)
 	}
 	v, ok := left.labelValue(label)
 	if !ok {
@@ -109,7 +109,7 @@ func compileOperand(syntax ast.Expr, left, user *Field) (*Expr, error) {
 	return &Expr{Op: "number", Value: v}, nil
 }
 
-func compileName(name []string, user *Field) (*Expr, error) {
+func (c *checker) compileName(name []string, user *Field) (*Expr, error) {
 	if name == nil {
 		return nil, errOperand
 	}
@@ -118,6 +118,8 @@ func compileName(name []string, user *Field) (*Expr, error) {
 	switch {
 	case len(found) == 0 && (dotted == "true" || dotted == "false"):
 		return &Expr{Op: "number", Value: truth(dotted == "true")}, nil
+	case len(found) == 0 && c.unsure || len(found) == 1 && found[0].faulty:
+		return nil, errFollows
 	case len(found) == 0:
 		return nil, fmt.Errorf("no earlier field outside other records is named %s%s", dotted, suggest(dotted, visible))
 	case len(found) > 1:
@@ -127,8 +129,19 @@ func compileName(name []string, user *Field) (*Expr, error) {
 	if _, integer := f.Coding.(Integer); !integer || f.Relative != nil {
 		return nil, fmt.Errorf("%s is not an integer that this packet alone decides, so an expression cannot use it", dotted)
 	}
-	f.referenced = true
+	c.s.keepValue(f)
 	return &Expr{Op: "field", Field: f}, nil
+}
+
+// errFollows is a fault that may only follow from an earlier one, and is not reported.
+var errFollows = errors.New("it depends on a faulty field")
+
+// keepValue gives a field a slot among the values that a packet keeps for expressions.
+func (s *Schema) keepValue(f *Field) {
+	if f.slot == 0 {
+		f.slot = s.slots
+		s.slots++
+	}
 }
 
 // earlier finds a name among the fields already read when f is reached: in its
@@ -168,11 +181,11 @@ func (f *Field) descend(name []string) (found []*Field) {
 	return found
 }
 
-// eval computes the value from those of the fields, indexed by Field.Index.
+// eval computes the value from those of the fields, indexed by their slots.
 func (e *Expr) eval(values []int64) (int64, error) {
 	if e.X == nil {
 		if e.Field != nil {
-			return values[e.Field.Index], nil
+			return values[e.Field.slot], nil
 		}
 		return e.Value, nil
 	}

@@ -114,7 +114,7 @@ func (p *Packet) operand(e *Entry) operand {
 		o.number, o.text = e.Number, e.Field.Label(e.Code)
 		o.isText = e.Field.Enum != nil
 		return o
-	case e.Field.Type == "string":
+	case e.Field.Holds == Text:
 		return operand{text: string(p.Bytes(e)), isText: true}
 	case e.Field.Shape == Data:
 		return operand{text: hex.EncodeToString(p.Bytes(e)), isText: true}

@@ -57,7 +57,7 @@ func (h *History) Resolve(p *Packet) error {
 	if s == nil || s.columns == 0 {
 		return nil
 	}
-	own := p.values[s.Seq.Index]
+	own := p.values[s.Seq.slot]
 	now := &snapshot{seq: h.unwrap(s.Seq, own)}
 	if s.baseline != nil {
 		if baseline, err := s.baseline.eval(p.values); err == nil {

@@ -129,10 +129,10 @@ func (r *jsonReader) number(f *Field, value any, path string) error {
 	if err != nil {
 		return errors.New("write a number")
 	}
-	if f.Type != "float" && (math.IsNaN(v) || math.IsInf(v, 0)) {
+	if f.Step != 0 && (math.IsNaN(v) || math.IsInf(v, 0)) {
 		return errors.New("only a float field holds NaN or infinity")
 	}
-	if _, outside := f.Coding.Encode(v); outside && f.isDecimal() {
+	if _, outside := f.Coding.Encode(v); outside && f.descriptor.strict {
 		return fmt.Errorf("%s holds %g to %g", f.Type, f.Min, f.Max)
 	}
 	if r.p.Add(f, v) {
@@ -164,7 +164,7 @@ func (r *jsonReader) rotation(f *Field, value any, path string) error {
 
 func (r *jsonReader) data(f *Field, value any) error {
 	text, ok := value.(string)
-	if ok && f.Type == "string" {
+	if ok && f.Holds == Text {
 		r.p.AddBytes(f, []byte(text))
 		return nil
 	}

@@ -47,7 +47,7 @@ func (p *Packet) appendChildren(dst []byte, from, to int, list bool) []byte {
 func (p *Packet) AppendValue(dst []byte, e *Entry) []byte {
 	f := e.Field
 	switch n, integer := f.Coding.(Integer); {
-	case f.Type == "bool":
+	case f.Holds == Booleans:
 		return strconv.AppendBool(dst, e.Code != 0)
 	case integer:
 		return n.appendText(dst, e.Code)
@@ -58,7 +58,7 @@ func (p *Packet) AppendValue(dst []byte, e *Entry) []byte {
 			dst = appendNumber(append(dst, "[,,,"[i]), c)
 		}
 		return append(dst, ']')
-	case f.Type == "bytes":
+	case f.Holds == Bytes:
 		return append(hex.AppendEncode(append(dst, '"'), p.Bytes(e)), '"')
 	case !utf8.Valid(p.Bytes(e)):
 		return append(hex.AppendEncode(append(dst, `{"hex":"`...), p.Bytes(e)), `"}`...)

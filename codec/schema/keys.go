@@ -6,27 +6,29 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"bitlens/codec/internal/yamldoc"
 )
 
 // keys reads the keys of one mapping. The first fault sticks, so a field type
 // reads all that it needs and its caller checks once.
 type keys struct {
-	node  *node
+	node  *yamldoc.Node
 	owner string // such as "a quantized field", for messages
 	err   error
 }
 
-func (k *keys) has(key string) bool { return k.node.get(key) != nil }
+func (k *keys) has(key string) bool { return k.node.Get(key) != nil }
 
-// failf records a fault on the line of a key, or of the mapping if it lacks the key.
+// failf records a fault at a key, or at the mapping if it lacks the key.
 func (k *keys) failf(key, format string, args ...any) {
-	line := k.node.line
-	for _, p := range k.node.pairs {
-		if p.key.text == key {
-			line = p.key.line
+	at := k.node
+	for _, p := range k.node.Pairs {
+		if p.Key.Text == key {
+			at = p.Key
 		}
 	}
-	k.keep(errorAt(line, format, args...))
+	k.keep(at.Errorf(format, args...))
 }
 
 func (k *keys) keep(err error) {
@@ -37,8 +39,8 @@ func (k *keys) keep(err error) {
 
 // allow refuses every key but the known ones.
 func (k *keys) allow(known ...string) {
-	for _, p := range k.node.pairs {
-		if key := p.key.text; !slices.Contains(known, key) {
+	for _, p := range k.node.Pairs {
+		if key := p.Key.Text; !slices.Contains(known, key) {
 			k.failf(key, "%s has no key %q%s", k.owner, key, suggest(key, known))
 		}
 	}
@@ -46,14 +48,14 @@ func (k *keys) allow(known ...string) {
 
 // text returns a scalar, or "" if the key is absent.
 func (k *keys) text(key string) string {
-	n := k.node.get(key)
+	n := k.node.Get(key)
 	if n == nil {
 		return ""
 	}
-	if n.kind != scalarNode {
+	if n.Kind != yamldoc.Scalar {
 		k.failf(key, "%s needs one value after its colon", key)
 	}
-	return n.text
+	return n.Text
 }
 
 // whole returns a required integer within bounds. After a fault it returns lo,

@@ -2,11 +2,7 @@ package schema
 
 // Limits on input, all well above real use. docs/limits.md lists them.
 const (
-	maxText      = 256 << 10 // bytes of a schema
-	maxNesting   = 64        // YAML lists and mappings within each other
-	maxNodes     = 100_000   // YAML values, with aliases expanded
-	maxKeys      = 4096      // of one YAML mapping
-	maxKeyPath   = 1024      // bytes of the keys that lead to a value
+	maxErrors    = 50 // reported at once
 	maxFields    = 4096
 	maxName      = 128  // bytes
 	maxExprText  = 1024 // bytes

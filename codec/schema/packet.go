@@ -18,7 +18,7 @@ type Packet struct {
 
 	blob   []byte  // the contents of Data fields
 	deltas []Delta // in the order of their entries
-	values []int64 // what expressions read, by Field.Index
+	values []int64 // what expressions read, by Field.slot
 	whole  bool    // Decode reached the end without an error
 	open   int     // one more than the entry that Add puts values in
 	schema *Schema // what decoded it
@@ -179,36 +179,22 @@ func (p *Packet) push(f *Field, kind Kind, parent, index, bit, width int) *Entry
 
 // resetValues makes every field read as absent.
 func (p *Packet) resetValues(s *Schema) {
-	p.values = slices.Grow(p.values[:0], len(s.Fields))[:len(s.Fields)]
+	p.values = slices.Grow(p.values[:0], s.slots)[:s.slots]
 	clear(p.values)
 }
 
-// forget makes a field and its members read as absent, whatever an earlier record left.
-func (p *Packet) forget(f *Field) {
-	p.values[f.Index] = 0
-	for _, member := range f.Fields {
-		p.forget(member)
+// forget makes the members of a list's records read as absent, whatever the last record left.
+func (p *Packet) forget(list *Step) {
+	for _, slot := range list.slots {
+		p.values[slot] = 0
 	}
 }
 
 // remember keeps a code for the expressions that read its field.
 func (p *Packet) remember(f *Field, code uint64) {
-	if f.referenced {
-		p.values[f.Index] = f.Coding.(Integer).Int(code)
+	if f.slot != 0 {
+		p.values[f.slot] = f.Coding.(Integer).Int(code)
 	}
-}
-
-// allowed tells whether a field's case, condition and mask let it be present.
-func (p *Packet) allowed(f *Field, taken *Case) (bool, error) {
-	if f.Case != taken {
-		return false, nil
-	}
-	if f.If != nil {
-		if v, err := p.eval("if", f.If); v == 0 {
-			return false, err
-		}
-	}
-	return f.Mask == nil || p.values[f.Mask.Index]>>f.MaskBit&1 != 0, nil
 }
 
 func (p *Packet) eval(key string, e *Expr) (int64, error) {
@@ -219,17 +205,15 @@ func (p *Packet) eval(key string, e *Expr) (int64, error) {
 	return v, nil
 }
 
-// branch returns the case that a group takes: nil if it has no switch.
-func (p *Packet) branch(group *Field) (*Case, error) {
-	if group.Switch == nil {
-		return nil, nil
+// members returns the steps of a group, or of the case that a switch takes.
+func (p *Packet) members(group *Step) ([]*Step, error) {
+	if group.Op != OpSwitch {
+		return group.Body, nil
 	}
-	v, err := p.eval("switch", group.Switch)
-	if err != nil {
-		return nil, err
+	v, err := p.eval("switch", group.Expr)
+	steps, ok := group.Members(v)
+	if err == nil && !ok {
+		err = fmt.Errorf("%s is %d, which has no case; add one, or a default", group.Expr, v)
 	}
-	if c := group.CaseOf(v); c != nil {
-		return c, nil
-	}
-	return nil, fmt.Errorf("%s is %d, which has no case; add one, or a default", group.Switch, v)
+	return steps, err
 }

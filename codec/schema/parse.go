@@ -8,53 +8,79 @@ import (
 	"strings"
 
 	"bitlens/codec"
+	"bitlens/codec/internal/yamldoc"
 )
 
-// Parse checks a schema's text. An error names the file, the line and the
-// field, and says what to change.
+// Parse checks a schema's text. Its error is of type [Errors]: each names the
+// file, the line and the field, and says what to change.
 func Parse(file string, text []byte) (*Schema, error) {
-	s, err := compile(file, slices.Clone(text), nil)
+	doc, err := yamldoc.Read(text)
 	if err != nil {
-		return nil, blameNoBreakSpace(file, text, err)
+		c := checker{s: &Schema{file: file}}
+		c.report(nil, err)
+		return nil, c.errs
+	}
+	s, err := compile(file, slices.Clone(text), doc)
+	if err != nil {
+		return nil, blameNoBreakSpace(file, doc.Text(), err)
 	}
 	return s, nil
 }
 
-// compile keeps the text. Its tree is nil unless it has been parsed already.
-func compile(file string, text []byte, tree *node) (*Schema, error) {
-	s := &Schema{file: file, text: text, tree: tree}
-	err := s.parse()
-	var at *textError
-	if errors.As(err, &at) {
-		at.file = file
+// A checker builds a Schema, and goes on past a faulty field to find the other faults.
+type checker struct {
+	s    *Schema
+	errs Errors
+	// unsure is set once a faulty field may have hidden names that later ones use.
+	unsure bool
+}
+
+func compile(file string, text []byte, doc yamldoc.Document) (*Schema, error) {
+	c := &checker{s: &Schema{file: file, text: text, doc: doc, slots: 1}}
+	for _, pass := range []func(){c.parse, c.link, c.lower} {
+		if pass(); c.errs != nil {
+			slices.SortStableFunc(c.errs, func(a, b *Error) int { return a.Line - b.Line })
+			return nil, c.errs
+		}
 	}
-	if err != nil {
-		return nil, err
+	return c.s, nil
+}
+
+// report keeps a fault of a field, or with nil of the whole schema.
+func (c *checker) report(f *Field, err error) {
+	var at *yamldoc.Error
+	if !errors.As(err, &at) || len(c.errs) == maxErrors {
+		return
 	}
-	return s, nil
+	e := &Error{File: c.s.file, Line: at.Line, Column: at.Column}
+	e.Message, e.Hint, _ = strings.Cut(at.Message, "; ")
+	if f != nil && f.Name != "" {
+		e.Path = f.jsonPath()[1:]
+	}
+	c.errs = append(c.errs, e)
+}
+
+func (c *checker) failf(f *Field, format string, args ...any) {
+	c.report(f, f.node.Errorf(format, args...))
 }
 
 var topKeys = []string{"version", "name", "about", "bit_order", "pad_to", "fields"}
 
-func (s *Schema) parse() error {
-	if len(s.text) > maxText {
-		return errorAt(1, "the schema is past the size limit of %d KiB", maxText>>10)
+func (c *checker) parse() {
+	s := c.s
+	root, err := s.doc.Root()
+	if err == nil && root.Kind != yamldoc.Mapping {
+		err = root.Errorf("a schema starts with version: 1 and fields:; `bitlens schemas delta` prints one to start from")
 	}
-	if s.tree == nil {
-		text, _ := normalize(s.text)
-		tree, err := parseYAML(text)
-		if err != nil {
-			return err
-		}
-		s.tree = tree
-	}
-	root := s.tree
-	if root.kind != mappingNode {
-		return errorAt(root.line, "a schema starts with version: 1 and fields:; `bitlens schemas delta` prints one to start from")
+	if err != nil {
+		c.report(nil, err)
+		return
 	}
 	k := &keys{node: root, owner: "a schema"}
 	if v := k.text("version"); k.has("version") && v != "1" {
 		k.failf("version", "version is %s; this bitlens reads version 1, so update bitlens or correct the number", v)
+		c.report(nil, k.err)
+		return
 	}
 	k.allow(topKeys...)
 	if s.Name, s.About = k.text("name"), k.text("about"); s.Name != "" && !printable(s.Name) {
@@ -64,104 +90,90 @@ func (s *Schema) parse() error {
 	if s.PadTo = int(k.wholeOr("pad_to", 8, 8, 1024)); s.PadTo%8 != 0 {
 		k.failf("pad_to", "pad_to is %d; it counts bits, so write 32 for a writer that flushes 4 bytes at a time", s.PadTo)
 	}
-	s.Root = &Field{Type: "group", Shape: Group, Index: -1, Line: root.line, column: -1}
-	s.parseMembers(k, "fields", s.Root, nil, []string{"fields"})
-	if k.err != nil {
-		return k.err
-	}
-	return s.finish()
+	s.Root = &Field{Type: "group", Shape: Group, Index: -1, Line: root.Line, descriptor: groupType, node: root, column: -1}
+	c.members(k, "fields", s.Root, nil, []string{"fields"})
+	c.report(nil, k.err)
 }
 
-// parseMembers adds the list of fields under a key to a group.
-func (s *Schema) parseMembers(k *keys, key string, group *Field, in *Case, route []string) {
-	list := k.node.get(key)
-	if list == nil || list.kind != listNode || len(list.items) == 0 && in == nil {
+// members adds the list of fields under a key to a group.
+func (c *checker) members(k *keys, key string, group *Field, in *Case, route []string) {
+	list := k.node.Get(key)
+	if list == nil || list.Kind != yamldoc.List || len(list.Items) == 0 && in == nil {
 		k.failf(key, "%s must be a list of fields, each such as - {name: x, type: uint, bits: 8}", key)
 		return
 	}
-	for i, n := range list.items {
-		if k.err != nil {
+	for i, n := range list.Items {
+		if len(c.errs) == maxErrors || len(c.s.Fields) > maxFields {
 			return
 		}
-		f := &Field{Parent: group, Case: in, Line: n.line, Terminator: -1, column: -1}
+		f := &Field{Parent: group, Case: in, Index: len(c.s.Fields), Line: n.Line, Terminator: -1, node: n, column: -1}
 		f.route = append(slices.Clip(route), strconv.Itoa(i))
-		err := s.parseField(f, n)
-		var at *textError
-		if errors.As(err, &at) && at.field == "" {
-			at.field = f.Name
+		c.s.Fields = append(c.s.Fields, f)
+		if err := c.field(f, n); err != nil {
+			f.faulty, c.unsure = true, c.unsure || f.Name == "" || f.Shape == Group || f.descriptor == nil
+			c.report(f, err)
 		}
-		k.keep(err)
 		group.Fields = append(group.Fields, f)
 	}
 }
 
 var fieldKeys = []string{"name", "type", "role", "if", "repeat", "optional", "mask_bit", "threshold", "sample"}
 
-func (s *Schema) parseField(f *Field, n *node) error {
-	if n.kind != mappingNode {
-		return errorAt(n.line, "write a field as {name: x, type: uint, bits: 8}")
+func (c *checker) field(f *Field, n *yamldoc.Node) error {
+	if f.Index == maxFields {
+		return n.Errorf("the schema is past the limit of %d fields", maxFields)
 	}
-	if f.Index = len(s.Fields); f.Index == maxFields {
-		return errorAt(n.line, "the schema is past the limit of %d fields", maxFields)
+	if n.Kind != yamldoc.Mapping {
+		return n.Errorf("write a field as {name: x, type: uint, bits: 8}")
 	}
-	s.Fields = append(s.Fields, f)
 	k := &keys{node: n, owner: "a field"}
 	if name := k.text("name"); printable(name) {
 		f.Name = name
 	}
-	t := readType(k, f)
-	if k.err != nil {
+	if readType(k, f); k.err != nil {
 		return k.err
 	}
 	k.owner = article(f.Type + " field")
-	k.allow(slices.Concat(t.keys, fieldKeys)...)
-	f.checkName(k)
-	t.read(k, f)
-	if k.err != nil {
-		return k.err
+	k.allow(slices.Concat(f.descriptor.keys, fieldKeys)...)
+	f.Shape, f.Holds = f.descriptor.shape, f.descriptor.holds
+	checkName(k, f)
+	if f.descriptor.read(k, f); k.err == nil {
+		c.options(k, f)
 	}
-	f.readPresence(k)
-	f.Repeat, f.Size, f.Value = f.readExpr(k, "repeat"), f.readExpr(k, "size"), f.readExpr(k, "value")
-	f.readEndian(k, s.Order)
-	f.readRelative(k)
-	f.readRole(k)
-	f.readSample(k)
 	switch {
-	case k.err != nil:
+	case f.Shape != Group:
 	case k.has("switch") || k.has("cases"):
-		s.parseSwitch(k, f)
-	case f.Shape == Group:
-		s.parseMembers(k, "fields", f, nil, append(slices.Clip(f.route), "fields"))
+		c.cases(k, f)
+	default:
+		c.members(k, "fields", f, nil, append(slices.Clip(f.route), "fields"))
 	}
 	return k.err
 }
 
-func readType(k *keys, f *Field) fieldType {
+func readType(k *keys, f *Field) {
 	f.Type = k.text("type")
 	if f.Type == "group" || f.Type == "" && (k.has("fields") || k.has("switch") || k.has("cases")) {
-		f.Type = "group"
-		return groupType
+		f.Type, f.descriptor = "group", groupType
+		return
 	}
-	t, ok := fieldTypes[f.Type]
-	if ok {
-		return t
+	if f.descriptor = descriptors[f.Type]; f.descriptor != nil {
+		return
 	}
-	names := slices.Sorted(maps.Keys(fieldTypes))
+	names := slices.Sorted(maps.Keys(descriptors))
 	if f.Type != "" {
 		k.failf("type", "there is no type %q%s", f.Type, suggest(f.Type, names))
-		return t
+		return
 	}
 	known := slices.Concat(fieldKeys, groupType.keys) // a misspelt key is the likelier fault
 	for _, name := range names {
-		known = append(known, fieldTypes[name].keys...)
+		known = append(known, descriptors[name].keys...)
 	}
 	k.allow(known...)
 	k.failf("type", "type is missing; use one of %s, or give it fields to make a group", strings.Join(names, ", "))
-	return t
 }
 
-func (f *Field) checkName(k *keys) {
-	if f.Type == "align" && !k.has("name") {
+func checkName(k *keys, f *Field) {
+	if f.Shape == Align && !k.has("name") {
 		f.Name = "align" + strconv.Itoa(f.Index)
 	}
 	if !k.has("name") && f.Name == "" {

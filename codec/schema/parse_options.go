@@ -2,6 +2,7 @@ package schema
 
 import (
 	"encoding/hex"
+	"errors"
 	"slices"
 	"strings"
 
@@ -10,14 +11,27 @@ import (
 
 // This file reads the keys that fields of any type may have.
 
-func (f *Field) readPresence(k *keys) {
-	f.If = f.readExpr(k, "if")
+func (c *checker) options(k *keys, f *Field) {
+	c.presence(k, f)
+	f.Repeat, f.Size, f.Value = c.expr(k, f, "repeat"), c.expr(k, f, "size"), c.expr(k, f, "value")
+	readEndian(k, f, c.s.Order)
+	c.relative(k, f)
+	readRole(k, f)
+	readSample(k, f)
+}
+
+func (c *checker) presence(k *keys, f *Field) {
+	f.If = c.expr(k, f, "if")
 	f.Optional = k.flag("optional")
 	if k.has("mask_bit") {
 		for _, earlier := range f.Parent.Fields {
-			if earlier.Type == "mask" && earlier.Case == f.Case {
+			if earlier.Holds == Flags && earlier.Case == f.Case {
 				f.Mask = earlier
 			}
+		}
+		if f.Mask == nil && c.unsure || f.Mask != nil && f.Mask.faulty {
+			k.keep(errFollows)
+			return
 		}
 		if f.Mask == nil || f.Mask.Repeat != nil {
 			k.failf("mask_bit", "mask_bit needs an earlier field of type mask in the same group, not repeated")
@@ -26,10 +40,8 @@ func (f *Field) readPresence(k *keys) {
 		owner := k.owner
 		k.owner = "the mask " + f.Mask.Name
 		f.MaskBit = int(k.whole("mask_bit", 0, int64(f.Mask.Bits-1)))
-		k.owner, f.Mask.referenced = owner, true
-		if f.If == nil && !f.Optional {
-			f.Mask.claimed |= 1 << f.MaskBit
-		}
+		k.owner = owner
+		c.s.keepValue(f.Mask)
 	}
 	f.Threshold = f.Parent.Threshold
 	if k.has("threshold") {
@@ -40,13 +52,13 @@ func (f *Field) readPresence(k *keys) {
 			k.failf("threshold", "a threshold needs a way to leave the field out; add optional: true, or a mask_bit")
 		}
 	}
-	if f.Gated() && (f.Shape == Number || f.Shape == Rotation) && f.Type != "mask" && f.Type != "bool" && f.Enum == nil {
+	if f.Gated() && (f.Holds == Reals || f.Holds == Rotations || f.Holds == Integers && f.Enum == nil) && f.Shape != Computed {
 		f.Params = append(f.Params, Param{Key: "threshold", Value: f.Threshold, Max: 100})
 	}
 }
 
-// readExpr compiles the expression under a key, or returns nil.
-func (f *Field) readExpr(k *keys, key string) *Expr {
+// expr compiles the expression under a key, or returns nil.
+func (c *checker) expr(k *keys, f *Field, key string) *Expr {
 	if !k.has(key) {
 		return nil
 	}
@@ -54,8 +66,11 @@ func (f *Field) readExpr(k *keys, key string) *Expr {
 	if text == "end" && (key == "repeat" || key == "size") {
 		return &Expr{Op: "end", text: text}
 	}
-	e, err := compileExpr(text, f)
-	if err != nil {
+	e, err := c.compileExpr(text, f)
+	if errors.Is(err, errFollows) {
+		k.keep(err)
+		return nil
+	} else if err != nil {
 		k.failf(key, "%s is %q: %v", key, text, err)
 		return nil
 	}
@@ -65,22 +80,19 @@ func (f *Field) readExpr(k *keys, key string) *Expr {
 	return e
 }
 
-func (f *Field) readEndian(k *keys, order codec.Order) {
-	if f.isDecimal() {
-		f.Swap = order == codec.LSB
-	}
-	if !k.has("endian") {
+func readEndian(k *keys, f *Field, order codec.Order) {
+	if !k.has("endian") && !f.bigEndian {
 		return
 	}
-	big := k.choice("endian", "little", "big") == 1
+	big := k.choice("endian", "little", "big") == 1 || f.bigEndian
 	if f.Bits%8 != 0 {
 		k.failf("endian", "endian needs a width of whole bytes, and this is %d bits; change bits or remove endian", f.Bits)
 	}
 	f.Swap = big != (order == codec.MSB) && f.Bits > 8
 }
 
-func (f *Field) readRelative(k *keys) {
-	n := k.node.get("relative")
+func (c *checker) relative(k *keys, f *Field) {
+	n := k.node.Get("relative")
 	if n == nil {
 		return
 	}
@@ -92,7 +104,7 @@ func (f *Field) readRelative(k *keys) {
 	if f.Repeat != nil || f.Const != nil {
 		k.failf("relative", "a relative field cannot be repeated or const; repeat a group that holds it")
 	}
-	f.Relative = &Relative{Baseline: f.readExpr(inner, "baseline"), Bits: int(inner.whole("bits", 1, 64)), Flag: inner.flag("flag")}
+	f.Relative = &Relative{Baseline: c.expr(inner, f, "baseline"), Bits: int(inner.whole("bits", 1, 64)), Flag: inner.flag("flag")}
 	f.Params = append(f.Params, Param{
 		Key: "relative.bits", Value: float64(f.Relative.Bits), Min: 1, Max: float64(max(2, min(f.Bits, 32))), Whole: true,
 	})
@@ -101,7 +113,7 @@ func (f *Field) readRelative(k *keys) {
 
 var roles = strings.Fields("seq id x y z vx vy vz speed heading qx qy qz qw rotation sx sy sz removed none")
 
-func (f *Field) readRole(k *keys) {
+func readRole(k *keys, f *Field) {
 	role := strings.ToLower(f.Name)
 	if k.has("role") {
 		if role = k.text("role"); !slices.Contains(roles, role) {
@@ -125,16 +137,16 @@ func (f *Field) readRole(k *keys) {
 	}
 }
 
-func (f *Field) readSample(k *keys) {
+func readSample(k *keys, f *Field) {
 	if !k.has("sample") {
 		return
 	}
 	text := k.text("sample")
 	f.Sample = &Sample{}
 	switch n, integer := f.Coding.(Integer); {
-	case f.Type == "string":
+	case f.Holds == Text:
 		f.Sample.Data = []byte(text)
-	case f.Type == "bytes":
+	case f.Holds == Bytes:
 		var err error
 		if f.Sample.Data, err = hex.DecodeString(text); err != nil {
 			k.failf("sample", "sample is %s; write bytes as pairs of hex digits", text)

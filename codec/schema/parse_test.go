@@ -1,10 +1,14 @@
 package schema_test
 
 import (
+	"errors"
 	"fmt"
+	"reflect"
 	"runtime"
 	"strings"
 	"testing"
+
+	"golang.org/x/text/encoding/unicode"
 
 	"bitlens/codec/schema"
 )
@@ -104,5 +108,40 @@ func TestAWideSchemaInBlockStyleIsWithinTheLimits(t *testing.T) {
 	}
 	if s := parse(t, text.String()); len(s.Fields) != 3001 || len(s.Fields[0].Enum) != 4096 {
 		t.Errorf("got %d fields", len(s.Fields))
+	}
+}
+
+func TestEveryFaultIsReportedWithItsPlace(t *testing.T) {
+	_, err := schema.Parse("game.yaml", []byte(`fields:
+  - {name: count, type: uint, bits: 99}
+  - name: players
+    repeat: count
+    fields:
+      - {name: x, type: quantized, bits: 8, rnage: 1}
+      - {name: y, type: flaot}
+`))
+	var got schema.Errors
+	errors.As(err, &got)
+	want := schema.Errors{ // the repeat is faulty only because its count is
+		{File: "game.yaml", Line: 2, Column: 31, Path: "count", Message: "bits is 99", Hint: "a uint field takes 1 to 64"},
+		{File: "game.yaml", Line: 6, Column: 45, Path: "players.x", Message: `a quantized field has no key "rnage"`, Hint: `did you mean "range"?`},
+		{File: "game.yaml", Line: 7, Column: 19, Path: "players.y", Message: `there is no type "flaot"`, Hint: `did you mean "float"?`},
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got\n%v", err)
+	}
+}
+
+func TestUTF16IsReadByItsMarkAndSavedAgain(t *testing.T) {
+	save := func(bits int, mark unicode.BOMPolicy) []byte {
+		text, _ := unicode.UTF16(unicode.BigEndian, mark).NewEncoder().Bytes(fmt.Appendf(nil, "fields: [{name: é, type: uint, bits: %d}]", bits))
+		return text
+	}
+	s, err := parse(t, string(save(3, unicode.UseBOM))).Apply(schema.Edit{Path: "é.bits", Value: "5"})
+	if err != nil || string(s.Text()) != string(save(5, unicode.UseBOM)) {
+		t.Errorf("got %v", err)
+	}
+	if _, err := schema.Parse("game.yaml", save(3, unicode.IgnoreBOM)); err == nil || !strings.Contains(err.Error(), "save it as UTF-8") {
+		t.Errorf("with no mark, got %v", err)
 	}
 }

@@ -13,50 +13,51 @@ import (
 // spans, which take most of the time. It is not safe for concurrent use.
 type Rows struct {
 	schema *Schema
-	table  *table
+	list   *Step
 	writer codec.Writer
 }
 
 // Rows returns a new [Rows], if the schema is one list that runs to the end of
 // the packet, of records whose fields are all fixed-width numbers that are always sent.
 func (s *Schema) Rows() (*Rows, error) {
-	list := s.Root.Fields[0]
-	if len(s.Root.Fields) > 1 || list.table == nil || !list.Repeat.toEnd() || list.Optional || list.If != nil {
+	list := s.program.Body[0]
+	if len(s.program.Body) > 1 || !list.words || list.Expr != nil {
 		return nil, fmt.Errorf("%s is not a single list of fixed-width records with repeat: end; use a Packet", s.Name)
 	}
-	for _, f := range list.Fields {
+	for _, f := range list.Field.Fields {
 		if _, whole := f.Coding.(Integer); whole && f.Bits > 53 {
 			return nil, fmt.Errorf("%s has %d bits, and a float64 holds 53; use a Packet", f.Path, f.Bits)
 		}
 	}
-	return &Rows{schema: s, table: list.table}, nil
+	return &Rows{schema: s, list: list}, nil
 }
 
 // Encode writes whole records, and reports whether any value was out of its
 // range. The bytes are valid until the next call.
 func (r *Rows) Encode(values []float64) (data []byte, clamped bool, err error) {
-	w, cells := &r.writer, r.table.cells
-	if len(values)%len(cells) != 0 {
-		return nil, false, fmt.Errorf("%d values are not a whole number of records of %d", len(values), len(cells))
+	w, columns := &r.writer, len(r.list.Field.Fields)
+	if len(values)%columns != 0 {
+		return nil, false, fmt.Errorf("%d values are not a whole number of records of %d", len(values), columns)
 	}
 	w.Reset(r.schema.Order)
-	for ; len(values) > 0; values = values[len(cells):] {
-		var word uint64
-		for i, v := range values[:len(cells)] {
-			var code uint64
-			c, outside := &cells[i], false
-			if c.quantizer != nil {
-				code, outside = c.quantizer.Encode(v)
-			} else {
-				code, outside = c.field.Coding.Encode(v)
+	for words := r.list.Body[0].Body; len(values) > 0; {
+		for _, s := range words {
+			var word uint64
+			cells := s.cells
+			for i, v := range values[:len(cells)] {
+				var code uint64
+				c, outside := &cells[i], false
+				if c.quantizer != nil {
+					code, outside = c.quantizer.Encode(v)
+				} else {
+					code, outside = c.field.Coding.Encode(v)
+				}
+				if word |= code << (c.shift & 63); outside {
+					clamped = true
+				}
 			}
-			if outside {
-				clamped = true
-			}
-			if word |= code << (c.shift & 63); c.closes > 0 {
-				w.Uint(word, c.closes)
-				word = 0
-			}
+			w.Uint(word, s.Bits)
+			values = values[len(cells):]
 		}
 	}
 	align(w, r.schema.PadTo)
@@ -66,29 +67,28 @@ func (r *Rows) Encode(values []float64) (data []byte, clamped bool, err error) {
 // Decode appends the values of a packet to dst. If the packet does not fit, it
 // returns dst as it was, and the error that [Schema.Decode] gives.
 func (r *Rows) Decode(dst []float64, data []byte) ([]float64, error) {
-	cells := r.table.cells
-	count, rest := len(data)*8/r.table.bits, len(data)*8%r.table.bits
-	if rest >= r.schema.PadTo || len(data) > maxPacket || count*(1+len(cells)) >= maxEntries {
+	columns, words := len(r.list.Field.Fields), r.list.Body[0].Body
+	count, rest := len(data)*8/r.list.Bits, len(data)*8%r.list.Bits
+	if rest >= r.list.Padding || len(data) > maxPacket || count*(1+columns) >= maxEntries {
 		return r.decodeSlowly(dst, data)
 	}
 	var reader codec.Reader
 	reader.Reset(data, r.schema.Order)
-	all := slices.Grow(dst, count*len(cells))[:len(dst)+count*len(cells)]
-	for values := all[len(dst):]; len(values) > 0; values = values[len(cells):] {
-		var word uint64
-		for i := range values[:len(cells)] {
-			c := &cells[i]
-			if c.opens > 0 {
-				word = reader.Uint(c.opens)
+	all := slices.Grow(dst, count*columns)[:len(dst)+count*columns]
+	for values := all[len(dst):]; len(values) > 0; {
+		for _, s := range words {
+			word, cells := reader.Uint(s.Bits), s.cells
+			for i := range values[:len(cells)] {
+				switch c, code := &cells[i], word>>(cells[i].shift&63)&cells[i].mask; {
+				case code > c.top:
+					return r.decodeSlowly(dst, data)
+				case c.quantizer != nil:
+					values[i] = c.quantizer.Decode(code)
+				default:
+					values[i] = c.field.Coding.Decode(code)
+				}
 			}
-			switch code := word >> (c.shift & 63) & c.mask; {
-			case code > c.top:
-				return r.decodeSlowly(dst, data)
-			case c.quantizer != nil:
-				values[i] = c.quantizer.Decode(code)
-			default:
-				values[i] = c.field.Coding.Decode(code)
-			}
+			values = values[len(cells):]
 		}
 	}
 	return all, nil

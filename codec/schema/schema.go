@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"bitlens/codec"
+	"bitlens/codec/internal/yamldoc"
 )
 
 // A Schema is a checked packet layout. Neither it nor its fields may be
@@ -34,7 +35,9 @@ type Schema struct {
 
 	file     string
 	text     []byte
-	tree     *node // of text, kept so that an edit need not parse it again
+	doc      yamldoc.Document // of text, kept so that an edit need not parse it again
+	program  *Step
+	slots    int   // how many values a packet keeps for expressions; the first is unused
 	baseline *Expr // what relative fields refer to, if it is one packet for them all
 	columns  int   // how many values of an entity a History keeps
 }
@@ -68,6 +71,7 @@ type Field struct {
 	Path  string
 	Type  string // as the schema spells it, or "group"
 	Shape Shape
+	Holds Content
 	// Role is the field's meaning to the world view, such as "x", or empty.
 	Role   string
 	Index  int // in Schema.Fields
@@ -123,12 +127,14 @@ type Field struct {
 	// Params are the keys that a slider can adjust.
 	Params []Param
 
+	descriptor *descriptor
+	step       *Step
+	node       *yamldoc.Node
 	route      []string         // the keys and indexes that lead to its text
-	referenced bool             // an expression or a History reads it
-	plain      bool             // always one fixed-width code, with nothing to check or work out
-	table      *table           // of a list that is one
+	faulty     bool             // its text has an error
+	bigEndian  bool             // under either bit order
+	slot       int              // in a packet's values, or 0 if no expression or History reads it
 	quantizer  *codec.Quantizer // Coding, if it is one: calls through this are inlined
-	claimed    uint64           // of a mask: the bits that decide alone whether a field is present
 	column     int              // where a History keeps it, or -1
 	id         *Field           // with a column: what tells its record's entity, or nil
 }
@@ -227,6 +233,11 @@ func (f *Field) Record() *Field {
 		}
 	}
 	return nil
+}
+
+// Within tells whether f is the group or lies inside it. A nil f does not.
+func (f *Field) Within(group *Field) bool {
+	return f != nil && (f == group || f.Parent.Within(group))
 }
 
 // Gated tells whether a mask or a presence bit, its own or a group's, can leave f out.

@@ -1,150 +1,87 @@
 package schema
 
 import (
+	"fmt"
 	"math"
 	"math/bits"
 	"slices"
-	"strconv"
 
 	"bitlens/codec"
 )
 
-// Integer is the Coding of uint, int, bool, mask, varint and computed fields.
-type Integer struct {
-	Bits int
-	// Signed codes are two's complement. Others are the value less Offset, up to Top.
-	Signed bool
-	Offset int64
-	Top    uint64
+func init() {
+	register("uint", integerType(0, Mistake{"sign", "signed", []Edit{{"type", "int"}}}))
+	register("int", integerType(math.MinInt64, Mistake{"sign", "unsigned", []Edit{{"type", "uint"}}}))
+	register("bool", descriptor{
+		holds: Booleans,
+		keys:  []string{"bits", "enum", "const", "endian"},
+		read: func(k *keys, f *Field) {
+			setInteger(k, f, Integer{Bits: int(k.wholeOr("bits", 1, 1, 64)), Top: 1})
+		},
+	})
+	register("mask", descriptor{
+		holds: Flags,
+		keys:  []string{"bits", "endian"},
+		read: func(k *keys, f *Field) {
+			width := int(k.whole("bits", 1, 64))
+			setInteger(k, f, Integer{Bits: width, Top: ones(width)})
+		},
+	})
+	register("varint", descriptor{
+		holds: Integers,
+		keys:  []string{"dialect", "signed", "enum", "const", "relative"},
+		read: func(k *keys, f *Field) {
+			f.Varint = readVarint(k, "dialect", k.flag("signed"))
+			setInteger(k, f, Integer{Bits: 64, Signed: f.Varint.Signed(), Top: math.MaxUint64})
+		},
+		writing:  writeInteger,
+		mistakes: func(f *Field) []Mistake { return otherVarints(f, "dialect") },
+	})
 }
 
-// Encode returns the code of the integer nearest to v, and whether that was out of range.
-func (n Integer) Encode(v float64) (code uint64, clamped bool) {
-	if n.Signed {
-		return codec.Fixed{Step: 1, Bits: n.Bits}.Encode(v)
-	}
-	switch above := math.Floor(v+0.5) - float64(n.Offset); {
-	case !(above >= 0):
-		return 0, true
-	case above >= float64(n.Top):
-		return n.Top, above > float64(n.Top)
-	default:
-		return uint64(above), false
+func integerType(lowest int64, otherSign Mistake) descriptor {
+	return descriptor{
+		holds: Integers,
+		keys:  []string{"bits", "min", "max", "enum", "const", "endian", "relative"},
+		read: func(k *keys, f *Field) {
+			if !k.has("min") && !k.has("max") {
+				readBits(k, f, 64)
+				setInteger(k, f, Integer{Bits: f.Bits, Signed: lowest < 0, Top: f.Top})
+				return
+			}
+			k.exclusive("bits", "min", "max")
+			lo := k.whole("min", lowest, math.MaxInt64-1)
+			hi := k.whole("max", lo+1, math.MaxInt64)
+			top := uint64(hi - lo)
+			setInteger(k, f, Integer{Bits: bits.Len64(top), Offset: lo, Top: top})
+			f.Params = append(f.Params, Param{Key: "max", Value: float64(hi), Min: float64(lo + 1), Max: float64(lo) + 1023, Whole: true})
+		},
+		writing: writeInteger,
+		reading: func(f *Field, code uint64) string {
+			if offset := f.Coding.(Integer).Offset; offset != 0 {
+				return fmt.Sprintf("%d %s = ", code, addend(float64(offset)))
+			}
+			return ""
+		},
+		mistakes: func(f *Field) []Mistake {
+			if n := f.Coding.(Integer); n.Offset != 0 || n.Signed != (lowest < 0) || f.Enum != nil {
+				return nil
+			}
+			return []Mistake{otherSign}
+		},
 	}
 }
 
-// Decode returns the value of a code, rounded if it is beyond 2^53.
-func (n Integer) Decode(code uint64) float64 {
-	if n.Signed || n.Offset != 0 {
-		return float64(n.Int(code))
+func writeInteger(f *Field, v float64, number string, _ uint64) []Stage {
+	switch n := f.Coding.(Integer); {
+	case n.Offset != 0:
+		return stage("shift", "less the minimum: %s %s", number, addend(-float64(n.Offset)))
+	case f.Varint != 0:
+		return stage("varint", "cut into groups of 8 bits, as few as it needs")
+	case v < 0:
+		return stage("sign", "two's complement: %s + 2^%d", number, n.Bits)
 	}
-	return float64(code)
-}
-
-// Int returns the exact value of a code. An unsigned one from 2^63 up wraps.
-func (n Integer) Int(code uint64) int64 {
-	if n.Signed {
-		return codec.Signed(code, n.Bits)
-	}
-	return int64(code) + n.Offset
-}
-
-func (n Integer) appendText(dst []byte, code uint64) []byte {
-	if n.Signed || n.Offset != 0 {
-		return strconv.AppendInt(dst, n.Int(code), 10)
-	}
-	return strconv.AppendUint(dst, code, 10)
-}
-
-// codeOf returns the code of an exact value, if there is one.
-func (n Integer) codeOf(v int64) (uint64, bool) {
-	if n.Signed {
-		code := uint64(v) & ones(n.Bits)
-		return code, n.Int(code) == v
-	}
-	code := uint64(v - n.Offset)
-	return code, v >= n.Offset && code <= n.Top
-}
-
-// span says which values have a code.
-func (n Integer) span() string {
-	lo, hi := uint64(0), n.Top
-	if n.Signed {
-		lo, hi = 1<<(n.Bits-1), ones(n.Bits-1)
-	}
-	return string(n.appendText(append(n.appendText(nil, lo), " to "...), hi))
-}
-
-// parseInteger returns the code of a number, a bool or an enum label.
-func (f *Field) parseInteger(text string) (code uint64, ok bool) {
-	n := f.Coding.(Integer)
-	if v, ok := parseWhole(text); ok {
-		return n.codeOf(v)
-	}
-	if code, err := strconv.ParseUint(text, 0, 64); err == nil {
-		return code, !n.Signed && n.Offset == 0 && code <= n.Top
-	}
-	if v, ok := f.labelValue(text); ok {
-		return n.codeOf(v)
-	}
-	if v, err := strconv.ParseFloat(text, 64); err == nil && v == math.Floor(v) && math.Abs(v) <= 1<<53 {
-		return n.codeOf(int64(v))
-	}
-	return 0, false
-}
-
-func (f *Field) labelValue(name string) (int64, bool) {
-	for _, l := range f.Enum {
-		if l.Name == name {
-			return l.Value, true
-		}
-	}
-	i := slices.Index([]string{"false", "true"}, name)
-	return int64(i), i >= 0
-}
-
-var integerType = fieldType{
-	keys: []string{"bits", "min", "max", "enum", "const", "endian", "relative"},
-	read: func(k *keys, f *Field) {
-		if !k.has("min") && !k.has("max") {
-			f.readBits(k, 64)
-			f.setInteger(k, Integer{Bits: f.Bits, Signed: f.Type == "int", Top: f.Top})
-			return
-		}
-		k.exclusive("bits", "min", "max")
-		lowest := int64(0)
-		if f.Type == "int" {
-			lowest = math.MinInt64
-		}
-		lo := k.whole("min", lowest, math.MaxInt64-1)
-		hi := k.whole("max", lo+1, math.MaxInt64)
-		top := uint64(hi - lo)
-		f.setInteger(k, Integer{Bits: bits.Len64(top), Offset: lo, Top: top})
-		f.Params = append(f.Params, Param{Key: "max", Value: float64(hi), Min: float64(lo + 1), Max: float64(lo) + 1023, Whole: true})
-	},
-}
-
-var boolType = fieldType{
-	keys: []string{"bits", "enum", "const", "endian"},
-	read: func(k *keys, f *Field) {
-		f.setInteger(k, Integer{Bits: int(k.wholeOr("bits", 1, 1, 64)), Top: 1})
-	},
-}
-
-var maskType = fieldType{
-	keys: []string{"bits", "endian"},
-	read: func(k *keys, f *Field) {
-		width := int(k.whole("bits", 1, 64))
-		f.setInteger(k, Integer{Bits: width, Top: ones(width)})
-	},
-}
-
-var varintType = fieldType{
-	keys: []string{"dialect", "signed", "enum", "const", "relative"},
-	read: func(k *keys, f *Field) {
-		f.Varint = readVarint(k, "dialect", k.flag("signed"))
-		f.setInteger(k, Integer{Bits: 64, Signed: f.Varint.Signed(), Top: math.MaxUint64})
-	},
+	return nil
 }
 
 // readVarint gives the unsigned dialects a sign, when asked, by zigzag.
@@ -156,13 +93,31 @@ func readVarint(k *keys, key string, signed bool) codec.Varint {
 	return dialects[k.choice(key, "leb128", "zigzag", "mirror", "teeworlds")]
 }
 
-func (f *Field) setInteger(k *keys, n Integer) {
+// otherVarints lists the dialects that a key can give a field in place of its own.
+func otherVarints(f *Field, key string) (list []Mistake) {
+	names := []string{"leb128", "zigzag", "teeworlds", "mirror", "mirror"}
+	for i, d := range []codec.Varint{codec.LEB128, codec.ZigZag, codec.Teeworlds, codec.Mirror, codec.MirrorSigned} {
+		m := Mistake{"dialect", "in the " + names[i] + " dialect of varint", []Edit{{key, names[i]}}}
+		switch {
+		case d == f.Varint || !d.Signed() && !f.Takes("signed"):
+			continue
+		case d == codec.MirrorSigned && f.Takes("signed"):
+			m.Claim, m.Keys = m.Claim+", and signed", append(m.Keys, Edit{"signed", "true"})
+		case !d.Signed() && f.Varint.Signed():
+			m.Claim, m.Keys = m.Claim+", and unsigned", append(m.Keys, Edit{"signed", "false"})
+		}
+		list = append(list, m)
+	}
+	return list
+}
+
+func setInteger(k *keys, f *Field, n Integer) {
 	f.Coding, f.Bits, f.Top = n, n.Bits, n.Top
 	f.Min, f.Max, f.Step = n.Decode(0), n.Decode(n.Top), 1
 	if n.Signed {
 		f.Min, f.Max = n.Decode(1<<(n.Bits-1)), n.Decode(ones(n.Bits-1))
 	}
-	f.readEnum(k)
+	readEnum(k, f)
 	if k.has("const") {
 		code, ok := f.parseInteger(k.text("const"))
 		if !ok {
@@ -173,20 +128,20 @@ func (f *Field) setInteger(k *keys, n Integer) {
 }
 
 // readEnum takes a list of names counted from 0, or a mapping of values to names.
-func (f *Field) readEnum(k *keys) {
-	enum := k.node.get("enum")
+func readEnum(k *keys, f *Field) {
+	enum := k.node.Get("enum")
 	if enum == nil {
 		return
 	}
-	for i, name := range enum.items {
-		f.Enum = append(f.Enum, Label{int64(i), name.text})
+	for i, name := range enum.Items {
+		f.Enum = append(f.Enum, Label{int64(i), name.Text})
 	}
-	for _, p := range enum.pairs {
-		v, ok := parseWhole(p.key.text)
-		name := p.value.text
+	for _, p := range enum.Pairs {
+		v, ok := parseWhole(p.Key.Text)
+		name := p.Value.Text
 		if !ok { // written as C writes them, the name first
 			v, ok = parseWhole(name)
-			name = p.key.text
+			name = p.Key.Text
 		}
 		if !ok {
 			name = ""

@@ -1,29 +1,67 @@
 package schema
 
-import "bitlens/codec"
+import (
+	"fmt"
+	"strconv"
 
-var quantizedType = fieldType{
-	keys: []string{
-		"bits", "range", "min", "max", "exact_zero", "resolution",
-		"rounding", "arithmetic", "divisor", "endian", "relative",
-	},
-	read: func(k *keys, f *Field) {
-		lo, hi, bounds := readBounds(k)
-		q := readSpacing(k, f, lo, hi)
-		q.Rounding = codec.Rounding(k.choice("rounding", "nearest", "down", "even"))
-		if k.has("arithmetic") {
-			q.Float32 = k.choice("arithmetic", "float64", "float32") == 1
-		}
-		if q.Float32 && float32(lo) == float32(hi) {
-			k.failf("max", "min and max are the same number in float32; move them apart")
-		}
-		f.Coding, f.quantizer, f.Bits, f.Top = q, q, q.Bits, q.Top
-		f.Params = append(f.Params, bounds...)
-		f.setGrid(lo, hi, q.Step())
-		if q.Rounding == codec.Down || float64(q.Top) < q.Steps {
-			f.WorstError = f.Step
-		}
-	},
+	"bitlens/codec"
+)
+
+var roundings = []string{codec.Nearest: "nearest", codec.Down: "down", codec.Even: "even"}
+
+func init() {
+	register("quantized", descriptor{
+		holds: Reals,
+		keys: []string{
+			"bits", "range", "min", "max", "exact_zero", "resolution",
+			"rounding", "arithmetic", "divisor", "endian", "relative",
+		},
+		read: readQuantized,
+		call: func(f *Field) Call {
+			q := f.quantizer
+			c := Call{Encode: "quantize", Decode: "dequantize", Constants: literals(q.Min, q.Max, q.Steps)}
+			if q.Float32 {
+				c.Decode = "dequantize32"
+			}
+			if q.Float32 || q.Rounding != codec.Nearest || float64(q.Top) != q.Steps {
+				c.Encode = "quantizeDialect"
+				c.EncodeConstants = append(literals(float64(q.Top)), strconv.Quote(roundings[q.Rounding]), strconv.FormatBool(q.Float32))
+			}
+			return c
+		},
+		writing: func(f *Field, v float64, number string, _ uint64) []Stage {
+			q := f.quantizer
+			rounded := []string{"rounded", "rounded down", "rounded, halves to even"}[q.Rounding]
+			return scaling((v-q.Min)/(q.Max-q.Min)*q.Steps, rounded, "(%s %s) / %.7g × %.0f", number, addend(-q.Min), q.Max-q.Min, q.Steps)
+		},
+		reading: func(f *Field, code uint64) string {
+			return fmt.Sprintf("%d / %.0f × %.7g %s = ", code, f.quantizer.Steps, f.Max-f.Min, addend(f.Min))
+		},
+		mistakes: func(f *Field) []Mistake {
+			if f.Min != -f.Max {
+				return nil
+			}
+			return []Mistake{{"sign", "signed, not counted up from its minimum", []Edit{{"type", "fixed"}, {"step", formatNumber(f.Step)}}}}
+		},
+	})
+}
+
+func readQuantized(k *keys, f *Field) {
+	lo, hi, bounds := readBounds(k)
+	q := readSpacing(k, f, lo, hi)
+	q.Rounding = codec.Rounding(k.choice("rounding", roundings...))
+	if k.has("arithmetic") {
+		q.Float32 = k.choice("arithmetic", "float64", "float32") == 1
+	}
+	if q.Float32 && float32(lo) == float32(hi) {
+		k.failf("max", "min and max are the same number in float32; move them apart")
+	}
+	f.Coding, f.quantizer, f.Bits, f.Top = q, q, q.Bits, q.Top
+	f.Params = append(f.Params, bounds...)
+	f.setGrid(lo, hi, q.Step())
+	if q.Rounding == codec.Down || float64(q.Top) < q.Steps {
+		f.WorstError = f.Step
+	}
 }
 
 func readBounds(k *keys) (lo, hi float64, params []Param) {
@@ -54,7 +92,7 @@ func readSpacing(k *keys, f *Field, lo, hi float64) *codec.Quantizer {
 		f.Params = append(f.Params, Param{Key: "resolution", Value: resolution, Min: 1e-4, Max: 100})
 		return q
 	}
-	f.readBits(k, 32)
+	readBits(k, f, 32)
 	q := codec.Quantize(lo, hi, f.Bits)
 	switch {
 	case exactZero && powerOfTwo:

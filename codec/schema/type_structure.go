@@ -2,32 +2,33 @@ package schema
 
 import "math"
 
-var alignType = fieldType{
-	keys: []string{"bits"},
-	read: func(k *keys, f *Field) {
-		f.Shape, f.Bits = Align, int(k.wholeOr("bits", 8, 1, 4096))
-		refuseOnZeroWidth(k)
-	},
+func init() {
+	register("align", descriptor{
+		shape: Align,
+		keys:  []string{"bits"},
+		read: func(k *keys, f *Field) {
+			f.Bits = int(k.wholeOr("bits", 8, 1, 4096))
+			refuseOnZeroWidth(k)
+		},
+	})
+	register("computed", descriptor{
+		shape: Computed, holds: Integers,
+		keys: []string{"value", "enum"},
+		read: func(k *keys, f *Field) {
+			setInteger(k, f, Integer{Bits: 64, Signed: true, Top: math.MaxUint64})
+			if !k.has("value") {
+				k.failf("value", "value is missing; give an expression over earlier fields")
+			}
+			refuseOnZeroWidth(k)
+		},
+		writing: writeInteger,
+	})
 }
 
-var computedType = fieldType{
-	keys: []string{"value", "enum"},
-	read: func(k *keys, f *Field) {
-		f.Shape = Computed
-		f.setInteger(k, Integer{Bits: 64, Signed: true, Top: math.MaxUint64})
-		if !k.has("value") {
-			k.failf("value", "value is missing; give an expression over earlier fields")
-		}
-		refuseOnZeroWidth(k)
-	},
-}
-
-var groupType = fieldType{
-	keys: []string{"fields", "size", "switch", "cases", "default"},
-	read: func(k *keys, f *Field) {
-		f.Shape = Group
-		k.exclusive("fields", "switch", "cases", "default")
-	},
+var groupType = &descriptor{
+	shape: Group,
+	keys:  []string{"fields", "size", "switch", "cases", "default"},
+	read:  func(k *keys, _ *Field) { k.exclusive("fields", "switch", "cases", "default") },
 }
 
 // refuseOnZeroWidth keeps keys that need a value off fields that are given none.

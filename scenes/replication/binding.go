@@ -20,6 +20,7 @@ type binding struct {
 	// records is the repeated group with one record an entity. It is nil when
 	// the whole packet is the record.
 	records *schema.Field
+	list    *schema.Step // that repeats them
 	// anchor is records or, without those, the first field of motion.
 	anchor      *schema.Field
 	id, removed *schema.Field
@@ -65,11 +66,11 @@ func bind(s *schema.Schema, extra []string, twins bool) *binding {
 		sends:    make([]bool, int(scenes.FirstExtra)+len(extra)),
 	}
 	if b.records != nil {
-		b.anchor = b.records
+		b.anchor, b.list = b.records, b.records.List()
 	}
 	for _, f := range s.Fields {
 		b.isRecord[f.Index] = f == b.records ||
-			twins && b.records != nil && f.Repeat != nil && f.Name == b.records.Name && exclusive(f, b.records)
+			twins && b.records != nil && f.List() != nil && f.Name == b.records.Name && exclusive(f, b.records)
 		b.meaning[f.Index] = unbound
 		if b.holds(f) {
 			b.take(s, f, meaningOf(f, extra))
@@ -123,18 +124,13 @@ func meaningOf(f *schema.Field, extra []string) scenes.Column {
 		return removedColumn
 	case f.Role != "":
 		return motionColumn(f)
-	case f.Shape != schema.Number || f.Repeat != nil || derived(f):
+	case f.Shape != schema.Number || f.List() != nil || f.Derived():
 		return unbound
 	}
 	if i := slices.IndexFunc(extra, func(name string) bool { return strings.EqualFold(name, f.Name) }); i >= 0 {
 		return scenes.FirstExtra + scenes.Column(i)
 	}
 	return unbound
-}
-
-// derived tells whether the encoder works out a field's value.
-func derived(f *schema.Field) bool {
-	return f.Type == "mask" || f.Const != nil || f.Counts != nil || f.Shape == schema.Computed || f.Shape == schema.Align
 }
 
 // take gives a field its meaning, unless an earlier one that can share its record has it.
@@ -171,17 +167,12 @@ func exclusive(f, g *schema.Field) bool {
 
 // alternative tells whether f depends on a condition that g does not.
 func alternative(f, g *schema.Field) bool {
-	for a := f; !within(g, a); a = a.Parent {
+	for a := f; !g.Within(a); a = a.Parent {
 		if a.If != nil || a.Case != nil && exclusive(a, g) {
 			return true
 		}
 	}
 	return false
-}
-
-// within tells whether f is the group or lies inside it.
-func within(f, group *schema.Field) bool {
-	return f != nil && (f == group || within(f.Parent, group))
 }
 
 // orient works out how positions are known, given the plane of speed and heading.

@@ -80,14 +80,12 @@ func widen(s *schema.Schema, f *schema.Field, values extent) []schema.Edit {
 			return []schema.Edit{s.Set(f, "bits", float64(bits))}
 		}
 	case schema.Integer:
-		kind, bits := "uint", bitsFor(farthest)
-		if coding.Signed || f.Type == "int" || values.low < 0 {
-			kind, bits = "int", bits+1
+		bits, signed := bitsFor(farthest), coding.Signed || f.Min < 0 || values.low < 0
+		if signed {
+			bits++
 		}
-		if bits = legalBits(s, f, max(bits, f.Bits)); bits <= 64 && kind == f.Type {
-			return []schema.Edit{s.Set(f, "bits", float64(bits))}
-		} else if bits <= 64 {
-			return []schema.Edit{setText(s, f, "type", kind), s.Set(f, "bits", float64(bits))}
+		if bits = legalBits(s, f, max(bits, f.Bits)); bits <= 64 {
+			return integerOf(s, f, bits, signed)
 		}
 	}
 	bits := 32.0
@@ -95,6 +93,14 @@ func widen(s *schema.Schema, f *schema.Field, values extent) []schema.Edit {
 		bits = 64
 	}
 	return []schema.Edit{setText(s, f, "type", "float"), s.Set(f, "bits", bits)}
+}
+
+// integerOf makes a field a plain integer of some width.
+func integerOf(s *schema.Schema, f *schema.Field, bits int, signed bool) (edits []schema.Edit) {
+	if n := f.Coding.(schema.Integer); n.Signed != signed || f.Params == nil || f.Params[0].Key != "bits" {
+		edits = append(edits, setText(s, f, "type", map[bool]string{false: "uint", true: "int"}[signed]))
+	}
+	return append(edits, s.Set(f, "bits", float64(bits)))
 }
 
 // narrow fits a quantized field to some values, in the fewest bits that keep its
@@ -155,9 +161,9 @@ func giveSample(s *schema.Schema, n *node) []schema.Edit {
 	switch f := n.field; {
 	case f.Shape == schema.Number:
 		return []schema.Edit{s.Set(f, "sample", max(f.Min, min(0, f.Max)))}
-	case f.Type == "bytes":
+	case f.Holds == schema.Bytes:
 		return []schema.Edit{setText(s, f, "sample", strconv.Quote(hex.EncodeToString(n.data)))}
-	case f.Type == "string":
+	case f.Holds == schema.Text:
 		return []schema.Edit{setText(s, f, "sample", strconv.Quote(strings.Repeat(" ", len(n.data))))}
 	}
 	return nil

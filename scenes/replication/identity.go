@@ -13,8 +13,8 @@ import (
 // or without one the count. The note is empty if there was no need.
 func makeRoom(s *schema.Schema, b *binding, entities int) (wider *schema.Schema, note string, err error) {
 	f, highest := b.id, uint64(entities-1)
-	if f == nil && b.records != nil && b.records.Repeat.Field != nil && b.records.Repeat.Field.Counts != nil {
-		f, highest = b.records.Repeat.Field, uint64(entities)
+	if f == nil && b.list != nil && b.list.Expr != nil && b.list.Expr.Field != nil && b.list.Expr.Field.Counts != nil {
+		f, highest = b.list.Expr.Field, uint64(entities)
 	}
 	if f == nil {
 		return s, "", nil
@@ -33,15 +33,8 @@ func makeRoom(s *schema.Schema, b *binding, entities int) (wider *schema.Schema,
 	if highest <= room {
 		return s, "", nil
 	}
-	if f.Type == "int" && !coding.Signed {
-		width++ // losing its min and max makes it signed
-	}
 	width = legalBits(s, f, width)
-	edits := []schema.Edit{s.Set(f, "bits", float64(width))}
-	if f.Type == "bool" {
-		edits = append(edits, setText(s, f, "type", "uint"))
-	}
-	if wider, err = s.Apply(edits...); err != nil {
+	if wider, err = s.Apply(integerOf(s, f, width, coding.Signed)...); err != nil {
 		return nil, "", fmt.Errorf("widening %s for %d entities: %w", f.Name, entities, err)
 	}
 	return wider, fmt.Sprintf("%s was widened from %d to %d bits, to hold %d entities", s.ShortName(f), f.Bits, width, entities), nil

@@ -28,6 +28,7 @@ type node struct {
 	field    *schema.Field
 	origin   origin
 	gate     int
+	list     bool
 	repeats  int
 	inRecord bool
 	members  []*node
@@ -42,72 +43,88 @@ type scope struct {
 	gate, copies          int
 }
 
-func (p *plan) members(group *schema.Field, in scope) (nodes []*node, err error) {
-	var taken *schema.Case
-	if group.Switch != nil {
-		if code, ok := p.selectors[group.Switch.Field]; ok {
-			taken = group.CaseOf(group.Switch.Field.Coding.(schema.Integer).Int(code))
-		} else {
-			in.conditional = true
+// nodes returns those of some steps, less what the packets never hold.
+func (p *plan) nodes(steps []*schema.Step, in scope) (nodes []*node, err error) {
+	for _, s := range steps {
+		var more []*node
+		switch {
+		case s.Op == schema.OpCompute || s.Op == schema.OpAlign || s.Op != schema.OpCase && p.excluded(s.Field):
+		case s.Op == schema.OpWord || s.Op == schema.OpCase || s.Op == schema.OpIf || s.Op == schema.OpFlag:
+			more, err = p.nodes(s.Body, p.enter(s, in))
+		case s.Op == schema.OpRepeat:
+			more, err = p.list(s, in)
+		default:
+			more = []*node{{field: s.Field, gate: in.gate, inRecord: in.inRecord}}
+			err = p.fill(more[0], s, in)
 		}
-	}
-	for _, f := range group.Fields {
-		if p.excluded(f) || taken != nil && f.Case != taken || f.Shape == schema.Computed || f.Shape == schema.Align {
-			continue
-		}
-		n, err := p.node(f, in)
 		if err != nil {
 			return nil, err
 		}
-		nodes = append(nodes, n)
+		nodes = append(nodes, more...)
 	}
 	return nodes, nil
 }
 
-func (p *plan) node(f *schema.Field, in scope) (n *node, err error) {
-	n = &node{field: f, inRecord: in.inRecord}
-	if f == p.binding.records {
-		n.origin = fromEntities
-		n.members, err = p.members(f, scope{inRecord: true, copies: 1})
-		return n, err
+// enter returns the scope within a step. Outside the records, every gate is open.
+func (p *plan) enter(s *schema.Step, in scope) scope {
+	if s.Gate != nil && in.inRecord {
+		if in.gate = p.gateOf[s.Gate]; in.gate == 0 {
+			in.gate = len(p.gates)
+			p.gates, p.gateOf[s.Gate] = append(p.gates, p.gateOf[s.Gate.Outer]), in.gate
+		}
 	}
-	if n.repeats, err = p.repeats(f); err != nil {
+	in.conditional = in.conditional || s.Op == schema.OpIf && s.Gate == nil
+	return in
+}
+
+func (p *plan) fill(n *node, s *schema.Step, in scope) (err error) {
+	if s.Op != schema.OpGroup && s.Op != schema.OpSwitch {
+		return p.leaf(n, s, in)
+	}
+	members := s.Body
+	if s.Op == schema.OpSwitch {
+		if code, ok := p.selectors[s.Expr.Field]; ok {
+			members, _ = s.Members(s.Expr.Field.Coding.(schema.Integer).Int(code))
+		} else {
+			in.conditional = true
+		}
+	}
+	n.origin = fromMembers
+	n.members, err = p.nodes(members, in)
+	return err
+}
+
+func (p *plan) list(s *schema.Step, in scope) (nodes []*node, err error) {
+	records, repeats := s == p.binding.list, 0
+	if records {
+		in = scope{inRecord: true, copies: 1}
+	} else if repeats, err = p.repeats(s); err != nil {
+		return nil, err
+	} else if in.copies *= repeats; max(repeats, in.copies) > maxRepeats {
+		return nil, p.refuse(s.Field, "it is repeated past a simulation's limit of %d times", maxRepeats)
+	}
+	if nodes, err = p.nodes(s.Body, in); err != nil {
 		return nil, err
 	}
-	if n.repeats > maxRepeats || in.copies*n.repeats > maxRepeats {
-		return nil, p.refuse(f, "it is repeated past a simulation's limit of %d times", maxRepeats)
+	if nodes[0].list, nodes[0].repeats = true, repeats; records {
+		nodes[0].origin = fromEntities
 	}
-	in.copies *= n.repeats
-	in.conditional = in.conditional || f.If != nil
-	if in.inRecord {
-		in.gate = p.gate(f, in.gate)
-	}
-	n.gate = in.gate
-	if f.Shape == schema.Group {
-		n.origin = fromMembers
-		n.members, err = p.members(f, in)
-		return n, err
-	}
-	return n, p.leaf(n, in)
+	return nodes, nil
 }
 
 // repeats says how often to send a field that is not the records.
-func (p *plan) repeats(f *schema.Field) (int, error) {
-	if f.Repeat == nil {
+func (p *plan) repeats(s *schema.Step) (int, error) {
+	count, n, fixed, err := p.counter(s)
+	switch records := p.binding.records; {
+	case err != nil:
+		return 0, err
+	case count != nil && records != nil && count == p.count:
+		return 0, p.refuse(s.Field, "a simulation cannot fill a second list by the count of %s; move its fields into those records", records.Name)
+	case records.Within(s.Field) && fixed && n != 1:
+		return 0, p.refuse(s.Field, "a simulation cannot spread entities over %d lists; repeat it by a count", n)
+	case records.Within(s.Field):
 		return 1, nil
-	}
-	records, count := p.binding.records, f.Repeat.Field
-	n, fixed := constant(f.Repeat)
-	switch {
-	case !fixed && f.Repeat.Op != "end" && (count == nil || count.Counts == nil):
-		return 0, p.refuse(f, "a simulation cannot work back from repeat: %s to a count; repeat by a field, a number or end", f.Repeat)
-	case !fixed && count != nil && records != nil && count == records.Repeat.Field:
-		return 0, p.refuse(f, "a simulation cannot fill a second list by the count of %s; move its fields into those records", records.Name)
-	case within(records, f) && fixed && n != 1:
-		return 0, p.refuse(f, "a simulation cannot spread entities over %d lists; repeat it by a count", n)
-	case within(records, f):
-		return 1, nil
-	case fixed || count == nil:
+	case count == nil:
 		return n, nil
 	case count.Sample != nil:
 		return int(max(0, min(count.Sample.Number, maxRepeats+1))), nil
@@ -115,29 +132,7 @@ func (p *plan) repeats(f *schema.Field) (int, error) {
 	return int(max(0, min(count.Min, maxRepeats+1))), nil
 }
 
-// gate returns the innermost gate of a field, adding any that are its own.
-func (p *plan) gate(f *schema.Field, outer int) int {
-	add := func(outer int) int {
-		p.gates = append(p.gates, outer)
-		return len(p.gates) - 1
-	}
-	if f.Mask != nil {
-		key := maskBit{f.Mask, f.MaskBit}
-		if p.bitGates[key] == 0 {
-			p.bitGates[key] = add(p.maskGates[f.Mask])
-		}
-		outer = p.bitGates[key]
-	}
-	if f.Optional {
-		outer = add(outer)
-	}
-	if f.Type == "mask" {
-		p.maskGates[f] = outer
-	}
-	return outer
-}
-
-func (p *plan) leaf(n *node, in scope) error {
+func (p *plan) leaf(n *node, s *schema.Step, in scope) error {
 	f := n.field
 	column := p.binding.meaning[f.Index]
 	switch {
@@ -152,17 +147,17 @@ func (p *plan) leaf(n *node, in scope) error {
 	case p.origins[f] != fromPlan:
 		n.origin = p.origins[f]
 	case column >= 0:
-		n.origin, n.channel = fromSource, p.addChannel(n, column, in)
+		n.origin, n.channel = fromSource, p.addChannel(n, s, column, in)
 		return nil
 	default:
 		if err := p.sample(n); err != nil {
 			return err
 		}
-		if in.inRecord && in.copies > 0 && !derived(f) {
-			p.addChannel(n, unbound, in)
+		if in.inRecord && in.copies > 0 && !f.Derived() {
+			p.addChannel(n, s, unbound, in)
 		}
 	}
-	if n.gate != 0 && (n.origin != fromPlan && n.origin != fromRemoved || f.Counts != nil) {
+	if n.gate != 0 && (n.origin != fromPlan && n.origin != fromRemoved || s.Origin == schema.Length) {
 		p.required = append(p.required, n.gate)
 	}
 	return nil
@@ -172,7 +167,7 @@ func (p *plan) leaf(n *node, in scope) error {
 func (p *plan) sample(n *node) error {
 	f := n.field
 	code, selects := p.selectors[f]
-	if f.Sample == nil && !selects && !derived(f) {
+	if f.Sample == nil && !selects && !f.Derived() {
 		p.unvalued = append(p.unvalued, n)
 	}
 	switch {
@@ -196,29 +191,15 @@ func (p *plan) sample(n *node) error {
 	return nil
 }
 
-func (p *plan) addChannel(n *node, column scenes.Column, in scope) *channel {
+func (p *plan) addChannel(n *node, s *schema.Step, column scenes.Column, in scope) *channel {
 	f := n.field
 	c := &channel{field: f, index: len(p.channels), column: column, gate: n.gate, period: f.Period, conditional: in.conditional}
 	if column == scenes.Heading && c.period == 0 {
 		c.period = 360
 	}
 	if n.gate != 0 && !in.conditional {
-		c.leastBits = leastBits(n) * in.copies
+		c.leastBits = max(s.MinBits(), 8*len(n.data)) * in.copies
 	}
 	p.channels, p.channelOf[f.Index] = append(p.channels, c), c
 	return c
-}
-
-// leastBits is the fewest bits that a value takes when it is sent.
-func leastBits(n *node) int {
-	switch f := n.field; {
-	case f.Shape == schema.Data:
-		return 8 * len(n.data)
-	case f.Relative != nil:
-		return min(f.Relative.Bits, f.Bits, 8)
-	case f.Varint != 0:
-		return 8
-	default:
-		return f.Bits
-	}
 }

@@ -100,7 +100,7 @@ func (p *packer) addAll(nodes []*node, entity int) {
 		case n.gate != 0 && !p.open[entity*len(p.gates)+n.gate]:
 		case n.origin == fromSource:
 			p.built.AddCode(n.field, n.channel.code[entity])
-		case n.field.Repeat == nil:
+		case !n.list:
 			p.add(n, entity)
 		default:
 			p.addList(n, entity)

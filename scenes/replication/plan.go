@@ -26,29 +26,24 @@ type plan struct {
 	removal  int
 	unvalued []*node
 
-	capacity   int  // the most records in a packet
-	fixed      bool // a packet has exactly that many
-	needsOne   bool // the count cannot say 0
-	recordBits int  // the least that a record takes
+	count      *schema.Field // of the records, or nil
+	capacity   int           // the most records in a packet
+	fixed      bool          // a packet has exactly that many
+	needsOne   bool          // the count cannot say 0
+	recordBits int           // the least that a record takes
 	relative   bool
 	maxAge     int // of a baseline, in packets
 
 	origins   map[*schema.Field]origin // of fields that name a baseline
 	selectors map[*schema.Field]uint64 // the codes that pick the cases of switches
-	bitGates  map[maskBit]int
-	maskGates map[*schema.Field]int
-}
-
-type maskBit struct {
-	mask *schema.Field
-	bit  int
+	gateOf    map[*schema.Gate]int
 }
 
 func newPlan(s *schema.Schema, b *binding, entities int) (*plan, error) {
 	p := &plan{
 		schema: s, binding: b, gates: []int{0}, channelOf: make([]*channel, len(s.Fields)),
 		origins: map[*schema.Field]origin{}, selectors: map[*schema.Field]uint64{},
-		bitGates: map[maskBit]int{}, maskGates: map[*schema.Field]int{},
+		gateOf: map[*schema.Gate]int{},
 	}
 	if err := p.countRecords(entities); err != nil {
 		return nil, err
@@ -65,7 +60,7 @@ func newPlan(s *schema.Schema, b *binding, entities int) (*plan, error) {
 		}
 	}
 	var err error
-	p.root, err = p.members(s.Root, scope{inRecord: b.records == nil, copies: 1})
+	p.root, err = p.nodes(s.Program().Body, scope{inRecord: b.records == nil, copies: 1})
 	return p, err
 }
 
@@ -86,30 +81,37 @@ func constant(e *schema.Expr) (int, bool) {
 	return int(max(0, min(v, math.MaxInt32))), true
 }
 
-func (p *plan) countRecords(entities int) error {
-	records := p.binding.records
-	if records == nil {
+// counter returns the field that counts a list, or the list's fixed length. One
+// that runs to the end of the packet has neither.
+func (p *plan) counter(list *schema.Step) (count *schema.Field, n int, fixed bool, err error) {
+	if list.Expr == nil {
+		return nil, 0, false, nil
+	}
+	if n, fixed = constant(list.Expr); fixed {
+		return nil, n, true, nil
+	}
+	if count = list.Expr.Field; count == nil || count.Counts == nil {
+		err = p.refuse(list.Field, "a simulation cannot work back from repeat: %s to a count; repeat by a field, a number or end", list.Expr)
+	}
+	return count, 0, false, err
+}
+
+func (p *plan) countRecords(entities int) (err error) {
+	list := p.binding.list
+	if list == nil {
 		p.capacity, p.needsOne = 1, true
 		return nil
 	}
-	if records.Switch == nil {
-		for _, f := range records.Fields {
-			p.recordBits += f.MinBits()
-		}
-	}
-	count := records.Repeat
-	switch p.capacity, p.fixed = constant(count); {
+	p.recordBits = list.Bits
+	switch p.count, p.capacity, p.fixed, err = p.counter(list); {
 	case p.fixed && entities != p.capacity && (p.binding.id == nil || p.capacity == 0 || entities%p.capacity != 0):
-		return p.refuse(records, "a packet holds exactly %d records, and there are %d entities; use --entities %[1]d, or repeat by a count", p.capacity, entities)
-	case p.fixed:
-	case count.Op == "end":
+		return p.refuse(list.Field, "a packet holds exactly %d records, and there are %d entities; use --entities %[1]d, or repeat by a count", p.capacity, entities)
+	case p.count != nil:
+		p.capacity, p.needsOne = int(max(1, min(p.count.Max, float64(entities)))), p.count.Min > 0
+	case !p.fixed:
 		p.capacity = entities
-	case count.Field != nil && count.Field.Counts != nil:
-		p.capacity, p.needsOne = int(max(1, min(count.Field.Max, float64(entities)))), count.Field.Min > 0
-	default:
-		return p.refuse(records, "a simulation cannot work back from repeat: %s to a count; repeat by a field, a number or end", count)
 	}
-	return nil
+	return err
 }
 
 // findBaseline finds the field by which a relative field names its baseline.
@@ -125,7 +127,7 @@ func (p *plan) findBaseline(f *schema.Field) error {
 	for e.Field != nil && e.Field.Shape == schema.Computed {
 		e = e.Field.Value
 	}
-	free := func(g *schema.Field) bool { return g != nil && g != seq && !derived(g) }
+	free := func(g *schema.Field) bool { return g != nil && g != seq && !g.Derived() }
 	back := e.Op == "-" && e.Y != nil && e.X.Field == seq
 	switch {
 	case free(e.Field) && e.Field.Top >= seq.Top:
@@ -146,12 +148,12 @@ func (p *plan) pickCase(group *schema.Field) error {
 		return nil
 	}
 	f := group.Switch.Field
-	if f == nil || derived(f) || p.binding.meaning[f.Index] != unbound || f.Role == "seq" {
+	if f == nil || f.Derived() || p.binding.meaning[f.Index] != unbound || f.Role == "seq" {
 		return nil
 	}
 	var wanted *schema.Case
 	for _, member := range group.Fields {
-		if within(p.binding.anchor, member) || wanted == nil && p.holdsMotion(member) {
+		if p.binding.anchor.Within(member) || wanted == nil && p.holdsMotion(member) {
 			wanted = member.Case
 		}
 	}

@@ -1,4 +1,4 @@
-package schema
+package yamldoc
 
 import (
 	"slices"
@@ -14,26 +14,24 @@ func checkTokens(tokens token.Tokens) error {
 	var o outline
 	for _, t := range tokens {
 		if t.Type == token.TagType || t.Type == token.InvalidType && strings.Contains(t.Error, "tag") {
-			return errorAt(t.Position.Line, `YAML reads ! as a tag; quote this expression, as in if: "!flag"`)
+			return errorAt(t, `YAML reads ! as a tag; quote this expression, as in if: "!flag"`)
 		}
 		o.add(t)
 		switch top := o.top(); {
 		case len(o.open) > maxNesting:
-			return nestingError(t.Position.Line)
+			return errorAt(t, tooDeep, maxNesting)
 		case top.mapping && top.entries > maxKeys:
-			return errorAt(t.Position.Line, "a mapping is past the limit of %d keys", maxKeys)
+			return errorAt(t, "a mapping is past the limit of %d keys", maxKeys)
 		case o.bare > maxKeys:
-			return errorAt(t.Position.Line, "the schema is past the limit of %d keys without a value", maxKeys)
+			return errorAt(t, "the schema is past the limit of %d keys without a value", maxKeys)
 		case top.path+top.key > maxKeyPath:
-			return errorAt(t.Position.Line, "this key and those around it are past the limit of %d bytes", maxKeyPath)
+			return errorAt(t, "this key and those around it are past the limit of %d bytes", maxKeyPath)
 		}
 	}
 	return nil
 }
 
-func nestingError(line int) error {
-	return errorAt(line, "the nesting is past the limit of %d levels", maxNesting)
-}
+const tooDeep = "the nesting is past the limit of %d levels"
 
 // An outline follows which lists and mappings are open at a token.
 type outline struct {

@@ -1,4 +1,4 @@
-package schema
+package yamldoc
 
 import (
 	"errors"
@@ -10,13 +10,9 @@ import (
 	"unicode/utf8"
 )
 
-// A document is a schema's text being edited. Printing an edited syntax tree
-// would drop comments and change spacing, so every change is a splice at a key.
-// The parser gives a key's line reliably, but its column only roughly.
-type document struct {
-	text string
-	root *node // of text, or nil until it is needed; never changed, as a Schema shares it
-}
+// Printing an edited syntax tree would drop comments and change spacing, so every
+// change is a splice at a key. The parser gives a key's line reliably, but its
+// column only roughly.
 
 // A place is where one key and its value stand in the text.
 type place struct {
@@ -25,42 +21,40 @@ type place struct {
 
 var errSplice = errors.New("this part of the file is laid out in a way that bitlens cannot edit; change it in an editor")
 
-func (d *document) splice(from, to int, with string) {
+func (d *Document) splice(from, to int, with string) {
 	d.text, d.root = d.text[:from]+with+d.text[to:], nil
 }
 
-func (d *document) mapping(route []string) (*node, error) {
-	if d.root == nil {
-		root, err := parseYAML(d.text)
-		if err != nil {
-			return nil, errors.New("the value is not valid YAML; quote it")
-		}
-		d.root = root
+// Mapping returns the mapping that some keys and list indexes lead to.
+func (d *Document) Mapping(route []string) (*Node, error) {
+	root, err := d.Root()
+	if err != nil {
+		return nil, errors.New("the value is not valid YAML; quote it")
 	}
-	n := d.root.follow(route)
-	if n == nil || n.kind != mappingNode {
+	n := root.follow(route)
+	if n == nil || n.Kind != Mapping {
 		return nil, fmt.Errorf("the field has no %s", route[len(route)-1])
 	}
 	return n, nil
 }
 
-// set changes, adds or removes a key of the mapping at a route.
-func (d *document) set(route []string, key, value string) error {
-	n, err := d.mapping(route)
+// Set changes, adds or removes a key of the mapping at a route.
+func (d *Document) Set(route []string, key, value string) error {
+	n, err := d.Mapping(route)
 	if err != nil {
 		return err
 	}
-	i := slices.IndexFunc(n.pairs, func(p pair) bool { return p.key.text == key })
+	i := slices.IndexFunc(n.Pairs, func(p Pair) bool { return p.Key.Text == key })
 	switch {
 	case i < 0 && value == "":
 		return nil
-	case i < 0 || n.pairs[i].merged:
+	case i < 0 || n.Pairs[i].merged:
 		if value == "" {
 			value = "null" // the only way to take back a merged key
 		}
 		return d.insert(n, key, value)
 	}
-	at, ok := d.locate(n, n.pairs[i])
+	at, ok := d.locate(n, n.Pairs[i])
 	switch {
 	case !ok:
 		return errSplice
@@ -73,8 +67,8 @@ func (d *document) set(route []string, key, value string) error {
 }
 
 // insert adds a key after the last one whose value fits on its line.
-func (d *document) insert(n *node, key, value string) error {
-	for _, p := range slices.Backward(n.pairs) {
+func (d *Document) insert(n *Node, key, value string) error {
+	for _, p := range slices.Backward(n.Pairs) {
 		at, ok := d.locate(n, p)
 		if p.merged || !ok {
 			continue
@@ -91,15 +85,15 @@ func (d *document) insert(n *node, key, value string) error {
 		}
 		return nil
 	}
-	if len(n.pairs) == 0 || n.flow {
+	if len(n.Pairs) == 0 || n.flow {
 		return errSplice
 	}
-	at, _ := d.locate(n, n.pairs[0]) // a block with only nested values: go before the first
+	at, _ := d.locate(n, n.Pairs[0]) // a block with only nested values: go before the first
 	d.splice(at.key, at.key, key+": "+value+"\n"+d.indent(at.key))
 	return nil
 }
 
-func (d *document) remove(n *node, at place) {
+func (d *Document) remove(n *Node, at place) {
 	before := strings.TrimRight(d.text[:at.key], " \t")
 	after := strings.TrimLeft(d.text[at.end:], " \t")
 	next := len(d.text) - len(after)
@@ -117,42 +111,18 @@ func (d *document) remove(n *node, at place) {
 	}
 }
 
-func (d *document) appendField(value string) error {
-	root, err := d.mapping(nil)
+// AppendField adds to the end of the list under `fields`, in the mapping at a route.
+func (d *Document) AppendField(route []string, value string) error {
+	group, err := d.Mapping(route)
 	if err != nil {
 		return err
 	}
-	i := slices.IndexFunc(root.pairs, func(p pair) bool { return p.key.text == "fields" })
-	if i < 0 {
-		return errSplice
-	}
-	list := root.pairs[i].value
-	if at, ok := d.locate(root, root.pairs[i]); ok && list.flow {
-		end := len(strings.TrimRight(d.text[:at.end-1], ", \t\n"))
-		d.splice(end, end, ", "+value)
-		return nil
-	}
-	end := len(d.text)
-	if i+1 < len(root.pairs) {
-		end = d.lineStart(root.pairs[i+1].key.line)
-	}
-	end = len(strings.TrimRight(d.text[:end], " \n"))
-	d.splice(end, end, "\n"+strings.Repeat(" ", max(0, list.column-1))+"- "+value)
-	return nil
-}
-
-// appendMember adds a field to the end of the group at a route.
-func (d *document) appendMember(route []string, value string) error {
-	group, err := d.mapping(route)
-	if err != nil {
-		return err
-	}
-	i := slices.IndexFunc(group.pairs, func(p pair) bool { return p.key.text == "fields" && !p.merged })
+	i := slices.IndexFunc(group.Pairs, func(p Pair) bool { return p.Key.Text == "fields" && !p.merged })
 	if i < 0 {
 		return errors.New("only a group with a list of fields of its own can be added to")
 	}
-	list := group.pairs[i].value
-	at, ok := d.locate(group, group.pairs[i])
+	list := group.Pairs[i].Value
+	at, ok := d.locate(group, group.Pairs[i])
 	switch {
 	case ok && d.text[at.value] == '[':
 		end := len(strings.TrimRight(d.text[:at.end-1], ", \t\n"))
@@ -162,13 +132,12 @@ func (d *document) appendMember(route []string, value string) error {
 		return errSplice
 	}
 	// The list goes on for as long as lines are its dashes, or deeper than those.
-	dash, end := strings.Repeat(" ", max(0, list.column-1)), d.lineEnd(at.key)
+	dash, end := strings.Repeat(" ", max(0, list.Column-1)), d.lineEnd(at.key)
 	for next := end + 1; next < len(d.text); next = d.lineEnd(next) + 1 {
 		line := d.text[next:d.lineEnd(next)]
-		if words := strings.TrimSpace(line); words == "" || words[0] == '#' {
+		if words := strings.TrimSpace(line); words == "" || words[0] == '#' && route != nil {
 			continue
-		}
-		if !strings.HasPrefix(line, dash+"-") && !strings.HasPrefix(line, dash+" ") {
+		} else if words[0] != '#' && !strings.HasPrefix(line, dash+"-") && !strings.HasPrefix(line, dash+" ") {
 			break
 		}
 		end = d.lineEnd(next)
@@ -178,14 +147,14 @@ func (d *document) appendMember(route []string, value string) error {
 }
 
 // locate finds a pair. It fails for a value that goes on as a block below its key.
-func (d *document) locate(n *node, p pair) (place, bool) {
-	start := d.lineStart(p.key.line)
+func (d *Document) locate(n *Node, p Pair) (place, bool) {
+	start := d.lineStart(p.Key.Line)
 	line := d.text[start:d.lineEnd(start)]
 	var at place
 	least := -1
 	for from, column := 0, 1; from < len(line); column++ {
-		if off := max(column-p.key.column, p.key.column-column); least < 0 || off < least {
-			if value, ok := valueAfterKey(line, from, p.key.text); ok {
+		if off := max(column-p.Key.Column, p.Key.Column-column); least < 0 || off < least {
+			if value, ok := valueAfterKey(line, from, p.Key.Text); ok {
 				at, least = place{key: start + from, value: start + value}, off
 			}
 		}
@@ -259,7 +228,7 @@ var (
 )
 
 // spell quotes a value that YAML would misread, and any word in a JSON file.
-func (d *document) spell(value string, beside place) string {
+func (d *Document) spell(value string, beside place) string {
 	if jsonScalar.MatchString(value) || strings.ContainsAny(value[:1], `{["'`) ||
 		plainWord.MatchString(value) && d.text[beside.key] != '"' {
 		return value
@@ -267,14 +236,14 @@ func (d *document) spell(value string, beside place) string {
 	return strconv.Quote(value)
 }
 
-func (d *document) lineStart(line int) (at int) {
+func (d *Document) lineStart(line int) (at int) {
 	for ; line > 1 && at < len(d.text); line-- {
 		at = min(d.lineEnd(at)+1, len(d.text))
 	}
 	return at
 }
 
-func (d *document) lineEnd(at int) int {
+func (d *Document) lineEnd(at int) int {
 	if i := strings.IndexByte(d.text[at:], '\n'); i >= 0 {
 		return at + i
 	}
@@ -282,6 +251,6 @@ func (d *document) lineEnd(at int) int {
 }
 
 // indent returns the spaces that line a new key up with the one at an offset.
-func (d *document) indent(at int) string {
+func (d *Document) indent(at int) string {
 	return strings.Repeat(" ", at-strings.LastIndexByte(d.text[:at], '\n')-1)
 }

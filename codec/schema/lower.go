@@ -1,0 +1,172 @@
+package schema
+
+import "slices"
+
+// A lowering turns checked fields into steps. It is the only code that knows
+// what the keys for presence, repetition and derived values mean.
+type lowering struct {
+	*checker
+	gates map[maskBit]*Gate
+	// around holds the innermost gate of each mask.
+	around map[*Field]*Gate
+}
+
+type maskBit struct {
+	mask *Field
+	bit  int
+}
+
+// A surround is what the steps around a field decide for it.
+type surround struct {
+	gate    *Gate
+	padding int // fewer bits than this at the end are no record
+}
+
+func (c *checker) lower() {
+	l := lowering{c, map[maskBit]*Gate{}, map[*Field]*Gate{}}
+	c.s.program = l.field(c.s.Root, surround{padding: c.s.PadTo})
+}
+
+func (l lowering) field(f *Field, in surround) *Step {
+	var chain []*Step
+	if f.If != nil {
+		chain = append(chain, &Step{Op: OpIf, Expr: f.If})
+	}
+	if f.Mask != nil {
+		key := maskBit{f.Mask, f.MaskBit}
+		if l.gates[key] == nil {
+			l.gates[key] = &Gate{Outer: l.around[f.Mask]}
+		}
+		in.gate = l.gates[key]
+		bit := &Expr{Op: "&", X: &Expr{Op: "field", Field: f.Mask}, Y: &Expr{Op: "number", Value: 1 << f.MaskBit}}
+		chain = append(chain, &Step{Op: OpIf, Expr: bit, Gate: in.gate})
+	}
+	if f.Optional {
+		in.gate = &Gate{Outer: in.gate}
+		chain = append(chain, &Step{Op: OpFlag, Gate: in.gate})
+	}
+	if f.Holds == Flags {
+		l.around[f] = in.gate
+	}
+	f.step = l.value(f, in)
+	if f.Repeat != nil {
+		chain = append(chain, l.repeat(f, f.step, in))
+	}
+	for _, outer := range slices.Backward(chain) {
+		outer.Field, outer.Body = f, []*Step{f.step}
+		f.step = outer
+	}
+	return f.step
+}
+
+func (l lowering) repeat(f *Field, item *Step, in surround) *Step {
+	s := &Step{Op: OpRepeat, Expr: f.Repeat, Bits: item.MinBits(), slots: slotsWithin(f, nil)}
+	s.words = item.Op == OpGroup && item.Size == nil && len(item.Body) > 0 &&
+		!slices.ContainsFunc(item.Body, func(member *Step) bool { return member.Op != OpWord })
+	if f.Repeat.toEnd() {
+		if s.Expr, s.Padding = nil, in.padding; s.Bits < s.Padding {
+			l.failf(f, "a record can be %d bits, which would pass for the padding of up to %d at the end; repeat by a count, or make it wider",
+				s.Bits, s.Padding-1)
+		}
+	}
+	return s
+}
+
+// slotsWithin appends the slots of a group's members, but for those in lists of their own.
+func slotsWithin(group *Field, slots []int) []int {
+	for _, f := range group.Fields {
+		if f.slot != 0 {
+			slots = append(slots, f.slot)
+		} else if f.Repeat == nil {
+			slots = slotsWithin(f, slots)
+		}
+	}
+	return slots
+}
+
+func (l lowering) value(f *Field, in surround) *Step {
+	switch f.Shape {
+	case Group:
+		return l.group(f, in)
+	case Data:
+		return &Step{Op: OpData, Field: f, Size: f.Size}
+	case Align:
+		return &Step{Op: OpAlign, Field: f}
+	case Computed:
+		return &Step{Op: OpCompute, Field: f, Expr: f.Value}
+	}
+	code := &Step{Op: OpCode, Field: f, Origin: f.origin()}
+	if code.Origin == Presents {
+		code.Spare = f.Top
+		for _, member := range f.Parent.Fields {
+			if member.Mask == f && member.If == nil && !member.Optional {
+				code.Spare &^= 1 << member.MaskBit
+			}
+		}
+	}
+	switch r := f.Relative; {
+	case r == nil:
+		return code
+	case r.Flag:
+		return &Step{Op: OpDifference, Field: f, Expr: r.Baseline, Body: []*Step{code}}
+	default:
+		return &Step{Op: OpDifference, Field: f, Expr: r.Baseline}
+	}
+}
+
+func (f *Field) origin() Origin {
+	switch {
+	case f.Repeat != nil:
+		return Given
+	case f.Holds == Flags:
+		return Presents
+	case f.Const != nil:
+		return Constant
+	case f.Counts != nil:
+		return Length
+	}
+	return Given
+}
+
+// Derived tells whether the encoder works out the field's value, if it has one.
+func (f *Field) Derived() bool {
+	return f.origin() != Given || f.Shape == Computed || f.Shape == Align
+}
+
+func (l lowering) group(f *Field, in surround) *Step {
+	if f.Size != nil {
+		in.padding = 8
+	}
+	if f.Switch == nil {
+		return &Step{Op: OpGroup, Field: f, Size: f.Size, Body: l.members(f, nil, in)}
+	}
+	s := &Step{Op: OpSwitch, Field: f, Expr: f.Switch, Size: f.Size}
+	for _, c := range f.Cases {
+		s.Body = append(s.Body, &Step{Op: OpCase, Field: f, Case: c, Body: l.members(f, c, in)})
+	}
+	return s
+}
+
+// wordBits is what one load gives at any offset.
+const wordBits = 56
+
+// members lowers one case of a group, and joins neighbouring plain codes into words.
+func (l lowering) members(group *Field, c *Case, in surround) (steps []*Step) {
+	var word *Step
+	for _, f := range group.Fields {
+		if f.Case != c {
+			continue
+		}
+		s := l.field(f, in)
+		if s.Op != OpCode || s.Origin != Given || f.Shape != Number || f.Varint != 0 || f.Swap || f.slot != 0 {
+			steps, word = append(steps, s), nil
+			continue
+		}
+		if word == nil || word.Bits+f.Bits > wordBits {
+			word = &Step{Op: OpWord, Field: f}
+			steps = append(steps, word)
+		}
+		word.join(s, l.s.Order)
+	}
+	return steps
+}
