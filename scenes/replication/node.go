@@ -198,7 +198,10 @@ func (p *plan) addChannel(n *node, s *schema.Step, column scenes.Column, in scop
 		c.period = 360
 	}
 	if n.gate != 0 && !in.conditional {
-		c.leastBits = max(s.MinBits(), 8*len(n.data)) * in.copies
+		if c.leastBits = max(s.MinBits(), 8*len(n.data)); s.Op == schema.OpDifference {
+			c.leastBits = min(f.Relative.Bits, f.Bits, 8)
+		}
+		c.leastBits *= in.copies
 	}
 	p.channels, p.channelOf[f.Index] = append(p.channels, c), c
 	return c
