@@ -20,6 +20,8 @@ import (
 	"github.com/gopacket/gopacket"
 	"github.com/gopacket/gopacket/layers"
 	"github.com/gopacket/gopacket/pcapgo"
+
+	"bitlens/assets/prereq"
 )
 
 const (
@@ -61,13 +63,17 @@ func (e excess) capped(t *testing.T, program string) (status int, said string) {
 func TestEachLimitRefusesWithinACapOnMemoryAndTime(t *testing.T) {
 	// The test binary will not do, as the race detector needs more than any cap.
 	program := filepath.Join(t.TempDir(), "bitlens")
-	build := exec.CommandContext(t.Context(), "go", "build", "-o", program, "..")
+	// go run keeps what it links, where go build would link it every time.
+	build := exec.CommandContext(t.Context(), "go", "run", "-exec", "cp", "..", program)
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	for _, group := range []map[string]excess{schemaExcesses(), packetExcesses(), captureExcesses(t), traceExcesses()} {
 		for name, e := range group {
 			t.Run(name, func(t *testing.T) {
+				if name == "trace cells" {
+					prereq.LongOnly(t, "reads 50 million cells")
+				}
 				e.mib = max(e.mib, capMiB)
 				status, said := e.capped(t, program)
 				if status != e.status || !strings.Contains(said, "limit") || !strings.Contains(said, e.says) {

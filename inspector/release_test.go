@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -159,6 +160,7 @@ func TestReleaseOutputs(t *testing.T) {
 	if runtime.GOARCH != "amd64" {
 		t.Skip("needs amd64: other processors fuse multiplications, which changes the last digits")
 	}
+	defer debug.SetGCPercent(debug.SetGCPercent(400)) // most rows keep little, and would collect all the time
 	dir := enterReleaseFolder(t)
 	tb, keys := readTable(t, dir), readLists(t, filepath.Join(dir, "keys.txtar"))
 	wanted, commands := tb.wanted(), tb.chosen(t)

@@ -76,7 +76,7 @@ func TestTypeScriptNeedsNeitherAnyNorBigIntForNarrowFields(t *testing.T) {
 		}
 		args = append(args, name+".ts")
 	}
-	w.run("", "tsc", args...)
+	w.tsc(args...)
 	for _, l := range allLayouts(t) {
 		if regexp.MustCompile(`(:|\bas|<) *any\b`).MatchString(generate(t, l.schema, "ts")) {
 			t.Errorf("%s uses any", l.name)

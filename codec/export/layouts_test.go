@@ -15,18 +15,29 @@ import (
 	"testing"
 
 	"bitlens/assets"
+	"bitlens/assets/prereq"
 	"bitlens/codec"
 	"bitlens/codec/internal/randomschema"
 	"bitlens/codec/schema"
 )
 
-var tangledLayouts = flag.Int("tangles", 16, "how many of the most tangled random schemas to try")
+var (
+	tangledLayouts    = flag.Uint64("tangles", sampled(16), "how many of the most tangled random schemas to try")
+	randomLayouts     = sampled(30)
+	expressionLayouts = sampled(6)
+)
+
+// sampled returns how many of some random layouts this run takes.
+func sampled(all uint64) uint64 {
+	if prereq.Long() {
+		return all
+	}
+	return all / 6
+}
 
 const (
-	randomLayouts     = 30
-	expressionLayouts = 6
-	packetsPerLayout  = 32
-	firstSeq          = 1<<16 - 12
+	packetsPerLayout = 32
+	firstSeq         = 1<<16 - 12
 )
 
 // A layout is a schema that every target is tried on, with a flow of packets.
@@ -62,23 +73,27 @@ func allLayouts(t *testing.T) []*layout {
 			add(name, string(text))
 		}
 		files, _ := filepath.Glob("testdata/layouts/*.yaml")
-		for _, file := range files {
+		for i, file := range files {
 			text, err := os.ReadFile(file)
 			if err != nil {
 				t.Fatal(err)
 			}
-			for _, order := range []string{"lsb", "msb"} {
+			orders := []string{"lsb", "msb"}
+			if !prereq.Long() {
+				orders = orders[i%2:][:1]
+			}
+			for _, order := range orders {
 				name := strings.TrimSuffix(filepath.Base(file), ".yaml") + order
 				add(name, fmt.Sprintf("name: %s\nbit_order: %s\n%s", name, order, text))
 			}
 		}
-		for seed := range uint64(randomLayouts) {
+		for seed := range randomLayouts {
 			add(fmt.Sprint("random", seed), string(randomschema.New(seed)))
 		}
-		for seed := range uint64(*tangledLayouts) {
+		for seed := range *tangledLayouts {
 			add(fmt.Sprint("tangle", seed), randomTangle(seed))
 		}
-		for seed := range uint64(expressionLayouts) {
+		for seed := range expressionLayouts {
 			add(fmt.Sprint("expressions", seed), randomExpressions(seed))
 		}
 	})

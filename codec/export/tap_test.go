@@ -83,13 +83,13 @@ func TestTypeScriptReachesGoThroughTheTap(t *testing.T) {
 	t.Parallel()
 	w, s := newWorkshop(t), preset(t, "shooter")
 	bitlens := filepath.Join(w.dir, "bitlens")
-	workshop{t, "../.."}.run("", "go", "build", "-buildvcs=false", "-o", bitlens, ".")
+	workshop{t, "../.."}.run("", "go", "run", "-exec", "cp", ".", bitlens) // unlike go build, it keeps what it links
 	w.export("shooter.ts", s, "ts", Options{})
 	w.export("shooter.go", s, "go", Options{Package: "main"})
 	w.write("client.js", []byte(tapClient))
 	w.write("server.go", []byte(tapServer))
 	w.write("go.mod", []byte(goModule))
-	w.run("", "tsc", append([]string{"shooter.ts"}, tscFlags...)...)
+	w.tsc(append([]string{"shooter.ts"}, tscFlags...)...)
 	w.run("", "go", "build", "-buildvcs=false", "-o", "server", ".")
 
 	server := w.command(filepath.Join(w.dir, "server"))

@@ -73,6 +73,12 @@ func (w workshop) run(input, program string, args ...string) string {
 	return string(output)
 }
 
+// tsc runs the TypeScript compiler. It ends too soon to gain from Node's optimizer, which would double its time.
+func (w workshop) tsc(args ...string) {
+	w.t.Helper()
+	w.run("", "node", append([]string{"--no-opt", prereq.Program(w.t, "tsc")}, args...)...)
+}
+
 // compare puts every request to a driver, and reports the first wrong answer for each layout.
 func (w workshop) compare(lang *language, program string, args ...string) {
 	var exchanges []exchange
@@ -135,8 +141,9 @@ func TestGoMatchesTheSchema(t *testing.T) {
 	w.write("go.mod", []byte(goModule))
 	w.write("layouts.go", []byte("package main\n"+imports+"var packets = map[string]any{\n"+packets+"}\nvar entities = map[string]any{\n"+entities+"}\n"))
 	w.copyDriver("main.go")
-	w.run("", "go", "vet", "./...")
-	w.compare(&golang, "go", "run", ".")
+	// With the folder's name trimmed, Go's cache serves what has not changed since the last run.
+	w.run("", "go", "vet", "-trimpath", "./...")
+	w.compare(&golang, "go", "run", "-trimpath", ".")
 }
 
 // tscFlags leave out the libraries of browsers and of Node, so the code can use neither.
@@ -150,7 +157,7 @@ func TestTypeScriptMatchesTheSchema(t *testing.T) {
 		files = append(files, l.name+".ts")
 	}
 	w.copyDriver("main.js")
-	w.run("", "tsc", append(files, tscFlags...)...)
+	w.tsc(append(files, tscFlags...)...)
 	w.compare(&typescript, "node", "main.js")
 }
 

@@ -39,7 +39,10 @@ func TestEveryPresetRunsInEveryScene(t *testing.T) {
 		sources := []scenes.Source{scene(t, sc.Name, 1, time.Second), scene(t, sc.Name, 10_000, 70*ms)}
 		for j, name := range motionPresets {
 			t.Run(sc.Name+"/"+name, func(t *testing.T) {
-				for _, src := range sources {
+				for k, src := range sources {
+					if crowd := k == 1; crowd && !prereq.Long() && i%len(motionPresets) != j {
+						continue // each scene and each preset still has one
+					}
 					r := play(t, src, preset(t, name), Settings{Smoothing: smoothings[(i+j)%3]}, nil)
 					checkReport(t, r.Report())
 					if !slices.Equal(r.Shown().Live, r.Tick().Truth.Live) && smoothings[(i+j)%3] != Interpolate && name == "shooter" {

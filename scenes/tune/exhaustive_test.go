@@ -78,7 +78,7 @@ func payload(x, y outcome, limit float64) (bytes int64) {
 }
 
 func TestSmallCasesAreWithinOnePercentOfAnExhaustiveSearch(t *testing.T) {
-	for seed := range uint64(5) {
+	for _, seed := range sample[uint64](0, 1, 2, 3, 4) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(seed, 0))

@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -22,6 +24,21 @@ import (
 )
 
 type limits = map[string]float64
+
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(800) // a search keeps little and parses much, so collecting took a third of the time
+	m.Run()
+}
+
+// sample returns all the cases in the long run, and otherwise every third.
+func sample[T any](cases ...T) (taken []T) {
+	for i, c := range cases {
+		if prereq.Long() || i%3 == 0 {
+			taken = append(taken, c)
+		}
+	}
+	return taken
+}
 
 func must[T any](v T, err error) func(testing.TB) T {
 	return func(tb testing.TB) T {
@@ -203,13 +220,14 @@ func TestNoOtherWidthOfADifferenceIsCheaper(t *testing.T) {
 }
 
 func TestEveryMotionPresetGetsCheaper(t *testing.T) {
-	for name, limit := range (limits{
+	within := limits{
 		"snapshot": 0.5, "delta": 8, "transform": 0.05, "shooter": 0.2,
 		"velocity-split": 1, "velocity-polar": 1, "velocity-heading": 1,
-	}) {
+	}
+	for _, name := range sample(slices.Sorted(maps.Keys(within))...) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r := search(t, walkers(t), preset(t, name), replication.Settings{}, tune.Goal{MaxError: limits{"": limit}, Headroom: 10})
+			r := search(t, walkers(t), preset(t, name), replication.Settings{}, tune.Goal{MaxError: limits{"": within[name]}, Headroom: 10})
 			saves(t, r, 0.99)
 			if strings.HasPrefix(name, "velocity") {
 				touchesOnly(t, r, "vx", "vy", "speed", "heading")
@@ -294,16 +312,17 @@ func TestValuesOnAGridOfTheirOwnGetItsBits(t *testing.T) {
 }
 
 func TestWhatIsKeptStays(t *testing.T) {
-	for keep, untouched := range map[string][]string{
+	stays := map[string][]string{
 		"x.range": {"x.min", "x.max", "x.range"}, "range": {"x.min", "x.max", "y.min", "y.max"},
 		"x.bits": {"x.bits"}, "entities.y.threshold": {"y.threshold"}, "x": {"x.min", "x.max", "x.bits", "x.threshold"},
-	} {
+	}
+	for _, keep := range sample(slices.Sorted(maps.Keys(stays))...) {
 		t.Run(keep, func(t *testing.T) {
 			t.Parallel()
 			r := search(t, walkers(t), masked(t), replication.Settings{}, tune.Goal{MaxError: limits{"": 0.3}, Keep: []string{keep}})
 			saves(t, r, 0.95)
 			for _, edit := range r.Edits {
-				if slices.Contains(untouched, edit.Path) {
+				if slices.Contains(stays[keep], edit.Path) {
 					t.Errorf("it set %s", edit)
 				}
 			}
@@ -394,7 +413,7 @@ func (c *countdown) Err() error {
 func TestASearchCanBeCancelledAtAnyStage(t *testing.T) {
 	t.Parallel()
 	src, s := walkers(t), masked(t)
-	for _, asks := range []int{0, 30, 70, 150, 220, 400, 3000} {
+	for _, asks := range sample(0, 30, 70, 150, 220, 3000, 400) {
 		for _, goal := range []tune.Goal{{MaxError: limits{"": 0.3}}, {MaxKbps: 7}} {
 			if r, err := tune.Search(&countdown{t.Context(), asks}, src, s, replication.Settings{}, goal); r != nil || !errors.Is(err, context.Canceled) {
 				t.Errorf("Search, after %d: %v", asks, err)

@@ -62,6 +62,7 @@ func TestLinuxArchiveWorksOutsideTheCheckout(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("needs Linux")
 	}
+	prereq.LongOnly(t, "builds a release")
 	tar, sha256sum := prereq.Program(t, "tar"), prereq.Program(t, "sha256sum")
 	dist, folder := t.TempDir(), "bitlens-v9.8.7-linux-"+runtime.GOARCH
 	must(t, options{Version: "v9.8.7", Output: dist, Platform: []string{"linux/" + runtime.GOARCH}}.run(io.Discard))
@@ -119,6 +120,7 @@ func wantServing(t *testing.T, bitlens string) {
 }
 
 func TestCloneInstallsWithGo(t *testing.T) {
+	prereq.LongOnly(t, "builds the program from a clone")
 	git := prereq.Program(t, "git")
 	checkout, _ := site.FindCheckout(".")
 	if _, err := os.Stat(checkout.Path(".git")); err != nil {

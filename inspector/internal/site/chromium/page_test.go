@@ -26,6 +26,7 @@ const (
 )
 
 func TestSite(t *testing.T) {
+	prereq.LongOnly(t, "builds the site and drives a browser")
 	prereq.Program(t, "chromium")
 	dir := t.TempDir()
 	build := exec.Command("go", "run", "-C", "../../../..", ".", "serve", "-o", dir, "inspector/internal/site/chromium/testdata/sharpen.yaml")
