@@ -71,8 +71,8 @@ func TestEachLimitRefusesWithinACapOnMemoryAndTime(t *testing.T) {
 	for _, group := range []map[string]excess{schemaExcesses(), packetExcesses(), captureExcesses(t), traceExcesses()} {
 		for name, e := range group {
 			t.Run(name, func(t *testing.T) {
-				if name == "trace cells" {
-					prereq.LongOnly(t, "reads 50 million cells")
+				if slices.Contains([]string{"trace cells", "trace rows", "reassembly buffers"}, name) {
+					prereq.LongOnly(t, "takes seconds to reach its limit")
 				}
 				e.mib = max(e.mib, capMiB)
 				status, said := e.capped(t, program)
