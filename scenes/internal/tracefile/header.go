@@ -28,7 +28,7 @@ var separators = []rune{'\t', ';', ',', '|', ':', ' '}
 
 // findHeader picks the line that names the most roles and has a row under it,
 // the first of equals.
-func findHeader(head []string, m mapping) (best header, found bool) {
+func findHeader(head []string, m Mapping) (best header, found bool) {
 	// A likely header may stand far above its first row, as in a busy log. Only
 	// the first few are followed that far, which keeps the search linear.
 	farSearches := 8
@@ -62,7 +62,7 @@ var (
 	hexByte      = regexp.MustCompile(`^(?:0[xX])?[[:xdigit:]]{2}$`)
 )
 
-func newHeader(line string, separator rune, m mapping) (header, bool) {
+func newHeader(line string, separator rune, m Mapping) (header, bool) {
 	line = strings.TrimLeft(line, "#/% ")
 	if !strings.ContainsRune(line, separator) || strings.Contains(line, `":`) {
 		return header{}, false
@@ -84,19 +84,19 @@ func newHeader(line string, separator rune, m mapping) (header, bool) {
 	return h, h.roles >= 2 && len(h.motion) > 0 || h.isDecodeOutput() || h.couldBeMapped()
 }
 
-func (h *header) findRoles(m mapping) {
+func (h *header) findRoles(m Mapping) {
 	seen := map[string]bool{}
 	for i, name := range h.names {
 		found, ok := m.headerRole(name)
 		if !ok {
 			continue
 		}
-		if slices.Contains(motionRoles, found.role) {
+		if slices.Contains(motionRoles, found.Role) {
 			h.motion = append(h.motion, i)
-		} else if h.clock < 0 && (found.role == "time" || found.role == "frame") {
+		} else if h.clock < 0 && (found.Role == "time" || found.Role == "frame") {
 			h.clock = i
 		}
-		seen[found.role] = true
+		seen[found.Role] = true
 	}
 	h.roles = len(seen)
 }

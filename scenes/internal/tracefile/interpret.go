@@ -13,7 +13,7 @@ import (
 var errNoMotion = errors.New("no packet holds motion; decode with the right schema, or name the fields with --map x=FIELD --map y=FIELD")
 
 // interpret finds what the columns mean, and parses them.
-func (s *sheet) interpret(m mapping, preferFrames bool) (*File, error) {
+func (s *sheet) interpret(m Mapping, preferFrames bool) (*File, error) {
 	if len(s.lines) == 0 {
 		return nil, errNoTrace
 	}
@@ -63,7 +63,7 @@ func (s *sheet) applyRemovals(roles map[string]*column) {
 	}
 }
 
-func (s *sheet) checkPosition(roles map[string]*column, m mapping) error {
+func (s *sheet) checkPosition(roles map[string]*column, m Mapping) error {
 	axes := 0
 	for _, axis := range axisNames[:3] {
 		if roles[axis] != nil {
@@ -76,7 +76,7 @@ func (s *sheet) checkPosition(roles map[string]*column, m mapping) error {
 	return fmt.Errorf("found no position among the columns %s; name them with --map x=COLUMN --map y=COLUMN", listNames(s.names()))
 }
 
-func (s *sheet) readTimes(f *File, roles map[string]*column, m mapping, preferFrames bool) (err error) {
+func (s *sheet) readTimes(f *File, roles map[string]*column, m Mapping, preferFrames bool) (err error) {
 	clock, frame := roles["time"], roles["frame"]
 	if p := s.packets; p != nil {
 		// A field such as seq wraps round, so it counts only if asked for.

@@ -12,7 +12,7 @@ import (
 
 // hasJSONRecords looks for an object with motion, or with enough numbers that
 // --map might find some.
-func hasJSONRecords(head []string, m mapping) bool {
+func hasJSONRecords(head []string, m Mapping) bool {
 	for _, line := range head {
 		d, _ := parseDocument(line)
 		if d == nil {
@@ -44,13 +44,13 @@ func isJSONDocument(text string) bool {
 	if !strings.HasPrefix(start, "[") && !strings.HasPrefix(start, "{") {
 		return false
 	}
-	return slices.ContainsFunc(jsonKey.FindAllStringSubmatch(start, -1), func(key []string) bool { return mapping(nil).isMotion(key[1]) })
+	return slices.ContainsFunc(jsonKey.FindAllStringSubmatch(start, -1), func(key []string) bool { return Mapping(nil).isMotion(key[1]) })
 }
 
 // A jsonReader fills a sheet with a row for each record.
 type jsonReader struct {
 	sheet
-	mapping mapping
+	mapping Mapping
 	byName  map[string]*column
 	// roles caches what names mean.
 	roles map[string]string
@@ -61,7 +61,7 @@ type jsonReader struct {
 	unknown bool
 }
 
-func readJSONLines(text string, m mapping) (*sheet, error) {
+func readJSONLines(text string, m Mapping) (*sheet, error) {
 	r := &jsonReader{mapping: m, byName: map[string]*column{}, roles: map[string]string{}, otherLists: map[string]bool{}}
 	r.chooseList(preamble(text))
 	var skipped tally
@@ -95,7 +95,7 @@ func (r *jsonReader) hasRole(fields []field, roles ...string) bool {
 		role, known := r.roles[f.name]
 		if !known {
 			if found, ok := r.mapping.headerRole(f.name); ok {
-				role = found.role
+				role = found.Role
 			}
 			if len(r.roles) < maxColumns {
 				r.roles[f.name] = role

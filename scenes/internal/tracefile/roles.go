@@ -8,11 +8,12 @@ import (
 	"unicode"
 )
 
-// A meaning is what a column's name suggests. Of the columns that suggest a
+// A Meaning is what a column's name suggests. Of the columns that suggest a
 // role, the one of lowest rank takes it.
-type meaning struct {
-	role string
-	rank int
+type Meaning struct {
+	// Role is time, frame, id, removed, or a motion role such as x, vx or qw.
+	Role string
+	Rank int
 }
 
 const mappedRank = -1
@@ -33,12 +34,12 @@ var motionRoles = []string{"x", "y", "z", "vx", "vy", "vz", "speed", "heading", 
 
 var meanings = buildMeanings()
 
-func buildMeanings() map[string]meaning {
-	all := map[string]meaning{}
+func buildMeanings() map[string]Meaning {
+	all := map[string]Meaning{}
 	add := func(role string, names ...string) {
 		for rank, name := range names {
 			if _, taken := all[name]; !taken {
-				all[name] = meaning{role, rank}
+				all[name] = Meaning{role, rank}
 			}
 		}
 	}
@@ -46,13 +47,13 @@ func buildMeanings() map[string]meaning {
 		add(role, role)
 	}
 	for _, word := range []string{"time", "t", "timestamp", "ts", "elapsed", "elapsedtime", "gametime", "simtime", "servertime", "datetime"} {
-		all[word] = meaning{"time", len(all)}
+		all[word] = Meaning{"time", len(all)}
 		for unit := range perSecond {
 			all[word+unit] = all[word]
 		}
 	}
 	for _, unit := range []string{"seconds", "secs", "sec", "ms", "msec", "millis", "milliseconds"} {
-		all[unit] = meaning{"time", len(all)}
+		all[unit] = Meaning{"time", len(all)}
 	}
 	add("frame", "frame", "tick", "frameid", "framenumber", "framenum", "frameno", "frameindex", "framecount", "tickid", "ticks", "step", "seq", "n")
 	add("id", "id", "entityid", "entity", "netid", "networkid", "objectid", "instanceid", "playerid", "player", "actorid", "actor",
@@ -91,12 +92,13 @@ func withoutUnit(name string) string {
 	return name[:open] + name[shut+1:]
 }
 
-// A mapping holds the user's choice of column for some roles.
-type mapping map[string]string
+// A Mapping holds the user's choice of column for some roles. Nil is no choice.
+type Mapping map[string]string
 
-func newMapping(columns map[string]string) (mapping, error) {
+// NewMapping checks the pairs of --map, from role to column.
+func NewMapping(columns map[string]string) (Mapping, error) {
 	roles := slices.Concat([]string{"time", "frame", "id", "removed"}, motionRoles, slices.Sorted(maps.Keys(vectors)))
-	m := mapping{}
+	m := Mapping{}
 	for _, key := range slices.Sorted(maps.Keys(columns)) {
 		role, name := strings.ToLower(strings.TrimSpace(key)), strings.TrimSpace(columns[key])
 		if !slices.Contains(roles, role) {
@@ -112,25 +114,26 @@ func newMapping(columns map[string]string) (mapping, error) {
 	return m, nil
 }
 
-// meaning reads a name. A dotted path means what its end does, at a worse rank.
-func (m mapping) meaning(name string) (meaning, bool) {
+// Meaning reads a name. A dotted path means what its end does, at a worse rank,
+// and a name that the user chose outranks all others.
+func (m Mapping) Meaning(name string) (Meaning, bool) {
 	if role, ok := m.chosen(name); ok {
-		return meaning{role, mappedRank}, true
+		return Meaning{role, mappedRank}, true
 	}
 	name = withoutUnit(name)
 	for depth := range maxDepth {
 		if found, ok := meanings[squeeze(name)]; ok {
-			return meaning{found.role, found.rank + 1000*depth}, true
+			return Meaning{found.Role, found.Rank + 1000*depth}, true
 		}
 		var nested bool
 		if _, name, nested = strings.Cut(name, "."); !nested {
 			break
 		}
 	}
-	return meaning{}, false
+	return Meaning{}, false
 }
 
-func (m mapping) chosen(name string) (role string, ok bool) {
+func (m Mapping) chosen(name string) (role string, ok bool) {
 	if len(m) == 0 {
 		return "", false
 	}
@@ -158,12 +161,12 @@ func (m mapping) chosen(name string) (role string, ok bool) {
 
 // headerRole is the role of a column whose vectors are not yet split: that of
 // their first axis.
-func (m mapping) headerRole(name string) (meaning, bool) {
-	if found, ok := m.meaning(name); ok {
+func (m Mapping) headerRole(name string) (Meaning, bool) {
+	if found, ok := m.Meaning(name); ok {
 		return found, true
 	}
-	found, ok := m.meaning(name + ".x")
-	return found, ok && (found.rank == mappedRank || isVectorName(name))
+	found, ok := m.Meaning(name + ".x")
+	return found, ok && (found.Rank == mappedRank || isVectorName(name))
 }
 
 func isVectorName(name string) bool {
@@ -176,25 +179,25 @@ func isVectorName(name string) bool {
 	return false
 }
 
-func (m mapping) isMotion(name string) bool {
+func (m Mapping) isMotion(name string) bool {
 	found, ok := m.headerRole(name)
-	return ok && slices.Contains(motionRoles, found.role)
+	return ok && slices.Contains(motionRoles, found.Role)
 }
 
 // assign gives each role its column.
-func (m mapping) assign(s *sheet) (map[string]*column, error) {
+func (m Mapping) assign(s *sheet) (map[string]*column, error) {
 	roles, ranks, rivals := map[string]*column{}, map[string]int{}, map[string]*column{}
 	for _, c := range s.columns {
-		found, ok := m.meaning(c.name)
-		if !ok || found.rank != mappedRank && c.blank() {
+		found, ok := m.Meaning(c.name)
+		if !ok || found.Rank != mappedRank && c.blank() {
 			continue
 		}
-		switch best, taken := ranks[found.role]; {
-		case !taken || found.rank < best:
-			roles[found.role], ranks[found.role] = c, found.rank
-			delete(rivals, found.role)
-		case found.rank == best && !slices.Equal(c.cells, roles[found.role].cells):
-			rivals[found.role] = c
+		switch best, taken := ranks[found.Role]; {
+		case !taken || found.Rank < best:
+			roles[found.Role], ranks[found.Role] = c, found.Rank
+			delete(rivals, found.Role)
+		case found.Rank == best && !slices.Equal(c.cells, roles[found.Role].cells):
+			rivals[found.Role] = c
 		}
 	}
 	for _, role := range slices.Sorted(maps.Keys(m)) {

@@ -65,7 +65,7 @@ var errNoTrace = errors.New("found no trace: it needs a header such as time,id,x
 
 // Read parses a whole trace.
 func Read(r io.Reader, o Options) (*File, error) {
-	mapping, err := newMapping(o.Columns)
+	mapping, err := NewMapping(o.Columns)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +98,7 @@ func readAtMost(r io.Reader, limit int) ([]byte, error) {
 	return nil, fmt.Errorf("the trace is past the limit of %d MiB; log a shorter stretch", limit>>20)
 }
 
-func readSheet(text string, m mapping) (*sheet, error) {
+func readSheet(text string, m Mapping) (*sheet, error) {
 	if startsWithZeros(text) {
 		return nil, errors.New("this has zero bytes, as UTF-16 without a byte order mark does; save it as UTF-8")
 	}

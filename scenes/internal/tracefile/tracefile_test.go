@@ -41,3 +41,18 @@ func TestNumbersAreReadInTheFilesLocale(t *testing.T) {
 		}
 	}
 }
+
+func TestTheBestNameHasTheLowestRank(t *testing.T) {
+	m, err := NewMapping(map[string]string{"position": "ort"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	rank := mappedRank - 1
+	for _, name := range []string{"body.ort.x", "X", "Position.x", "pos_x (m)", "transform.position.x"} {
+		found, _ := m.Meaning(name)
+		if found.Role != "x" || found.Rank <= rank {
+			t.Errorf("%s means %+v, after a rank of %d", name, found, rank)
+		}
+		rank = found.Rank
+	}
+}
