@@ -30,6 +30,7 @@ var importOrder = strings.Fields(`
 	scenes/replication
 	scenes/tune
 
+	inspector/internal/english
 	inspector/internal/host
 	inspector/internal/terminal
 	inspector/internal/input
@@ -75,7 +76,6 @@ var knownOffences = []string{
 	"codec/export.generator has too many methods",
 	"inspector/internal/window.game has too many methods",
 	"inspector/internal/workspace.Workspace has too many methods",
-	"inspector/internal/capture/dissect imports bitlens/inspector/internal/describe",
 	"inspector/internal/flow imports bitlens/inspector/internal/describe",
 }
 

@@ -10,6 +10,7 @@ import (
 	"bitlens/inspector/internal/capture"
 	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/listing"
+	"bitlens/inspector/internal/tap"
 	"bitlens/inspector/internal/workspace"
 )
 
@@ -42,23 +43,23 @@ func (f *tapFlags) run(c *console) error {
 	if err := checkOutput(f.Record, f.Layout.Schema); err != nil {
 		return err
 	}
-	tap, err := capture.ListenTap(capture.TapOptions{Listen: f.Listen, To: f.To, Record: f.Record})
+	relay, err := tap.Listen(tap.Options{Listen: f.Listen, To: f.To, Record: f.Record})
 	if err != nil {
 		return err
 	}
-	finish := sync.OnceValue(func() error { return f.finish(c, tap) })
+	finish := sync.OnceValue(func() error { return f.finish(c, relay) })
 	if !f.NoWindow {
 		c.onInterrupt(func() { os.Exit(c.status(finish())) })
-		if err := openWindow(f.start(tap)); !errors.Is(err, errNoDisplay) {
+		if err := openWindow(f.start(relay)); !errors.Is(err, errNoDisplay) {
 			return cmp.Or(err, finish())
 		}
 		c.note("%v, so the packets are printed", errNoDisplay)
 	}
-	c.onInterrupt(func() { tap.Close() })
-	c.note("relaying %s to %s; Ctrl+C stops", tap.Addr(), f.To)
+	c.onInterrupt(func() { relay.Close() })
+	c.note("relaying %s to %s; Ctrl+C stops", relay.Addr(), f.To)
 	summary, err := listing.Stream(c, options, func(p *capture.Packet) error {
 		var open bool
-		if *p, open = <-tap.Packets(); !open {
+		if *p, open = <-relay.Packets(); !open {
 			return io.EOF
 		}
 		return nil
@@ -66,17 +67,17 @@ func (f *tapFlags) run(c *console) error {
 	return cmp.Or(finish(), err, c.summarize(summary))
 }
 
-func (f *tapFlags) start(tap *capture.Tap) workspace.Start {
+func (f *tapFlags) start(relay *tap.Tap) workspace.Start {
 	return workspace.Start{
-		Tap: tap, Schema: f.Layout.Schema, Sets: f.Layout.Set,
+		Tap: relay, Schema: f.Layout.Schema, Sets: f.Layout.Set,
 		Skip: f.Output.Packets.Skip, Filter: f.Output.Packets.Filter,
 	}
 }
 
 // finish closes the tap and its recording, and says what it did.
-func (f *tapFlags) finish(c *console, tap *capture.Tap) error {
-	err := tap.Close()
-	stats := tap.Stats()
+func (f *tapFlags) finish(c *console, relay *tap.Tap) error {
+	err := relay.Close()
+	stats := relay.Stats()
 	c.note("relayed %s, %s", describe.Count(stats.Packets, "packet"), describe.Count(stats.Bytes, "byte"))
 	for _, trouble := range []struct {
 		packets int

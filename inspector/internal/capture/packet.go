@@ -1,8 +1,8 @@
 // Package capture gets packets into the inspector and out again.
 //
 // A [Reader] streams payloads from a capture file, a paste or raw bytes. A
-// [Tap] relays live UDP and shows what passes. A [Store] holds packets for
-// browsing, and a [Recorder] writes them as a file that Wireshark opens.
+// [Store] holds packets for browsing, and a [Recorder] writes them as a file
+// that Wireshark opens.
 package capture
 
 import (

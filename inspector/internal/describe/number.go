@@ -3,12 +3,12 @@
 package describe
 
 import (
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/english"
 )
 
 // FieldNumber writes a value with enough decimals to place it within a step of its field.
@@ -39,20 +39,8 @@ func trimZeros(number string) string {
 	return number
 }
 
-// Count writes a number of things, as in "1 packet" or "12,000 entities".
-func Count(n int, thing string) string {
-	if n != 1 && thing == "entity" {
-		thing = "entities"
-	} else if n != 1 {
-		thing += "s"
-	}
-	return Thousands(n) + " " + thing
-}
+// Count is [english.Count].
+func Count(n int, thing string) string { return english.Count(n, thing) }
 
-// Thousands writes a count with commas.
-func Thousands(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", Thousands(n/1000), n%1000)
-}
+// Thousands is [english.Thousands].
+func Thousands(n int) string { return english.Thousands(n) }

@@ -11,6 +11,7 @@ import (
 	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/doctor"
 	"bitlens/inspector/internal/flow"
+	"bitlens/inspector/internal/tap"
 )
 
 // A Browser is an open capture, and a place in it.
@@ -24,7 +25,7 @@ type Browser struct {
 	Range BitRange
 
 	feed     *feed
-	tap      *capture.Tap
+	tap      *tap.Tap
 	messages *flow.Stored
 	narrow   bool // a filter or a flow leaves packets out
 	index    int
@@ -97,7 +98,7 @@ func (b *Browser) Loading() Loading {
 }
 
 // Tap returns the live tap that feeds the capture, or nil.
-func (b *Browser) Tap() *capture.Tap { return b.tap }
+func (b *Browser) Tap() *tap.Tap { return b.tap }
 
 // Len returns the number of packets, listed or not.
 func (b *Browser) Len() int { return b.messages.Len() }

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"bitlens/codec/schema"
-	"bitlens/inspector/internal/capture"
 	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/input"
+	"bitlens/inspector/internal/tap"
 	"bitlens/scenes"
 	"bitlens/scenes/replication"
 )
@@ -171,7 +171,7 @@ func TestATapIsFollowedLive(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer server.Close()
-	tap, err := capture.ListenTap(capture.TapOptions{Listen: "127.0.0.1:0", To: server.LocalAddr().String()})
+	tap, err := tap.Listen(tap.Options{Listen: "127.0.0.1:0", To: server.LocalAddr().String()})
 	if err != nil {
 		t.Fatal(err)
 	}

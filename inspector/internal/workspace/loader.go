@@ -8,6 +8,7 @@ import (
 
 	"bitlens/inspector/internal/capture"
 	"bitlens/inspector/internal/input"
+	"bitlens/inspector/internal/tap"
 )
 
 // Loading is how far the reading of a capture has got.
@@ -67,7 +68,7 @@ func browseInput(in *input.Input, options capture.Options) *Browser {
 	return &Browser{feed: f, Flow: -1, Marked: -1}
 }
 
-func browseTap(tap *capture.Tap) *Browser {
+func browseTap(tap *tap.Tap) *Browser {
 	f := &feed{store: capture.NewStore()}
 	f.loading.start(func(ctx context.Context, publish func(*Loading)) {
 		defer f.store.End()

@@ -13,6 +13,7 @@ import (
 	"bitlens/inspector/internal/capture"
 	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/input"
+	"bitlens/inspector/internal/tap"
 	"bitlens/scenes"
 	"bitlens/scenes/replication"
 )
@@ -42,7 +43,7 @@ type Workspace struct {
 	// Opened counts the sources opened, so that views know when to start afresh.
 	Opened int
 
-	tap        *capture.Tap // goes on relaying while something else is open
+	tap        *tap.Tap // goes on relaying while something else is open
 	comparison *Comparison
 	unlinked   map[string]bool
 	running    *schema.Schema // what the source was last given
@@ -82,7 +83,7 @@ type Start struct {
 	Capture  capture.Options
 	Skip     int
 	Filter   string
-	Tap      *capture.Tap
+	Tap      *tap.Tap
 	Lesson   string
 	// ChooseLesson opens the list of lessons.
 	ChooseLesson bool

@@ -43,33 +43,33 @@ type Dissector struct {
 	waiting   bool // datagram has not been handed out
 	fragments defragmenter
 	tcp       streamTable
-	census    census
+	summary   summary
 }
 
 // New returns a dissector that keeps only traffic from or to port, unless that
 // is 0, and splits plain TCP by prefix, unless that is nil.
 func New(port uint16, prefix *Prefix) *Dissector {
 	d := &Dissector{port: port}
-	d.tcp.prefix, d.tcp.census = prefix, &d.census
+	d.tcp.prefix, d.tcp.summary = prefix, &d.summary
 	return d
 }
 
 // Add takes the next frame, of the given LINKTYPE_ value.
 func (d *Dissector) Add(link int, frame []byte, stamp Stamp) {
 	d.stamp = stamp
-	d.census.frames++
+	d.summary.frames++
 	packet, other := stripLink(link, frame)
 	if other != "" {
-		d.census.kinds.add(other)
+		d.summary.kinds.add(other)
 		return
 	}
 	var ip ipPacket
 	if !ip.parse(packet) {
-		d.census.addUnreadable()
+		d.summary.addUnreadable()
 		return
 	}
 	if ip.isFragment() && !d.fragments.complete(&ip, stamp.Time) {
-		d.census.kinds.add("IP fragments")
+		d.summary.kinds.add("IP fragments")
 		return
 	}
 	switch ip.protocol {
@@ -78,7 +78,7 @@ func (d *Dissector) Add(link int, frame []byte, stamp Stamp) {
 	case protocolTCP:
 		d.addTCP(&ip)
 	default:
-		d.census.kinds.add(protocolName(ip.protocol))
+		d.summary.kinds.add(protocolName(ip.protocol))
 	}
 }
 
@@ -100,7 +100,7 @@ func (d *Dissector) Next(p *Payload) bool {
 func (d *Dissector) addUDP(ip *ipPacket) {
 	const header = 8
 	if len(ip.payload) < header {
-		d.census.addUnreadable()
+		d.summary.addUnreadable()
 		return
 	}
 	length := int(be.Uint16(ip.payload[4:]))
@@ -108,10 +108,10 @@ func (d *Dissector) addUDP(ip *ipPacket) {
 		length = ip.length
 	}
 	if length < header {
-		d.census.addUnreadable()
+		d.summary.addUnreadable()
 		return
 	}
-	d.census.udp++
+	d.summary.udp++
 	src, dst, wanted := d.endpoints(ip)
 	if !wanted {
 		return
@@ -125,15 +125,15 @@ func (d *Dissector) addTCP(ip *ipPacket) {
 	const minHeader = 20
 	b := ip.payload
 	if len(b) < minHeader {
-		d.census.addUnreadable()
+		d.summary.addUnreadable()
 		return
 	}
 	header := int(b[12]>>4) * 4
 	if header < minHeader || header > ip.length {
-		d.census.addUnreadable()
+		d.summary.addUnreadable()
 		return
 	}
-	d.census.kinds.add("TCP")
+	d.summary.kinds.add("TCP")
 	if src, dst, wanted := d.endpoints(ip); wanted {
 		data := b[min(header, len(b)):]
 		d.tcp.add(route{src, dst}, b[13], be.Uint32(b[8:]),
@@ -144,9 +144,9 @@ func (d *Dissector) addTCP(ip *ipPacket) {
 func (d *Dissector) endpoints(ip *ipPacket) (src, dst netip.AddrPort, wanted bool) {
 	from, to := be.Uint16(ip.payload), be.Uint16(ip.payload[2:])
 	if d.port != 0 && from != d.port && to != d.port {
-		d.census.addOtherPorts(from, to)
+		d.summary.addOtherPorts(from, to)
 		return src, dst, false
 	}
-	d.census.onPort++
+	d.summary.onPort++
 	return netip.AddrPortFrom(ip.src, from), netip.AddrPortFrom(ip.dst, to), true
 }

@@ -43,8 +43,8 @@ func (s *splitter) identify() {
 		s.ignore()
 	case s.joined || len(b) == 0:
 		s.guessFraming()
-		s.phase = phaseHunting
-		s.hunt.consider(s.start)
+		s.phase = phaseResync
+		s.resync.consider(s.start)
 		s.ends = append(s.ends, boundary{len(s.buf), s.stamp})
 	case s.prefix != nil:
 		s.phase, s.framing = phaseSplitting, s.prefix

@@ -35,7 +35,7 @@ const (
 	phaseOpening   phase = iota // too few bytes to tell the protocol
 	phaseHandshake              // inside HTTP headers
 	phaseSplitting
-	phaseHunting  // looking for the start of a unit
+	phaseResync   // looking for the start of a unit
 	phaseIgnoring // not ours, unless an HTTP upgrade comes later
 )
 
@@ -43,20 +43,20 @@ const (
 type splitter struct {
 	route    route
 	prefix   *Prefix
-	census   *census
+	summary  *summary
 	inflater *inflater
 
 	phase     phase
 	framing   framing
 	websocket websocket
-	hunt      hunt
+	resync    resync
 	joined    bool // the start was not captured, and no unit has been found yet
 	encrypted bool
 	segments  int
 
 	buf     []byte
 	start   int        // of the unread part of buf
-	ends    []boundary // of the segments in buf that were held back by a hunt
+	ends    []boundary // of the segments in buf that were held back by a resync
 	stamp   Stamp      // of the latest frame that gave bytes
 	discard int        // bytes still to come of a unit that was given up
 	hole    int        // bytes missing after buf
@@ -71,14 +71,14 @@ type boundary struct {
 
 func (s *splitter) unread() []byte { return s.buf[s.start:] }
 
-func (s *splitter) report(kind incident) { s.census.report(kind, s.route, s.stamp.Frame) }
+func (s *splitter) report(kind problem) { s.summary.report(kind, s.route, s.stamp.Frame) }
 
 func (s *splitter) isMidMessage() bool {
 	return s.phase == phaseSplitting && (len(s.unread()) > 0 || s.websocket.unfinished)
 }
 
 func (s *splitter) heldBytes() int {
-	return cap(s.buf) + cap(s.websocket.message) + cap(s.websocket.history) + (cap(s.ends)+cap(s.hunt.candidates))*segmentSize
+	return cap(s.buf) + cap(s.websocket.message) + cap(s.websocket.history) + (cap(s.ends)+cap(s.resync.candidates))*segmentSize
 }
 
 // write takes the next segment's bytes, after which cut more were not captured.
@@ -91,15 +91,15 @@ func (s *splitter) write(data []byte, cut int, stamp Stamp) {
 	s.hole, s.snapped = cut, true
 	skipped := min(s.discard, len(data))
 	s.discard, data = s.discard-skipped, data[skipped:]
-	if (s.phase == phaseIgnoring || s.phase == phaseHunting) && startsHTTP(data) {
+	if (s.phase == phaseIgnoring || s.phase == phaseResync) && startsHTTP(data) {
 		s.restart(phaseHandshake)
 	}
 	switch {
 	case len(data) == 0:
 	case s.phase == phaseIgnoring:
 		s.countIgnored()
-	case s.phase == phaseHunting:
-		s.hunt.consider(len(s.buf))
+	case s.phase == phaseResync:
+		s.resync.consider(len(s.buf))
 		s.buf = append(s.buf, data...)
 		s.ends = append(s.ends, boundary{len(s.buf), s.stamp})
 	default:
@@ -110,8 +110,8 @@ func (s *splitter) write(data []byte, cut int, stamp Stamp) {
 // lose takes a gap of n bytes that the capture lacks.
 func (s *splitter) lose(n int, stamp Stamp) {
 	s.hole, s.snapped = n, false
-	if s.phase == phaseSplitting || s.phase == phaseHunting && !s.joined {
-		s.census.report(incidentGap, s.route, stamp.Frame)
+	if s.phase == phaseSplitting || s.phase == phaseResync && !s.joined {
+		s.summary.report(problemGap, s.route, stamp.Frame)
 	}
 }
 
@@ -126,7 +126,7 @@ func (s *splitter) split(p *Payload) bool {
 			s.identify()
 		case phaseHandshake:
 			s.readHandshake()
-		case phaseHunting:
+		case phaseResync:
 			s.findUnit()
 		case phaseSplitting:
 			if s.cutMessage(p) {
@@ -136,12 +136,12 @@ func (s *splitter) split(p *Payload) bool {
 		switch {
 		case s.phase != before:
 		case s.hole > 0:
-			if s.crossHole(p) {
+			if s.skipMissing(p) {
 				return true
 			}
 		default:
 			if s.ended && s.isMidMessage() {
-				s.report(incidentUnfinished)
+				s.report(problemUnfinished)
 				s.restart(phaseIgnoring)
 			}
 			return false
@@ -151,7 +151,7 @@ func (s *splitter) split(p *Payload) bool {
 
 func (s *splitter) restart(next phase) {
 	s.phase, s.start = next, len(s.buf)
-	s.ends, s.hunt = nil, hunt{}
+	s.ends, s.resync = nil, resync{}
 	if s.framing != nil {
 		s.framing.interrupt()
 	}
@@ -166,7 +166,7 @@ func (s *splitter) compact() {
 	default:
 		s.buf = append(s.buf[:0], s.unread()...)
 	}
-	s.hunt.shift(s.start)
+	s.resync.shift(s.start)
 	for i := range s.ends {
 		s.ends[i].end -= s.start
 	}
@@ -180,18 +180,18 @@ func (s *splitter) ignore() {
 
 func (s *splitter) countIgnored() {
 	if s.encrypted {
-		s.census.encrypted.add(s.route)
+		s.summary.encrypted.add(s.route)
 	} else {
-		s.census.plainTCP.add(s.route)
+		s.summary.plainTCP.add(s.route)
 	}
 }
 
 func (s *splitter) findUnit() {
 	final := s.ended || s.hole > 0
-	start, found := s.hunt.advance(s.buf, s.framing, final, s.joined && s.framing == s.prefix)
+	start, found := s.resync.advance(s.buf, s.framing, final, s.joined && s.framing == s.prefix)
 	guessing := s.joined && s.framing != s.prefix
 	if start > s.start && (found || !guessing) {
-		s.report(incidentSkipped)
+		s.report(problemSkipped)
 	}
 	s.start = start
 	for len(s.ends) > 0 && s.ends[0].end <= start {
@@ -200,9 +200,9 @@ func (s *splitter) findUnit() {
 	switch {
 	case found:
 		if s.joined {
-			s.report(incidentJoined)
+			s.report(problemJoined)
 		}
-		s.phase, s.joined, s.hunt = phaseSplitting, false, hunt{}
+		s.phase, s.joined, s.resync = phaseSplitting, false, resync{}
 	case guessing && (s.ended || s.segments > maxGuessSegments):
 		s.ignore()
 	}
@@ -213,7 +213,7 @@ func (s *splitter) cutMessage(p *Payload) bool {
 		size, err := s.framing.measure(s.unread())
 		if err != nil {
 			s.reportError(err)
-			s.restart(phaseHunting)
+			s.restart(phaseResync)
 			return false
 		}
 		if size == 0 || size > len(s.unread()) {
@@ -245,17 +245,17 @@ func (s *splitter) openUnit(size, missing int, p *Payload) bool {
 func (s *splitter) reportError(err error) {
 	switch {
 	case errors.Is(err, errTooBig):
-		s.report(incidentTooBig)
+		s.report(problemTooBig)
 	case errors.Is(err, errNoInflate):
-		s.report(incidentNoInflate)
+		s.report(problemNoInflate)
 	default:
-		s.report(incidentBadFrame)
+		s.report(problemBadFrame)
 	}
 }
 
-// crossHole passes over missing bytes. If they lie within one unit whose length
+// skipMissing passes over missing bytes. If they lie within one unit whose length
 // is known, the stream stays in step. A message cut by the snap length is still given.
-func (s *splitter) crossHole(p *Payload) (given bool) {
+func (s *splitter) skipMissing(p *Payload) (given bool) {
 	hole := s.hole
 	s.hole = 0
 	switch s.phase {
@@ -269,7 +269,7 @@ func (s *splitter) crossHole(p *Payload) (given bool) {
 			given = s.snapped && s.openUnit(len(s.unread()), s.discard, p)
 		}
 		if s.snapped && hole > s.discard {
-			s.report(incidentGap)
+			s.report(problemGap)
 		}
 		if hole <= s.discard {
 			s.discard -= hole
@@ -278,6 +278,6 @@ func (s *splitter) crossHole(p *Payload) (given bool) {
 		}
 	}
 	s.discard = 0
-	s.restart(phaseHunting)
+	s.restart(phaseResync)
 	return given
 }

@@ -109,7 +109,7 @@ func (s *stream) nextMessage(p *Payload) bool {
 // A streamTable holds the streams of a capture within a fixed budget.
 type streamTable struct {
 	prefix   *Prefix
-	census   *census
+	summary  *summary
 	inflater inflater
 	streams  map[route]*stream
 	recency  list.List // of *stream, least recently active first
@@ -145,7 +145,7 @@ func (t *streamTable) add(r route, flags byte, ack uint32, seg segment) {
 
 func (t *streamTable) open(r route, seq uint32, fromStart bool) *stream {
 	s := &stream{first: seq, next: seq, acked: seq}
-	s.splitter = splitter{route: r, prefix: t.prefix, census: t.census, inflater: &t.inflater, joined: !fromStart}
+	s.splitter = splitter{route: r, prefix: t.prefix, summary: t.summary, inflater: &t.inflater, joined: !fromStart}
 	s.recency = t.recency.PushBack(s)
 	if t.streams == nil {
 		t.streams = map[route]*stream{}
@@ -170,7 +170,7 @@ func (t *streamTable) close(s *stream) {
 
 func (t *streamTable) evict(s *stream) {
 	if s.queuedBytes > 0 || s.isMidMessage() {
-		s.report(incidentEvicted)
+		s.report(problemEvicted)
 	}
 	t.forget(s)
 }

@@ -1,4 +1,4 @@
-package capture
+package tap
 
 import (
 	"bytes"
@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"bitlens/inspector/internal/capture"
 )
 
 const (
@@ -36,7 +38,7 @@ type recording struct {
 
 	file     recordingFile
 	replaces string // an earlier file, left alone until the recording has succeeded
-	encoder  *Recorder
+	encoder  *capture.Recorder
 	batch    bytes.Buffer
 	size     int64 // bytes of whole blocks in the file
 	packets  int
@@ -81,7 +83,7 @@ func createRecordingFile(path string) (file *os.File, replaces string, err error
 func recordTo(file recordingFile, replaces string) (*recording, error) {
 	r := &recording{queue: newBacklog(), done: make(chan struct{}), file: file, replaces: replaces}
 	var err error
-	if r.encoder, err = NewRecorder(&r.batch, Pcapng); err == nil {
+	if r.encoder, err = capture.NewRecorder(&r.batch, capture.Pcapng); err == nil {
 		_, err = r.writeBatch()
 	}
 	if err != nil {

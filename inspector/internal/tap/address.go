@@ -1,4 +1,4 @@
-package capture
+package tap
 
 import (
 	"cmp"
@@ -10,13 +10,13 @@ import (
 	"strings"
 )
 
-const defaultTapPort = "7778"
+const defaultPort = "7778"
 
-func tapAddresses(o TapOptions) (listen, server netip.AddrPort, err error) {
+func addresses(o Options) (listen, server netip.AddrPort, err error) {
 	if o.To == "" {
 		return listen, server, errors.New("the tap needs the server's address, such as --to 127.0.0.1:7777")
 	}
-	if listen, err = resolve("--listen", cmp.Or(o.Listen, defaultTapPort)); err != nil {
+	if listen, err = resolve("--listen", cmp.Or(o.Listen, defaultPort)); err != nil {
 		return listen, server, err
 	}
 	if server, err = resolve("--to", o.To); err != nil {

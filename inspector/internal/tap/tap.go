@@ -1,4 +1,6 @@
-package capture
+// Package tap relays live UDP between a game's clients and its server, shows
+// what passes, and can record it.
+package tap
 
 import (
 	"cmp"
@@ -9,12 +11,14 @@ import (
 	"os"
 	"sync"
 	"time"
+
+	"bitlens/inspector/internal/capture"
 )
 
 // Limits of a Tap.
 const (
-	MaxTapClients  = 1000
-	TapIdleTimeout = 5 * time.Minute
+	MaxClients  = 1000
+	IdleTimeout = 5 * time.Minute
 )
 
 const (
@@ -22,19 +26,19 @@ const (
 	socketBuffer = 4 << 20 // asked of the system, which may grant less
 )
 
-// TapOptions says where a Tap listens and relays. An address is HOST:PORT,
+// Options says where a Tap listens and relays. An address is HOST:PORT,
 // :PORT or PORT; without a host it is on loopback.
-type TapOptions struct {
+type Options struct {
 	Listen string // empty means port 7778
 	To     string // the game's server
 	Record string // path of a pcapng file to write, or empty
 
-	maxClients  int // zero means MaxTapClients
+	maxClients  int // zero means MaxClients
 	idleTimeout time.Duration
 }
 
-// TapStats counts what a Tap has done so far.
-type TapStats struct {
+// Stats counts what a Tap has done so far.
+type Stats struct {
 	Packets    int   // datagrams seen, in both directions
 	Bytes      int   // their payload bytes
 	Clients    int   // clients now being relayed
@@ -58,21 +62,22 @@ type Tap struct {
 	closeErr    error
 
 	mu      sync.Mutex // never held across a wait for the network, the disk or the consumer
-	clients map[netip.AddrPort]*tapClient
+	clients map[netip.AddrPort]*session
 	view    *backlog
 	start   time.Time
-	stats   TapStats
+	stats   Stats
 	closed  bool
 }
 
-type tapClient struct {
+// A session is one client's socket towards the server.
+type session struct {
 	upstream *net.UDPConn
 	lastSent time.Time // guarded by Tap.mu
 }
 
-// ListenTap starts relaying. The caller must close the tap.
-func ListenTap(o TapOptions) (*Tap, error) {
-	listen, server, err := tapAddresses(o)
+// Listen starts relaying. The caller must close the tap.
+func Listen(o Options) (*Tap, error) {
+	listen, server, err := addresses(o)
 	if err != nil {
 		return nil, err
 	}
@@ -83,9 +88,9 @@ func ListenTap(o TapOptions) (*Tap, error) {
 	_ = listener.SetReadBuffer(socketBuffer) // the default size works, with less room for bursts
 	t := &Tap{
 		listener: listener, server: server,
-		maxClients:  cmp.Or(o.maxClients, MaxTapClients),
-		idleTimeout: cmp.Or(o.idleTimeout, TapIdleTimeout),
-		clients:     map[netip.AddrPort]*tapClient{},
+		maxClients:  cmp.Or(o.maxClients, MaxClients),
+		idleTimeout: cmp.Or(o.idleTimeout, IdleTimeout),
+		clients:     map[netip.AddrPort]*session{},
 		view:        newBacklog(),
 	}
 	if o.Record != "" {
@@ -106,10 +111,10 @@ func (t *Tap) Addr() netip.AddrPort {
 // Packets delivers a copy of each datagram, addressed as if client and server
 // spoke directly. N counts every datagram, so it jumps over those that a slow
 // consumer missed. Close closes the channel.
-func (t *Tap) Packets() <-chan Packet { return t.view.packets }
+func (t *Tap) Packets() <-chan capture.Packet { return t.view.packets }
 
 // Stats returns the counts so far. It may be called after Close.
-func (t *Tap) Stats() TapStats {
+func (t *Tap) Stats() Stats {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	stats := t.stats
@@ -187,13 +192,13 @@ func (t *Tap) upstreamFor(addr netip.AddrPort) *net.UDPConn {
 		return nil
 	}
 	_ = upstream.SetReadBuffer(socketBuffer)
-	client := &tapClient{upstream, time.Now()}
+	client := &session{upstream, time.Now()}
 	t.clients[addr] = client
 	t.relays.Go(func() { t.relayToClient(addr, client) })
 	return upstream
 }
 
-func (t *Tap) relayToClient(addr netip.AddrPort, client *tapClient) {
+func (t *Tap) relayToClient(addr netip.AddrPort, client *session) {
 	buf := make([]byte, maxDatagram)
 	for {
 		_ = client.upstream.SetReadDeadline(time.Now().Add(t.idleTimeout)) // fails only once closed, as Read then does
@@ -216,7 +221,7 @@ func (t *Tap) relayToClient(addr netip.AddrPort, client *tapClient) {
 }
 
 // expire forgets a client to which the server has been silent, if it has been silent too.
-func (t *Tap) expire(addr netip.AddrPort, client *tapClient) bool {
+func (t *Tap) expire(addr netip.AddrPort, client *session) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if time.Since(client.lastSent) < t.idleTimeout {
@@ -249,7 +254,7 @@ func (t *Tap) observe(src, dst netip.AddrPort, data []byte) {
 	}
 	t.stats.Packets++
 	t.stats.Bytes += len(data)
-	p := Packet{
+	p := capture.Packet{
 		N: t.stats.Packets, Time: now.Sub(t.start).Seconds(), Timed: true,
 		Src: src, Dst: dst, Transport: "udp", Data: data,
 	}

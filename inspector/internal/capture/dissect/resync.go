@@ -4,49 +4,49 @@ import "slices"
 
 const (
 	maxCandidates = 256
-	// This many landings let a candidate win while an older one is still possible.
-	convincingLandings = 4
+	// This many matches let a candidate win while an older one is still possible.
+	convincingMatches = 4
 )
 
-// A hunt looks for the start of a unit in a stream joined midway or broken by
+// A resync looks for the start of a unit in a stream joined midway or broken by
 // a gap. Senders mostly write whole messages, so each segment's start is a
-// candidate, and it is believed when its chain of lengths lands on a segment's end.
-type hunt struct {
+// candidate, and it is believed when its chain of lengths ends where a segment does: a match.
+type resync struct {
 	candidates []candidate // oldest first
 }
 
 type candidate struct {
 	start, cursor int // cursor is past the last whole unit
-	landings      int
+	matches       int
 }
 
-func (h *hunt) consider(start int) {
-	if len(h.candidates) == maxCandidates {
-		h.candidates = slices.Delete(h.candidates, 1, 2) // the oldest may be a long message
+func (r *resync) consider(start int) {
+	if len(r.candidates) == maxCandidates {
+		r.candidates = slices.Delete(r.candidates, 1, 2) // the oldest may be a long message
 	}
-	h.candidates = append(h.candidates, candidate{start: start, cursor: start})
+	r.candidates = append(r.candidates, candidate{start: start, cursor: start})
 }
 
-func (h *hunt) shift(by int) {
-	for i := range h.candidates {
-		h.candidates[i].start -= by
-		h.candidates[i].cursor -= by
+func (r *resync) shift(by int) {
+	for i := range r.candidates {
+		r.candidates[i].start -= by
+		r.candidates[i].cursor -= by
 	}
 }
 
 // advance follows the candidates through buf. It returns the start of a unit if
 // found, and otherwise the first byte still worth keeping. With final, no more
-// bytes will follow, and with lenient the oldest candidate then needs no landing.
-func (h *hunt) advance(buf []byte, f framing, final, lenient bool) (start int, found bool) {
-	live := h.candidates[:0]
-	for _, c := range h.candidates {
+// bytes will follow, and with lenient the oldest candidate then needs no match.
+func (r *resync) advance(buf []byte, f framing, final, lenient bool) (start int, found bool) {
+	live := r.candidates[:0]
+	for _, c := range r.candidates {
 		if c.follow(buf, f) {
 			live = append(live, c)
 		}
 	}
-	h.candidates = live
+	r.candidates = live
 	for i, c := range live {
-		if c.landings >= convincingLandings || c.landings > 0 && (i == 0 || final) {
+		if c.matches >= convincingMatches || c.matches > 0 && (i == 0 || final) {
 			return c.start, true
 		}
 	}
@@ -54,7 +54,7 @@ func (h *hunt) advance(buf []byte, f framing, final, lenient bool) (start int, f
 		return live[0].start, true
 	}
 	if final || len(live) == 0 {
-		h.candidates = nil
+		r.candidates = nil
 		return len(buf), false
 	}
 	return live[0].start, false
@@ -75,7 +75,7 @@ func (c *candidate) follow(buf []byte, f framing) bool {
 			return false
 		}
 		if c.cursor += size; c.cursor == len(buf) {
-			c.landings++
+			c.matches++
 			return true
 		}
 	}
