@@ -10,6 +10,7 @@ import (
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/flow"
+	"bitlens/inspector/internal/score"
 )
 
 // maxFields bounds how many fields of a huge schema get candidates of their own.
@@ -21,8 +22,12 @@ func candidates(base *trial, packets []Packet) []change {
 	sets := fieldSets(s)
 	widths := widthsOf(s, sets)
 	moves, swaps := maskBits(base.Layout, packets)
+	var dialects []change
+	for _, fields := range sets {
+		dialects = append(dialects, mistaken(s, fields, "dialect")...)
+	}
 	likely, unlikely := resizes(widths, 1, 2), trades(widths, true, 1, 2)
-	if base.score.fitting == base.score.packets && base.score.lengths > 2 {
+	if base.score.Fitting == base.score.Packets && base.score.Lengths > 2 {
 		likely, unlikely = unlikely, likely // the total is probably right
 	}
 	return slices.Concat(
@@ -30,7 +35,7 @@ func candidates(base *trial, packets []Packet) []change {
 		[]change{otherBitOrder(s)},
 		paddings(base.Layout, packets),
 		byteOrders(s, sets),
-		dialects(s, sets),
+		dialects,
 		moves,
 		likely,
 		wordSizes(widths),
@@ -45,19 +50,19 @@ func candidates(base *trial, packets []Packet) []change {
 // fieldSets returns each field that has a code, and then the sets that one
 // constant in a game would govern: the axes of a vector, and siblings that are alike.
 func fieldSets(s *schema.Schema) (sets [][]*schema.Field) {
-	type kin struct {
+	type family struct {
 		record *schema.Field
 		trait  string
 	}
-	var order []kin
-	families := map[kin][]*schema.Field{}
+	var order []family
+	families := map[family][]*schema.Field{}
 	for _, f := range s.Fields {
 		if f.Shape != schema.Number && f.Shape != schema.Rotation || len(sets) == maxFields {
 			continue
 		}
 		sets = append(sets, []*schema.Field{f})
 		for _, trait := range traits(f) {
-			k := kin{f.Record(), fmt.Sprint(trait, f.Type, f.Bits, f.Varint)}
+			k := family{f.Record(), fmt.Sprint(trait, f.Type, f.Bits, f.Varint)}
 			if families[k] = append(families[k], f); len(families[k]) == 2 {
 				order = append(order, k)
 			}
@@ -73,7 +78,7 @@ func fieldSets(s *schema.Schema) (sets [][]*schema.Field) {
 
 // traits names the families that a field belongs to.
 func traits(f *schema.Field) (list []string) {
-	if isMotion(f) || f.Varint != 0 {
+	if score.IsMotion(f) || f.Varint != 0 {
 		list = append(list, fmt.Sprint("within ", f.Min, f.Max))
 	}
 	if vector := strings.TrimRight(f.Role, "xyzw"); vector != f.Role {
@@ -100,7 +105,7 @@ func setTop(key, value, claim string) change {
 }
 
 func headers(skip int) (list []change) {
-	for n := max(0, skip-maxHeader); n <= skip+maxHeader; n++ {
+	for n := max(0, skip-score.MaxHeader); n <= skip+score.MaxHeader; n++ {
 		claim := "each packet starts with a header of " + describe.Count(n, "byte")
 		if n == 0 {
 			claim = "the packets have no header to skip"
@@ -152,7 +157,7 @@ func byteOrders(s *schema.Schema, sets [][]*schema.Field) (list []change) {
 // otherEndian returns the byte order that f does not have, or "" if it can have none.
 func otherEndian(s *schema.Schema, f *schema.Field) string {
 	switch {
-	case f.Bits <= 8 || f.Bits%8 != 0 || f.Varint != 0 || isDecimal(f):
+	case f.Bits <= 8 || f.Bits%8 != 0 || f.Varint != 0 || !f.Takes("endian"):
 		return ""
 	case f.Swap == (s.Order == codec.MSB):
 		return "big"
@@ -160,44 +165,16 @@ func otherEndian(s *schema.Schema, f *schema.Field) string {
 	return "little"
 }
 
-func isDecimal(f *schema.Field) bool { return f.Type == "split_decimal" || f.Type == "signed_decimal" }
-
-func dialects(s *schema.Schema, sets [][]*schema.Field) (list []change) {
-	for _, fields := range sets {
-		switch f := fields[0]; {
-		case f.Shape == schema.Rotation && f.Quaternion.Unity:
-			list = append(list, set(s, fields, "dialect", "mirror", subject(s, fields)+" packed as Mirror packs a quaternion"))
-		case f.Shape == schema.Rotation:
-			list = append(list, set(s, fields, "dialect", "unity", subject(s, fields)+" packed as Unity packs a quaternion"))
-		case f.Varint != 0:
-			list = append(list, varints(s, fields)...)
-		}
-	}
-	return list
-}
-
-func varints(s *schema.Schema, fields []*schema.Field) (list []change) {
-	f := fields[0]
-	for _, d := range []struct {
-		varint  codec.Varint
-		dialect string
-	}{
-		{codec.LEB128, "leb128"}, {codec.ZigZag, "zigzag"}, {codec.Teeworlds, "teeworlds"},
-		{codec.Mirror, "mirror"}, {codec.MirrorSigned, "mirror"},
-	} {
-		claim := fmt.Sprintf("%s in the %s dialect of varint", subject(s, fields), d.dialect)
-		switch {
-		case d.varint == f.Varint:
-		case f.Type != "fixed":
-			c := set(s, fields, "dialect", d.dialect, claim)
-			if d.varint == codec.MirrorSigned {
-				c = c.and(set(s, fields, "signed", "true", "signed"))
-			} else if !d.varint.Signed() && f.Varint.Signed() {
-				c = c.and(set(s, fields, "signed", "false", "unsigned"))
+// mistaken returns the changes of one kind that the fields' type is often confused with.
+func mistaken(s *schema.Schema, fields []*schema.Field, kind string) (list []change) {
+	for _, m := range fields[0].Mistakes() {
+		if m.Kind == kind {
+			var c change
+			for _, key := range m.Keys {
+				c = c.and(set(s, fields, key.Path, key.Value, "it"))
 			}
+			c.claim = subject(s, fields) + " " + m.Claim
 			list = append(list, c)
-		case d.varint.Signed():
-			list = append(list, set(s, fields, "varint", d.dialect, claim))
 		}
 	}
 	return list

@@ -1,10 +1,7 @@
 // Package doctor finds out why a capture does not fit its schema.
 //
 // [Diagnose] decodes the packets under each of the usual mistakes in turn. A
-// wrong layout often ends exactly too, so it also asks how many bits it would
-// take to predict every value from the one before: under the right layout ids
-// recur, seq counts and entities move a little at a time, and under a wrong one
-// they are noise.
+// wrong layout often ends exactly too, so it ranks them with package score.
 //
 // [SequenceCounter] counts lost and late packets, and [ChangeRates] maps the
 // bits of a flow that has no schema yet.

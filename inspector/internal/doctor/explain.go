@@ -5,10 +5,11 @@ import (
 	"strings"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/score"
 )
 
 // reason gives the evidence for a fix, from how many packets fit without it and with it.
-func (t *trial) reason(before *score, was, now, packets int) string {
+func (t *trial) reason(before *score.Score, was, now, packets int) string {
 	fit := fmt.Sprintf("%d of %d packets fit, against %d now", now, packets, was)
 	if now == was {
 		fit = fmt.Sprintf("%d of %d packets fit, as they do now", now, packets)
@@ -20,13 +21,13 @@ func (t *trial) reason(before *score, was, now, packets int) string {
 	return fmt.Sprintf("It looks as if %s. Then %s, and %s.", t.claim, fit, evidence)
 }
 
-func smoother(before, after *score) string {
-	was, now := before.meanStep(), after.meanStep()
+func smoother(before, after *score.Score) string {
+	was, now := before.MeanStep(), after.MeanStep()
 	if now > 0 && was >= 1.5*now {
 		return fmt.Sprintf("values move %s times more smoothly (a mean step of %s%% of their range, against %s%%)",
 			rounded(was/now), rounded(100*now), rounded(100*was))
 	}
-	if gain, of := after.gainOver(before); gain > 0 && after.fitting <= before.fitting {
+	if gain, of := after.GainOver(before); gain > 0 && after.Fitting <= before.Fitting {
 		return fmt.Sprintf("the fields it affects move more smoothly: their steps take %.0f%% fewer bits to describe", 100*gain/of)
 	}
 	if now > was*1.5 {
@@ -51,10 +52,10 @@ func verdict(d Diagnosis, fixes []*trial, s *search) string {
 	if s.cutShort {
 		tried = "the mistakes tried within the search limit"
 	}
-	switch rough := s.before.roughest(); {
+	switch rough := s.before.Roughest(); {
 	case len(fixes) > 0:
 		return fmt.Sprintf("%s, and it looks as if %s.", fit, fixes[0].claim)
-	case d.Packets < fewPackets:
+	case d.Packets < score.FewPackets:
 		return fit + ", which is too few to tell one layout from another; capture more."
 	case d.Fitting < d.Packets:
 		return fmt.Sprintf("%s, and none of %s explains the rest; look at the first that fails.", fit, tried)
@@ -63,9 +64,6 @@ func verdict(d Diagnosis, fixes []*trial, s *search) string {
 	}
 	return fmt.Sprintf("%s, and none of %s would explain them better.", fit, tried)
 }
-
-// fewPackets is the count below which finding nothing means little.
-const fewPackets = 8
 
 // subject names fields with their verb, as in "x is" or "x, y and z are".
 func subject(s *schema.Schema, fields []*schema.Field) string {

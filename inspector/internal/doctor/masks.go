@@ -56,7 +56,7 @@ func masksSeen(l flow.Layout, packets []Packet) map[*schema.Field]uint64 {
 		l.Decode(&m, packet.Data)
 		fits, met := m.Status() == flow.Fits, map[*schema.Field]bool{}
 		for _, e := range m.Values.Entries {
-			if e.Kind == schema.Value && e.Field.Type == "mask" && (fits || !met[e.Field]) {
+			if e.Kind == schema.Value && e.Field.Holds == schema.Flags && (fits || !met[e.Field]) {
 				seen[e.Field], met[e.Field] = seen[e.Field]|e.Code, true
 			}
 		}

@@ -14,22 +14,15 @@ import (
 
 // reinterpret returns such fixes for a layout that otherwise explains the packets.
 func (s *search) reinterpret(base *trial) (fixes []*trial) {
-	if 4*base.score.explained < base.score.packets {
+	if 4*base.score.Explained < base.score.Packets {
 		return nil
 	}
 	for _, fix := range []*trial{s.signs(base), s.restingZero(base)} {
-		if fix != nil && fix.score.credible(base.score) {
+		if fix != nil && credible(fix.score, base.score) {
 			fixes = append(fixes, fix)
 		}
 	}
 	return fixes
-}
-
-// wrapsNowAndThen tells a quantity that crosses from one end of its range to the
-// other from a code such as a channel, which may do nothing but leap.
-func (s *stream) wrapsNowAndThen() bool {
-	const minWraps = 4
-	return s.wraps >= minWraps && 3*s.wraps <= s.steps-int(s.classes[exact])
 }
 
 // signs finds the fields that leap across their whole range, and stop when read with the other sign.
@@ -37,14 +30,13 @@ func (s *search) signs(base *trial) *trial {
 	fix, before, after := base, 0, 0
 	s.work = workLimit
 	for _, f := range base.Schema.Fields {
-		was := base.score.streams[f.Index*lanes]
-		c, ok := otherSign(base.Schema, f)
-		if !ok || was == nil || !was.wrapsNowAndThen() || s.work <= 0 {
+		was, other := base.score.Values(f), mistaken(base.Schema, []*schema.Field{f}, "sign")
+		if other == nil || f.Bits < 6 || !was.WrapsNowAndThen() || s.work <= 0 {
 			continue
 		}
-		if t := s.try(fix, c, s.final); t != nil {
-			if now := t.score.streams[f.Index*lanes]; now != nil && now.unwraps(was) {
-				fix, before, after = t, before+was.wraps, after+now.wraps
+		if t := s.try(fix, other[0], s.final); t != nil {
+			if now := t.score.Values(f); now.Unwraps(was) {
+				fix, before, after = t, before+was.Wraps, after+now.Wraps
 			}
 		}
 	}
@@ -53,32 +45,6 @@ func (s *search) signs(base *trial) *trial {
 	}
 	fix.evidence = fmt.Sprintf("leaps from one end of the range to the other fall from %d to %d", before, after)
 	return fix
-}
-
-// unwraps tells whether the leaps of another reading have become small steps.
-func (s *stream) unwraps(was *stream) bool {
-	return 10*s.wraps <= was.wraps && was.travel-s.travel >= 0.75*float64(was.wraps) && s.cost() < was.cost()
-}
-
-func otherSign(s *schema.Schema, f *schema.Field) (change, bool) {
-	only, name := []*schema.Field{f}, s.ShortName(f)
-	n, _ := f.Coding.(schema.Integer)
-	switch {
-	case f.Varint != 0 || f.Bits < 6 || f.Enum != nil || n.Offset != 0:
-	case f.Type == "uint":
-		return set(s, only, "type", "int", name+" is signed"), true
-	case f.Type == "int" && n.Signed:
-		return set(s, only, "type", "uint", name+" is unsigned"), true
-	case f.Type == "quantized" && f.Min == -f.Max:
-		c := set(s, only, "type", "fixed", name+" is signed, not counted up from its minimum")
-		c.edits = append(c.edits, s.Set(f, "step", f.Step))
-		return c, true
-	case f.Type == "fixed":
-		c := set(s, only, "type", "quantized", name+" is counted up from its minimum, not signed")
-		c.edits = append(c.edits, s.Set(f, "range", -f.Min), schema.Edit{Path: name + ".divisor", Value: "2^bits"})
-		return c, true
-	}
-	return change{}, false
 }
 
 // restingZero finds velocities that rest on a code which this quantizer would
@@ -107,7 +73,7 @@ func (s *search) restingZero(base *trial) *trial {
 func (s *search) velocityCodes() map[*schema.Field]map[uint64]int {
 	counts := map[*schema.Field]map[uint64]int{}
 	for _, f := range s.now.Schema.Fields {
-		if f.Type == "quantized" && f.Min == -f.Max && slices.Contains([]string{"vx", "vy", "vz"}, f.Role) {
+		if f.Takes("exact_zero") && f.Min == -f.Max && slices.Contains([]string{"vx", "vy", "vz"}, f.Role) {
 			counts[f] = map[uint64]int{}
 		}
 	}

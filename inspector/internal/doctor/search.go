@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"bitlens/inspector/internal/flow"
+	"bitlens/inspector/internal/score"
 )
 
 const (
@@ -25,7 +26,7 @@ const (
 type trial struct {
 	change
 	flow.Layout
-	score *score
+	score *score.Score
 	// evidence, if set, stands in for smoothness as the reason.
 	evidence string
 }
@@ -35,26 +36,26 @@ type search struct {
 	now           flow.Layout
 	packets       []Packet
 	screen, final [][][]byte
-	scorer        scorer
-	before        *score // of now, on the final packets
-	work          int    // left in this round
+	scorer        score.Scorer
+	before        *score.Score // of now, on the final packets
+	work          int          // left in this round
 	cutShort      bool
 }
 
 func newSearch(ctx context.Context, now flow.Layout, packets []Packet) *search {
 	flows := byFlow(packets)
 	s := &search{ctx: ctx, now: now, packets: packets, screen: excerpt(flows, screenBytes), final: excerpt(flows, finalBytes)}
-	s.before = s.scorer.measure(now, s.final)
-	if s.before.explained == s.before.packets {
-		s.scorer.opaqueHeader = true
-		s.before = s.scorer.measure(now, s.final)
+	s.before = s.scorer.Measure(now, s.final)
+	if s.before.Explained == s.before.Packets {
+		s.scorer.OpaqueHeader = true
+		s.before = s.scorer.Measure(now, s.final)
 	}
 	return s
 }
 
 // run returns the fixes worth suggesting, best first.
 func (s *search) run() []*trial {
-	if s.before.packets < 2 {
+	if s.before.Packets < 2 {
 		return nil
 	}
 	start := &trial{Layout: s.now, score: s.before}
@@ -62,12 +63,12 @@ func (s *search) run() []*trial {
 	trials := s.round(start)
 	fixes := s.choose(trials)
 	switch {
-	case len(fixes) > 0 && fixes[0].score.settled():
+	case len(fixes) > 0 && faultless(fixes[0].score):
 		trials = append(trials, s.secondFixes(fixes[:1])...) // a small fault can hide behind a large one
-	case len(fixes) > 0 || !s.before.settled():
-		trials = append(trials, s.secondFixes(s.leads(trials))...)
+	case len(fixes) > 0 || !faultless(s.before):
+		trials = append(trials, s.secondFixes(s.partialFixes(trials))...)
 	}
-	if fixes = s.choose(trials); !s.before.settled() && (len(fixes) == 0 || fixes[0].moreSkip != 0 || len(fixes[0].edits) > 1) {
+	if fixes = s.choose(trials); !faultless(s.before) && (len(fixes) == 0 || fixes[0].moreSkip != 0 || len(fixes[0].edits) > 1) {
 		trials = append(trials, s.pairs(start, fixes)...)
 		fixes = s.choose(trials)
 	}
@@ -77,14 +78,14 @@ func (s *search) run() []*trial {
 	return fixes
 }
 
-// settled tells whether a layout shows no plain sign of a fault.
-func (s *score) settled() bool { return 50*s.fitting >= 49*s.packets && s.smooth() }
+// faultless tells whether a layout shows no plain sign of a fault.
+func faultless(s *score.Score) bool { return 50*s.Fitting >= 49*s.Packets && s.Smooth() }
 
-// secondFixes returns what clearly improves on each lead.
-func (s *search) secondFixes(leads []*trial) (trials []*trial) {
-	for _, lead := range leads {
-		s.work = workLimit / 2 / len(leads)
-		trials = append(trials, beating(lead, s.round(lead))...)
+// secondFixes returns what clearly improves on each first fix.
+func (s *search) secondFixes(firsts []*trial) (trials []*trial) {
+	for _, first := range firsts {
+		s.work = workLimit / 2 / len(firsts)
+		trials = append(trials, beating(first, s.round(first))...)
 	}
 	return trials
 }
@@ -112,7 +113,7 @@ func (s *search) pairs(start *trial, fixes []*trial) (trials []*trial) {
 }
 
 func beating(rival *trial, trials []*trial) []*trial {
-	return slices.DeleteFunc(trials, func(t *trial) bool { return !t.score.clearlyBeats(rival.score) })
+	return slices.DeleteFunc(trials, func(t *trial) bool { return !clearlyBeats(t.score, rival.score) })
 }
 
 // round tries every candidate on top of an earlier trial, and returns the best with their final scores.
@@ -145,13 +146,13 @@ func (s *search) shortlist(trials []*trial) []*trial {
 	}
 	for _, t := range trials {
 		runtime.Gosched()
-		t.score = s.scorer.measure(t.Layout, s.final)
+		t.score = s.scorer.Measure(t.Layout, s.final)
 	}
 	return trials
 }
 
-func byTotal(a, b *trial) int { return cmp.Compare(a.score.total(), b.score.total()) }
-func byCost(a, b *trial) int  { return cmp.Compare(a.score.cost, b.score.cost) }
+func byTotal(a, b *trial) int { return cmp.Compare(a.score.Total(), b.score.Total()) }
+func byCost(a, b *trial) int  { return cmp.Compare(a.score.Cost, b.score.Cost) }
 
 // try makes a change and scores it. It returns nil if that gives no valid schema.
 func (s *search) try(base *trial, c change, flows [][][]byte) *trial {
@@ -165,23 +166,23 @@ func (s *search) try(base *trial, c change, flows [][][]byte) *trial {
 		return nil
 	}
 	t := &trial{change: base.and(c), Layout: flow.Layout{Schema: edited, Skip: base.Skip + c.moreSkip}}
-	t.score = s.scorer.measure(t.Layout, flows)
-	s.work -= int(t.score.raw / 8)
+	t.score = s.scorer.Measure(t.Layout, flows)
+	s.work -= int(t.score.Raw / 8)
 	return t
 }
 
-// leads returns the trials that help enough to try a second fix on.
-func (s *search) leads(trials []*trial) (leads []*trial) {
+// partialFixes returns the trials that help enough to try a second fix on.
+func (s *search) partialFixes(trials []*trial) (firsts []*trial) {
 	helpful := slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool {
-		return s.before.cost-t.score.cost < significant(s.before)
+		return s.before.Cost-t.score.Cost < significant(s.before)
 	})
 	for _, order := range []func(a, b *trial) int{byCost, byTotal} {
 		if len(helpful) > 0 {
 			slices.SortStableFunc(helpful, order)
-			leads, helpful = append(leads, helpful[0]), helpful[1:]
+			firsts, helpful = append(firsts, helpful[0]), helpful[1:]
 		}
 	}
-	return leads
+	return firsts
 }
 
 // byFlow returns the payloads of each flow, the flow with the most bytes first.

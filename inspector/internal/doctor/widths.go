@@ -24,7 +24,7 @@ func widthsOf(s *schema.Schema, sets [][]*schema.Field) (list []width) {
 		switch {
 		case f.Shape == schema.Rotation:
 			list = append(list, width{s, fields, "bits", f.Quaternion.Bits})
-		case f.Varint == 0 && !isDecimal(f):
+		case f.Varint == 0 && f.Takes("bits"):
 			list = append(list, width{s, fields, "bits", f.Bits})
 		}
 		differs := func(g *schema.Field) bool { return g.Relative == nil || g.Relative.Bits != f.Relative.Bits }
@@ -38,7 +38,10 @@ func widthsOf(s *schema.Schema, sets [][]*schema.Field) (list []width) {
 // by returns the change that adds to the width, if its type may have the result.
 func (w width) by(more int) (change, bool) {
 	f, bits := w.fields[0], w.bits+more
-	if bits < 1 || bits > 64 || f.Type == "float" && !slices.Contains([]int{16, 32, 64}, bits) || f.Type == "bool" && bits%8 != 0 && bits != 1 {
+	refuses := func(p schema.Param) bool {
+		return p.Key == w.key && p.Choices != nil && !slices.Contains(p.Choices, float64(bits))
+	}
+	if bits < 1 || bits > 64 || slices.ContainsFunc(f.Params, refuses) || f.Holds == schema.Booleans && bits%8 != 0 && bits != 1 {
 		return change{}, false
 	}
 	claim := fmt.Sprintf("%s %s wide, not %d", subject(w.schema, w.fields), describe.Count(bits, "bit"), w.bits)
@@ -74,7 +77,7 @@ func resizes(widths []width, amounts ...int) (list []change) {
 func wordSizes(widths []width) (list []change) {
 	for _, w := range widths {
 		words := []int{8, 16, 32, 64}
-		if w.fields[0].Type == "bool" {
+		if w.fields[0].Holds == schema.Booleans {
 			words = []int{1, 8, 32}
 		}
 		i := slices.Index(words, w.bits)

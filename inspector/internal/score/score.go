@@ -1,4 +1,8 @@
-package doctor
+// Package score measures how well a layout explains a capture, as the bits that
+// it takes to predict every value from the one before. Under the right layout
+// ids recur, seq counts and entities move a little at a time. Under a wrong
+// one they are noise, even if every packet ends in the right place.
+package score
 
 import (
 	"math"
@@ -8,36 +12,36 @@ import (
 	"bitlens/inspector/internal/flow"
 )
 
-// A score is how well one layout explains some packets.
-type score struct {
-	packets, fitting int
-	// explained counts the packets of flows in which most fit. A capture often
+// A Score is how well one layout explains some packets.
+type Score struct {
+	Packets, Fitting int
+	// Explained counts the packets of flows in which most fit. A capture often
 	// holds other flows, which the schema was never meant for.
-	explained int
-	lengths   int // how many different lengths the fitting packets have
+	Explained int
+	Lengths   int // how many different lengths the fitting packets have
 
-	// streams has lanes for each field, then one for each skipped byte, then
+	// streams has one for each part of each field, then one for each skipped byte, then
 	// padding. Those that took no value are nil.
-	streams []*stream
+	streams []*Stream
 	costs   []float64 // of each stream, then of the bits that are in none
 
-	raw     float64 // bits in the packets
+	Raw     float64 // bits in the packets
 	opaque  float64 // of those, the ones in bytes and strings
-	cost    float64 // bits that it takes to predict them
+	Cost    float64 // bits that it takes to predict them
 	penalty float64 // for the packets that do not fit, also in bits
 }
 
-// A field's value, and what may stand before it or in its place, each have a lane.
+// A field's value, and what may stand before it or in its place, are its parts.
 const (
-	valueLane = iota
-	presenceLane
-	flagLane
-	differenceLane
-	lanes
+	valuePart = iota
+	presencePart
+	flagPart
+	differencePart
+	parts
 )
 
-// maxHeader is the longest header that is looked for, in bytes.
-const maxHeader = 32
+// MaxHeader is the longest header that is looked for, in bytes.
+const MaxHeader = 32
 
 // Mean steps, as shares of a range. Noise has a third.
 const (
@@ -45,33 +49,41 @@ const (
 	roughLayout = 0.08
 )
 
-func (s *score) total() float64 { return s.cost + s.penalty }
+// FewPackets is the count below which finding nothing means little.
+const FewPackets = 8
 
-// gainOver returns the bits saved against another layout, and what the streams
+// Total is the cost with a penalty for the packets that do not fit.
+func (s *Score) Total() float64 { return s.Cost + s.penalty }
+
+// GainOver returns the bits saved against another layout, and what the streams
 // cost there, each weighted by how much it differs. A fault in one small field
 // is then not lost in a large packet.
-func (s *score) gainOver(before *score) (gain, of float64) {
+func (s *Score) GainOver(before *Score) (gain, of float64) {
 	largest := 1.0
 	for i, cost := range before.costs {
 		differs := math.Abs(cost - s.costs[i])
 		of, largest = of+cost*differs, max(largest, differs)
 	}
 	// Bytes that the schema leaves opaque often have patterns, and reaching into them is no gain.
-	gain = before.cost - s.cost - max(0, before.opaque-s.opaque)
+	gain = before.Cost - s.Cost - max(0, before.opaque-s.opaque)
 	return gain, max(of/largest, gain)
 }
 
-// motion returns the streams that are expected to move smoothly.
-func (s *score) motion() (streams []*stream) {
+// Values returns the stream of a field's values, or nil if it took none.
+func (s *Score) Values(f *schema.Field) *Stream { return s.streams[f.Index*parts] }
+
+// Motion returns the streams that are expected to move smoothly.
+func (s *Score) Motion() (streams []*Stream) {
 	for i, st := range s.streams {
-		if st != nil && i%lanes == valueLane && st.field != nil && isMotion(st.field) {
+		if st != nil && i%parts == valuePart && st.field != nil && IsMotion(st.field) {
 			streams = append(streams, st)
 		}
 	}
 	return streams
 }
 
-func isMotion(f *schema.Field) bool {
+// IsMotion tells whether a field is expected to move smoothly.
+func IsMotion(f *schema.Field) bool {
 	_, integer := f.Coding.(schema.Integer)
 	switch f.Role {
 	case "seq", "id", "removed":
@@ -82,44 +94,44 @@ func isMotion(f *schema.Field) bool {
 	return true
 }
 
-// meanStep is the mean step of all motion, as a share of each field's range.
-func (s *score) meanStep() float64 {
+// MeanStep is the mean step of all motion, as a share of each field's range.
+func (s *Score) MeanStep() float64 {
 	travel, steps := 0.0, 0
-	for _, st := range s.motion() {
+	for _, st := range s.Motion() {
 		travel, steps = travel+st.travel, steps+st.steps
 	}
 	return travel / float64(max(1, steps))
 }
 
-// roughest returns the field of motion that jumps most, or nil if all are smooth.
-func (s *score) roughest() (f *schema.Field) {
+// Roughest returns the field of motion that jumps most, or nil if all are smooth.
+func (s *Score) Roughest() (f *schema.Field) {
 	worst := roughField
-	for _, st := range s.motion() {
-		if mean := st.travel / float64(max(st.steps, fewPackets)); mean > worst && st.field.Relative == nil {
+	for _, st := range s.Motion() {
+		if mean := st.travel / float64(max(st.steps, FewPackets)); mean > worst && st.field.Relative == nil {
 			f, worst = st.field, mean
 		}
 	}
 	return f
 }
 
-// smooth tells whether entities recur and move a little at a time.
-func (s *score) smooth() bool {
+// Smooth tells whether entities recur and move a little at a time.
+func (s *Score) Smooth() bool {
 	values, steps := 0, 0
-	for _, st := range s.motion() {
+	for _, st := range s.Motion() {
 		if st.field.Relative == nil { // or only the jumps are sent whole
 			values, steps = values+st.values, steps+st.steps
 		}
 	}
-	return values == 0 || 3*steps >= values && s.meanStep() < roughLayout && s.roughest() == nil
+	return values == 0 || 3*steps >= values && s.MeanStep() < roughLayout && s.Roughest() == nil
 }
 
-// A scorer reads packets under a layout. Its memory serves one layout after another.
-type scorer struct {
-	// opaqueHeader prices skipped bytes as noise, so that skipping cannot win
+// A Scorer reads packets under a layout. Its memory serves one layout after another.
+type Scorer struct {
+	// OpaqueHeader prices skipped bytes as noise, so that skipping cannot win
 	// by predicting bytes that the schema leaves alone.
-	opaqueHeader bool
+	OpaqueHeader bool
 
-	score     *score
+	score     *Score
 	message   flow.Message
 	last      map[source]uint64
 	successor map[source]uint64 // the id that came after each id
@@ -133,9 +145,9 @@ type source struct {
 	entity uint64
 }
 
-// measure scores a layout on packets that are grouped by flow.
-func (r *scorer) measure(l flow.Layout, flows [][][]byte) *score {
-	s := &score{streams: make([]*stream, len(l.Schema.Fields)*lanes+maxHeader+1)}
+// Measure scores a layout on packets that are grouped by flow.
+func (r *Scorer) Measure(l flow.Layout, flows [][][]byte) *Score {
+	s := &Score{streams: make([]*Stream, len(l.Schema.Fields)*parts+MaxHeader+1)}
 	r.score = s
 	lengths := map[int]bool{}
 	for _, payloads := range flows {
@@ -143,39 +155,39 @@ func (r *scorer) measure(l flow.Layout, flows [][][]byte) *score {
 		fitting := 0
 		for _, data := range payloads {
 			bits := float64(8 * len(data))
-			s.raw += bits
+			s.Raw += bits
 			if l.Decode(&r.message, data); r.message.Status() == flow.Fits {
 				fitting, lengths[len(data)] = fitting+1, true
 			} else {
 				s.penalty += 16 + bits/4
 			}
-			r.addHeader(r.message.Header[:min(len(r.message.Header), maxHeader)])
+			r.addHeader(r.message.Header[:min(len(r.message.Header), MaxHeader)])
 			r.addEntries()
 		}
-		s.packets, s.fitting = s.packets+len(payloads), s.fitting+fitting
+		s.Packets, s.Fitting = s.Packets+len(payloads), s.Fitting+fitting
 		if 5*fitting >= 4*len(payloads) {
-			s.explained += len(payloads)
+			s.Explained += len(payloads)
 		}
 	}
-	s.lengths = len(lengths)
+	s.Lengths = len(lengths)
 	s.sum()
 	return s
 }
 
-func (s *score) sum() {
+func (s *Score) sum() {
 	s.costs = make([]float64, len(s.streams)+1)
-	rest := s.raw
+	rest := s.Raw
 	for i, st := range s.streams {
 		if st != nil {
-			s.costs[i] = st.cost()
-			s.cost, rest = s.cost+s.costs[i], rest-float64(st.raw)
+			s.costs[i] = st.Cost()
+			s.Cost, rest = s.Cost+s.costs[i], rest-float64(st.raw)
 		}
 	}
 	s.costs[len(s.streams)] = rest
-	s.cost += rest
+	s.Cost += rest
 }
 
-func (r *scorer) forget() {
+func (r *Scorer) forget() {
 	if r.last == nil {
 		r.last, r.successor = map[source]uint64{}, map[source]uint64{}
 	}
@@ -183,19 +195,19 @@ func (r *scorer) forget() {
 	clear(r.successor)
 }
 
-func (r *scorer) stream(i int, f *schema.Field) *stream {
+func (r *Scorer) stream(i int, f *schema.Field) *Stream {
 	if r.score.streams[i] == nil {
-		r.score.streams[i] = &stream{field: f}
+		r.score.streams[i] = &Stream{field: f}
 	}
 	return r.score.streams[i]
 }
 
 // addHeader prices a skipped byte above a field, or skipping whole records would pay.
-func (r *scorer) addHeader(header []byte) {
-	if r.opaqueHeader {
+func (r *Scorer) addHeader(header []byte) {
+	if r.OpaqueHeader {
 		return
 	}
-	first := len(r.score.streams) - 1 - maxHeader
+	first := len(r.score.streams) - 1 - MaxHeader
 	for i, b := range header {
 		from, st := source{stream: first + i}, r.stream(first+i, nil)
 		if before, ok := r.last[from]; ok && before == uint64(b) {
@@ -208,7 +220,7 @@ func (r *scorer) addHeader(header []byte) {
 }
 
 // addCode adds a code that wraps around and has no other meaning.
-func (r *scorer) addCode(from source, f *schema.Field, code uint64, width int) {
+func (r *Scorer) addCode(from source, f *schema.Field, code uint64, width int) {
 	st := r.stream(from.stream, f)
 	if before, ok := r.last[from]; ok {
 		st.addMiss(width, signed(code-before, width))
@@ -218,7 +230,7 @@ func (r *scorer) addCode(from source, f *schema.Field, code uint64, width int) {
 	r.last[from] = code
 }
 
-func (r *scorer) addEntries() {
+func (r *Scorer) addEntries() {
 	r.entities, r.lastID = r.entities[:0], math.MaxUint64
 	for i := range r.message.Values.Entries {
 		e := &r.message.Values.Entries[i]
@@ -234,17 +246,17 @@ func (r *scorer) addEntries() {
 	}
 }
 
-func (r *scorer) addEntry(e *schema.Entry, entity uint64) {
-	from := func(lane int) source { return source{e.Field.Index*lanes + lane, entity} }
+func (r *Scorer) addEntry(e *schema.Entry, entity uint64) {
+	from := func(part int) source { return source{e.Field.Index*parts + part, entity} }
 	switch e.Kind {
 	case schema.Padding:
 		r.addPadding(e)
 	case schema.Presence:
-		r.addCode(from(presenceLane), e.Field, e.Code, 1)
+		r.addCode(from(presencePart), e.Field, e.Code, 1)
 	case schema.DeltaFlag:
-		r.addCode(from(flagLane), e.Field, e.Code, 1)
+		r.addCode(from(flagPart), e.Field, e.Code, 1)
 	case schema.Unresolved:
-		r.addCode(from(differenceLane), e.Field, e.Code, e.Width)
+		r.addCode(from(differencePart), e.Field, e.Code, e.Width)
 	case schema.Value:
 		switch {
 		case e.Field.Shape == schema.Data:
@@ -253,12 +265,12 @@ func (r *scorer) addEntry(e *schema.Entry, entity uint64) {
 		case e.Field.Role == "id":
 			r.addID(e)
 		default:
-			r.addValue(from(valueLane), e)
+			r.addValue(from(valuePart), e)
 		}
 	}
 }
 
-func (r *scorer) addPadding(e *schema.Entry) {
+func (r *Scorer) addPadding(e *schema.Entry) {
 	st := r.stream(len(r.score.streams)-1, nil)
 	if e.Code == 0 && e.Width <= 64 {
 		st.add(e.Width, exact, 0)
@@ -267,7 +279,7 @@ func (r *scorer) addPadding(e *schema.Entry) {
 	}
 }
 
-func (r *scorer) addValue(from source, e *schema.Entry) {
+func (r *Scorer) addValue(from source, e *schema.Entry) {
 	st := r.stream(from.stream, e.Field)
 	if before, ok := r.last[from]; ok {
 		st.follow(e, before)
@@ -279,8 +291,8 @@ func (r *scorer) addValue(from source, e *schema.Entry) {
 
 // addID expects ids in the order that they last came in, or else close
 // together. It gives the rest of the record to that id.
-func (r *scorer) addID(e *schema.Entry) {
-	from := source{e.Field.Index * lanes, r.lastID}
+func (r *Scorer) addID(e *schema.Entry) {
+	from := source{e.Field.Index * parts, r.lastID}
 	st := r.stream(from.stream, e.Field)
 	if next, ok := r.successor[from]; ok && next == e.Code {
 		st.add(e.Width, exact, 0)

@@ -1,4 +1,4 @@
-package doctor
+package score
 
 import (
 	"math"
@@ -7,11 +7,11 @@ import (
 	"bitlens/codec/schema"
 )
 
-// A stream is the run of values that one field takes. It works out how long
+// A Stream is the run of values that one field takes. It works out how long
 // they would be if each were coded against a prediction: a class for the size
 // and sign of the miss, as short as its frequency allows, and then the miss's
 // lower bits. That is a real code, so no layout can make noise look short.
-type stream struct {
+type Stream struct {
 	field   *schema.Field // nil for padding and skipped bytes
 	values  int
 	raw     int     // bits on the wire
@@ -20,7 +20,7 @@ type stream struct {
 
 	steps  int     // values that had one before them
 	travel float64 // the sum of those steps, each as a share of the range
-	wraps  int     // steps across nearly the whole range
+	Wraps  int     // steps across nearly the whole range
 }
 
 // The classes from 1 are misses, by length in bits and then sign.
@@ -30,7 +30,7 @@ const (
 	classCount = unforeseen + 1
 )
 
-func (s *stream) add(width, class int, literal float64) {
+func (s *Stream) add(width, class int, literal float64) {
 	s.values++
 	s.raw += width
 	s.classes[class]++
@@ -38,13 +38,13 @@ func (s *stream) add(width, class int, literal float64) {
 }
 
 // addFirst adds a value that nothing predicts. It needs no class, since a reader would know that.
-func (s *stream) addFirst(width int) {
+func (s *Stream) addFirst(width int) {
 	s.values++
 	s.raw += width
 	s.literal += float64(width)
 }
 
-func (s *stream) addMiss(width int, miss float64) {
+func (s *Stream) addMiss(width int, miss float64) {
 	size := math.Abs(miss) + 0.5
 	if size < 1 {
 		s.add(width, exact, 0)
@@ -61,17 +61,17 @@ func (s *stream) addMiss(width int, miss float64) {
 // wrapCost is charged for a leap across the range, the only sign of a lost top bit.
 const wrapCost = 64
 
-func (s *stream) addStep(share float64) {
+func (s *Stream) addStep(share float64) {
 	s.steps++
 	s.travel += min(share, 1)
 	if share > 0.75 {
-		s.wraps++
+		s.Wraps++
 		s.literal += wrapCost
 	}
 }
 
-// cost returns the length of the values in bits.
-func (s *stream) cost() float64 {
+// Cost returns the length of the values in bits.
+func (s *Stream) Cost() float64 {
 	const classCost = 4 // to say how frequent a class is
 	total, cost := 0.0, s.literal
 	for _, n := range s.classes {
@@ -86,15 +86,27 @@ func (s *stream) cost() float64 {
 	return min(cost, float64(s.raw))
 }
 
+// WrapsNowAndThen tells a quantity that crosses from one end of its range to the
+// other from a code such as a channel, which may do nothing but leap.
+func (s *Stream) WrapsNowAndThen() bool {
+	const minWraps = 4
+	return s != nil && s.Wraps >= minWraps && 3*s.Wraps <= s.steps-int(s.classes[exact])
+}
+
+// Unwraps tells whether the leaps of another reading have become small steps.
+func (s *Stream) Unwraps(was *Stream) bool {
+	return s != nil && 10*s.Wraps <= was.Wraps && was.travel-s.travel >= 0.75*float64(was.Wraps) && s.Cost() < was.Cost()
+}
+
 // follow adds a value, given the code that the same entity had before.
-func (s *stream) follow(e *schema.Entry, before uint64) {
+func (s *Stream) follow(e *schema.Entry, before uint64) {
 	switch f := s.field; {
 	case f.Shape == schema.Rotation:
 		s.followRotation(e, before)
-	case f.Type == "mask":
+	case f.Holds == schema.Flags:
 		flipped := bits.OnesCount64(e.Code ^ before)
 		s.add(e.Width, flipped, log2Choose(f.Bits, flipped))
-	case f.Type == "float":
+	case f.Step == 0:
 		s.addMiss(e.Width, floatRank(e.Code, f.Bits)-floatRank(before, f.Bits))
 		s.addStep(relativeStep(e.Number, f.Coding.Decode(before)))
 	case f.Role == "seq":
@@ -105,23 +117,23 @@ func (s *stream) follow(e *schema.Entry, before uint64) {
 }
 
 // followSeq expects one more each time, and holds anything else against the layout.
-func (s *stream) followSeq(e *schema.Entry, before uint64) {
-	const stumble = 4
+func (s *Stream) followSeq(e *schema.Entry, before uint64) {
+	const missCost = 4
 	miss := signed(e.Code-before-1, s.field.Bits)
 	s.addMiss(e.Width, miss)
 	if miss != 0 {
-		s.literal += stumble
+		s.literal += missCost
 	}
 }
 
-func (s *stream) followNumber(e *schema.Entry, before uint64) {
+func (s *Stream) followNumber(e *schema.Entry, before uint64) {
 	f := s.field
 	was := f.Coding.Decode(before)
 	step := e.Number - was
 	if f.Period > 0 {
 		step = math.Remainder(step, f.Period)
 	}
-	if isStray(e) {
+	if isImpossible(e) {
 		s.add(e.Width, unforeseen, float64(e.Width))
 	} else {
 		s.addMiss(e.Width, step/f.Step)
@@ -133,16 +145,16 @@ func (s *stream) followNumber(e *schema.Entry, before uint64) {
 	}
 }
 
-// isStray tells a two-byte decimal that no sender would write, such as one of 140 hundredths.
-func isStray(e *schema.Entry) bool {
-	if !isDecimal(e.Field) {
+// isImpossible tells a two-byte decimal that no sender would write, such as one of 140 hundredths.
+func isImpossible(e *schema.Entry) bool {
+	if e.Field.Takes("bits") || e.Field.Varint != 0 {
 		return false
 	}
 	code, _ := e.Field.Coding.Encode(e.Number)
 	return code != e.Code
 }
 
-func (s *stream) followRotation(e *schema.Entry, before uint64) {
+func (s *Stream) followRotation(e *schema.Entry, before uint64) {
 	packing := s.field.Quaternion
 	q, was := packing.Decode(e.Code), packing.Decode(before)
 	var dot, largest float64
