@@ -26,6 +26,7 @@ var importOrder = strings.Fields(`
 	codec/export/internal/snapshot
 
 	scenes/internal/tracefile
+	scenes/internal/resend
 	scenes
 	scenes/replication
 	scenes/tune

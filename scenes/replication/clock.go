@@ -19,7 +19,7 @@ type clock struct {
 	period     float64 // the longest usual gap between ticks
 	everyFrame bool
 
-	ticks, keyframes metronome
+	ticks, keyframes timer
 }
 
 func newClock(source scenes.Source, set Settings) clock {
@@ -30,25 +30,25 @@ func newClock(source scenes.Source, set Settings) clock {
 	}
 	c.period = max(1, math.Ceil(1/set.Rate/c.frame-0.01)) * c.frame
 	// A logged frame that is a little early still takes its tick.
-	c.ticks = metronome{rate: set.Rate, slack: c.frame / 4, beat: -1}
+	c.ticks = timer{rate: set.Rate, slack: c.frame / 4, periods: -1}
 	if set.Keyframe > 0 {
-		c.keyframes = metronome{rate: 1 / set.Keyframe.Seconds(), slack: c.frame / 4, beat: -1}
+		c.keyframes = timer{rate: 1 / set.Keyframe.Seconds(), slack: c.frame / 4, periods: -1}
 	}
 	return c
 }
 
 func (c *clock) time(frame int) float64 { return c.source.Time(frame) * c.pace }
 
-func (c *clock) isTick(now float64) bool { return c.ticks.strikes(now) || c.everyFrame }
+func (c *clock) isTick(now float64) bool { return c.ticks.fires(now) || c.everyFrame }
 
-// A metronome beats at a rate from time 0. The zero value never does.
-type metronome struct {
-	rate, slack, beat float64
+// A timer fires at a rate from time 0. The zero value never does.
+type timer struct {
+	rate, slack, periods float64
 }
 
-// strikes tells whether a beat has come since it was last asked.
-func (m *metronome) strikes(now float64) bool {
-	before := m.beat
-	m.beat = math.Floor((now + m.slack) * m.rate)
-	return m.beat != before
+// fires tells whether a period has begun since it was last asked.
+func (m *timer) fires(now float64) bool {
+	before := m.periods
+	m.periods = math.Floor((now + m.slack) * m.rate)
+	return m.periods != before
 }

@@ -97,8 +97,8 @@ func widen(s *schema.Schema, f *schema.Field, values extent) []schema.Edit {
 
 // integerOf makes a field a plain integer of some width.
 func integerOf(s *schema.Schema, f *schema.Field, bits int, signed bool) (edits []schema.Edit) {
-	if kind := map[bool]string{false: "uint", true: "int"}[signed]; kind != f.Type {
-		edits = append(edits, setText(s, f, "type", kind))
+	if f.Holds != schema.Integers || f.Varint != 0 || signed != (f.Min < 0) {
+		edits = append(edits, setText(s, f, "type", map[bool]string{false: "uint", true: "int"}[signed]))
 	}
 	return append(edits, s.Set(f, "bits", float64(bits)))
 }

@@ -57,7 +57,7 @@ type flight struct {
 	returning bool
 	data      []byte
 	lives     []int32 // of the entities from first on
-	cells     []int32 // of the ledger
+	cells     []int32 // of the beliefs
 }
 
 // A network holds the flights under way, as a heap by the time they are due.

@@ -6,6 +6,7 @@ import (
 
 	"bitlens/codec/schema"
 	"bitlens/scenes"
+	"bitlens/scenes/internal/resend"
 )
 
 // teleportGrace is how many seconds past its due time a teleport may go unseen
@@ -22,18 +23,18 @@ type meter struct {
 	bits                           []int64 // by Field.Index
 	padding                        int64
 
-	error, shown, rotation  tally
+	error, shown, rotation  histogram
 	worstFrame, worstEntity int
 	fields                  []fieldMeter // by channel
 	axes                    [3]extent    // of the true positions
 	causes, tickCauses      causeSum
 	series                  []Sample
-	patience                float64 // seconds to wait for a teleport to be drawn
+	teleportWait            float64 // seconds to wait for a teleport to be drawn
 	idBytes                 []uint8 // by entity, as JSON
 }
 
 type fieldMeter struct {
-	error   tally
+	error   histogram
 	values  extent
 	clamped int
 	// json has the length of each entity's last value as text, since most values rest.
@@ -51,9 +52,9 @@ func newMeter(r *Run) *meter {
 	m := &meter{
 		run: r, stages: newStages(r.binding, r.ideal.state), worstFrame: r.start,
 		bits: make([]int64, len(r.schema.Fields)), fields: make([]fieldMeter, len(channels)),
-		series:   make([]Sample, 0, int(ticks)),
-		patience: r.clock.period + lag(r.settings, &r.clock) + teleportGrace,
-		idBytes:  make([]uint8, n),
+		series:       make([]Sample, 0, int(ticks)),
+		teleportWait: r.clock.period + lag(r.settings, &r.clock) + teleportGrace,
+		idBytes:      make([]uint8, n),
 	}
 	for i, c := range channels {
 		if c.column >= 0 {
@@ -124,7 +125,7 @@ func (m *meter) measureField(f *fieldMeter, c *channel) {
 			continue
 		}
 		if !c.turns() {
-			f.error.add(finite(math.Abs(difference(c.value[e], held[e], c.period))))
+			f.error.add(finite(math.Abs(resend.Difference(c.value[e], held[e], c.period))))
 		}
 		if f.values.add(c.value[e]); c.clamped[e] {
 			f.clamped++
@@ -143,7 +144,7 @@ func (m *meter) measureRotations() {
 }
 
 // fieldError returns a channel's errors. All parts of a rotation have those of the whole.
-func (m *meter) fieldError(c *channel) *tally {
+func (m *meter) fieldError(c *channel) *histogram {
 	if c.turns() {
 		return &m.rotation
 	}
@@ -200,7 +201,7 @@ func (m *meter) measureFrame() {
 	}
 	m.shown.next()
 	for e, live := range r.truth.Live {
-		teleporting := r.player.life[e] != r.lives.count[e] && r.now-r.lives.began[e] < m.patience
+		teleporting := r.player.life[e] != r.lives.count[e] && r.now-r.lives.began[e] < m.teleportWait
 		if !live || !shown.Live[e] || teleporting {
 			continue
 		}

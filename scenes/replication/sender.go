@@ -6,15 +6,16 @@ import (
 
 	"bitlens/codec/schema"
 	"bitlens/scenes"
+	"bitlens/scenes/internal/resend"
 )
 
 // A sender decides, on each tick, which fields of which entities to send.
 type sender struct {
 	*plan
 	entities int
-	// ledger has a cell for each entity in each channel, and then one for each
+	// beliefs has a cell for each entity in each channel, and then one for each
 	// entity's existence, whose code is 1 once it is removed.
-	ledger     ledger
+	beliefs    beliefs
 	components []*channel
 	live       []bool
 	rotations  []quaternion
@@ -34,7 +35,7 @@ type sender struct {
 func newSender(p *plan, entities int, baseline Baseline) *sender {
 	s := &sender{
 		plan: p, entities: entities, newestAcked: -1,
-		ledger:   newLedger((len(p.channels)+1)*entities, baseline),
+		beliefs:  newBeliefs((len(p.channels)+1)*entities, baseline),
 		open:     make([]bool, len(p.gates)*entities),
 		pending:  make([]int, 0, entities),
 		ackedFor: extend(nil, entities, -1),
@@ -57,7 +58,7 @@ func (s *sender) existence(entity int) int { return len(s.channels)*s.entities +
 // renew makes an entity send every field, as a new one does.
 func (s *sender) renew(entity int) {
 	for _, c := range s.channels {
-		s.ledger.forget(&s.ledger.cells[s.cell(c, entity)], s.seq)
+		s.beliefs.forget(&s.beliefs.cells[s.cell(c, entity)], s.seq)
 	}
 }
 
@@ -112,7 +113,7 @@ func (s *sender) chooseChannel(c *channel, keyframe bool) {
 		if !live {
 			continue
 		}
-		switch held := &s.ledger.cells[s.cell(c, e)]; {
+		switch held := &s.beliefs.cells[s.cell(c, e)]; {
 		case always || keyframe || !held.sure || s.drifted(c, held, e):
 			gates := s.gatesOf(e)
 			s.openGate(gates, c.gate)
@@ -128,17 +129,16 @@ func (s *sender) chooseChannel(c *channel, keyframe bool) {
 // threshold from the true one, and is not what the true one would decode as.
 func (s *sender) drifted(c *channel, held *cell, entity int) bool {
 	f := c.field
-	for v := range s.ledger.values(held) {
+	for v := range s.beliefs.values(held) {
 		switch {
 		case v.code == c.code[entity]:
 		case f.Shape == schema.Rotation:
 			if f.Threshold == 0 || s.rotations[entity].degrees(quaternion(f.Quaternion.Decode(v.code)).unit()) > f.Threshold {
 				return true
 			}
-		case difference(c.decoded[entity], v.value, c.period) == 0:
-		case c.isComponent():
+		case c.isComponent() && c.decoded[entity] != v.value:
 			return f.Threshold == 0 || s.widestTurn(entity) > f.Threshold
-		case math.Abs(difference(c.value[entity], v.value, c.period)) > f.Threshold:
+		case resend.Due(c.value[entity], c.decoded[entity], v.value, f.Threshold, c.period):
 			return true
 		}
 	}
@@ -151,12 +151,12 @@ func (s *sender) drifted(c *channel, held *cell, entity int) bool {
 func (s *sender) widestTurn(entity int) (widest float64) {
 	var low, high quaternion
 	for _, c := range s.components {
-		i, held := c.column-scenes.QX, &s.ledger.cells[s.cell(c, entity)]
+		i, held := c.column-scenes.QX, &s.beliefs.cells[s.cell(c, entity)]
 		low[i], high[i] = c.decoded[entity], c.decoded[entity]
 		if held.count > 0 {
 			low[i], high[i] = math.Inf(1), math.Inf(-1)
 		}
-		for v := range s.ledger.values(held) {
+		for v := range s.beliefs.values(held) {
 			low[i], high[i] = min(low[i], v.value), max(high[i], v.value)
 		}
 	}
@@ -181,11 +181,11 @@ func (s *sender) widestTurn(entity int) (widest float64) {
 
 // existenceDue tells whether the receiver may be wrong about whether an entity exists.
 func (s *sender) existenceDue(entity int, keyframe bool) bool {
-	held, live := &s.ledger.cells[s.existence(entity)], s.live[entity]
+	held, live := &s.beliefs.cells[s.existence(entity)], s.live[entity]
 	if !live && (s.binding.removed == nil || held.count == 0) {
 		return false
 	}
-	if keyframe || !held.sure || held.count > 1 || s.ledger.candidates[held.newest].code != removedCode(!live) {
+	if keyframe || !held.sure || held.count > 1 || s.beliefs.candidates[held.newest].code != removedCode(!live) {
 		return true
 	}
 	if !live && held.stale {
@@ -201,11 +201,11 @@ func removedCode(removed bool) uint64 {
 	return 0
 }
 
-// note enters in the ledger what a packet really carried for one entity, and
+// note enters in the beliefs what a packet really carried for one entity, and
 // appends the cells that its acknowledgement will settle.
 func (s *sender) note(cells []int32, p *schema.Packet, r record, entity int, lost bool) []int32 {
 	enter := func(cell int, code uint64, value float64) {
-		s.ledger.sent(&s.ledger.cells[cell], s.seq, code, value, lost)
+		s.beliefs.sent(&s.beliefs.cells[cell], s.seq, code, value, lost)
 		cells = append(cells, int32(cell))
 	}
 	enter(s.existence(entity), removedCode(r.removed), 0)
@@ -215,7 +215,7 @@ func (s *sender) note(cells []int32, p *schema.Packet, r record, entity int, los
 	gates := s.gatesOf(entity)
 	for _, c := range s.channels {
 		if c.conditional && (c.gate == 0 || gates[c.gate]) {
-			s.ledger.cells[s.cell(c, entity)].blocked = true // unless it is found below
+			s.beliefs.cells[s.cell(c, entity)].blocked = true // unless it is found below
 		}
 	}
 	for i := r.from; i < r.to; i++ {
@@ -235,8 +235,8 @@ func (s *sender) acknowledge(seq int, cells []int32) {
 		if entity := int(cell) - s.existence(0); entity >= 0 {
 			s.ackedFor[entity] = max(s.ackedFor[entity], seq)
 		}
-		if s.ledger.acked {
-			s.ledger.acknowledge(&s.ledger.cells[cell], seq)
+		if s.beliefs.acked {
+			s.beliefs.acknowledge(&s.beliefs.cells[cell], seq)
 		}
 	}
 }

@@ -117,10 +117,10 @@ func TestAckedFieldsConvergeWhateverTheLoss(t *testing.T) {
 	})
 }
 
-func TestTheLedgerStaysBoundedWhenNothingArrives(t *testing.T) {
+func TestTheSendersBeliefsStayBoundedWhenNothingArrives(t *testing.T) {
 	src := motion(1, 2000, func(frame int, e actor) { e.set(scenes.X, float64(frame)) })
 	r := play(t, src, records(t, wholeX), Settings{Baseline: Acked, Link: Link{Loss: 100}}, nil)
-	if n := len(r.packer.ledger.candidates); n > 2*maxCandidates || r.Report().Lost != 2000 || r.Shown().Live[0] {
+	if n := len(r.packer.beliefs.candidates); n > 2*maxCandidates || r.Report().Lost != 2000 || r.Shown().Live[0] {
 		t.Errorf("%d candidates are kept after %d losses", n, r.Report().Lost)
 	}
 	checkReport(t, r.Report())

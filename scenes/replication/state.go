@@ -157,15 +157,6 @@ func (q quaternion) degrees(r quaternion) float64 {
 	return 4 * math.Asin(math.Sqrt(chord.dot(chord))/2) * (180 / math.Pi)
 }
 
-// difference is a − b, the short way round if there is a period.
-func difference(a, b, period float64) float64 {
-	d := a - b
-	if period != 0 && math.Abs(d) > period/2 {
-		d -= period * math.Round(d/period)
-	}
-	return d
-}
-
 // compass brings degrees into [0, 360).
 func compass(degrees float64) float64 {
 	if degrees -= 360 * math.Floor(degrees/360); degrees >= 0 && degrees < 360 {

@@ -17,8 +17,8 @@ const (
 	bucketBits = 8   // each octave has 2^bucketBits buckets
 )
 
-// A tally gathers Stats in bounded memory, as a histogram by powers of two.
-type tally struct {
+// A histogram gathers Stats in bounded memory, by powers of two.
+type histogram struct {
 	count, zeros        int64
 	max, squares, final float64
 	octaves             [octaves]*[1 << bucketBits]bucket
@@ -30,10 +30,10 @@ type bucket struct {
 }
 
 // next begins a tick or a frame.
-func (t *tally) next() { t.final = 0 }
+func (t *histogram) next() { t.final = 0 }
 
 // add takes an error that is finite and not negative.
-func (t *tally) add(v float64) {
+func (t *histogram) add(v float64) {
 	t.count++
 	if v == 0 {
 		t.zeros++
@@ -56,14 +56,14 @@ func (t *tally) add(v float64) {
 	}
 }
 
-func (t *tally) stats() Stats {
+func (t *histogram) stats() Stats {
 	if t.count == 0 {
 		return Stats{}
 	}
 	return Stats{Max: t.max, P99: t.p99(), RMS: min(t.max, math.Sqrt(t.squares/float64(t.count))), Final: t.final}
 }
 
-func (t *tally) p99() float64 {
+func (t *histogram) p99() float64 {
 	above := t.count / 100
 	for i := octaves - 1; i >= 0; i-- {
 		for j := 1<<bucketBits - 1; j >= 0 && t.octaves[i] != nil; j-- {

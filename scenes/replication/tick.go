@@ -23,7 +23,7 @@ var errNoRecords = errors.New("an `if` or a `switch` leaves the motion out of th
 func (r *Run) send() error {
 	r.beginTick()
 	p := r.packer
-	p.choose(r.tick.Truth, r.ideal.state, r.clock.keyframes.strikes(r.now))
+	p.choose(r.tick.Truth, r.ideal.state, r.clock.keyframes.fires(r.now))
 	if len(p.pending) == 0 && p.needsOne {
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"bitlens/scenes"
+	"bitlens/scenes/internal/resend"
 )
 
 // A view is a receiver, and what it draws.
@@ -153,7 +154,7 @@ func (p *interpolator) blend(shown *scenes.State, c scenes.Column, back float64)
 		case c >= scenes.FirstExtra:
 			values[e] = from // nothing lies between two animations
 		case c == scenes.Heading:
-			values[e] = compass(values[e] + back*difference(from, values[e], 360))
+			values[e] = compass(values[e] + back*resend.Difference(from, values[e], 360))
 		default:
 			values[e] += back * (from - values[e])
 		}

@@ -38,7 +38,7 @@ func readKeep(s *schema.Schema, names []string) ([]kept, error) {
 			return nil, fmt.Errorf("--keep %s: %w (keep a field, or its range, bits, threshold, step, type or relative.bits, as in x.range)", name, err)
 		}
 		for _, f := range s.Fields {
-			if within(f, group) {
+			if f.Within(group) {
 				all[f.Index] |= what
 			}
 		}
@@ -61,12 +61,4 @@ func findKept(s *schema.Schema, name string) (*schema.Field, kept, error) {
 		}
 	}
 	return nil, 0, err
-}
-
-// within tells whether f is the group or lies inside it.
-func within(f, group *schema.Field) bool {
-	for f != nil && f != group {
-		f = f.Parent
-	}
-	return f != nil
 }

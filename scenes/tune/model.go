@@ -6,31 +6,32 @@ import (
 	"math/bits"
 	"slices"
 
+	"bitlens/scenes/internal/resend"
 	"bitlens/scenes/replication"
 )
 
-// A model plays the replication rule on a tape, without making packets. Its cost
+// A model plays the replication rule on a motion, without making packets. Its cost
 // is exact for whole codes in one packet a tick on a perfect link.
 type model struct {
-	*tape
-	ctx context.Context
-	aim *aim
+	*motion
+	ctx      context.Context
+	quantity *quantity
 	// roundTrip is how many ticks old the newest acknowledged packet is.
 	roundTrip int
 	acked     bool
-	// caution scales the limits, down from 1 once a real run has shown the model wrong.
-	caution float64
+	// limitScale scales the limits, down from 1 once a real run has shown the model wrong.
+	limitScale float64
 
-	lanes    []lane    // by dial
-	gates    [][]*lane // the same, by gate
+	axes     []axis    // by variable
+	gates    [][]*axis // the same, by gate
 	tickBits []int
 	// By sample of one track: the squared error, and whether a record is sent.
 	squares []float64
 	sent    []bool
 }
 
-// A lane is one axis under one layout.
-type lane struct {
+// An axis is one axis under one layout.
+type axis struct {
 	grid             *grid
 	threshold, limit float64
 	// By sample of one track.
@@ -40,10 +41,10 @@ type lane struct {
 	differences [66]int
 }
 
-// newModel returns nil unless the aim is position, and sent apart from other fields.
-func (t *tuner) newModel(a *aim) *model {
+// newModel returns nil unless the quantity is position, and sent apart from other fields.
+func (t *tuner) newModel(a *quantity) *model {
 	var seen [3]bool
-	for _, d := range a.dials {
+	for _, d := range a.variables {
 		if !isPosition(d.column) || seen[d.column] || d.field.Varint != 0 {
 			return nil
 		}
@@ -52,37 +53,37 @@ func (t *tuner) newModel(a *aim) *model {
 	for _, f := range a.schema.Fields {
 		key, _ := gateOf(f)
 		shared := key != gateKey{} && slices.ContainsFunc(a.gates, func(g gate) bool { return g.key == key })
-		if shared && f.Fields == nil && a.dialOf(f) < 0 {
+		if shared && f.Fields == nil && a.variableOf(f) < 0 {
 			return nil
 		}
 	}
-	tape := t.record(a)
-	if tape == nil {
+	motion := t.record(a)
+	if motion == nil {
 		return nil
 	}
-	ticks, report := len(tape.otherBits), t.start.report
+	ticks, report := len(motion.otherBits), t.start.report
 	roundTrip := 2 * t.settings.Link.Latency.Seconds() * float64(report.Ticks) / report.Seconds
 	m := &model{
-		tape: tape, ctx: t.ctx, aim: a, acked: t.settings.Baseline == replication.Acked,
+		motion: motion, ctx: t.ctx, quantity: a, acked: t.settings.Baseline == replication.Acked,
 		roundTrip: max(1, int(math.Ceil(roundTrip-0.01))),
-		lanes:     make([]lane, len(a.dials)), gates: make([][]*lane, len(a.gates)),
+		axes:      make([]axis, len(a.variables)), gates: make([][]*axis, len(a.gates)),
 		tickBits: make([]int, ticks), squares: make([]float64, ticks), sent: make([]bool, ticks),
 	}
-	for i, d := range a.dials {
-		m.lanes[i].held = make([]float64, ticks)
-		m.gates[d.gate] = append(m.gates[d.gate], &m.lanes[i])
+	for i, d := range a.variables {
+		m.axes[i].held = make([]float64, ticks)
+		m.gates[d.gate] = append(m.gates[d.gate], &m.axes[i])
 	}
 	return m
 }
 
-// passes is how many layouts can be judged in the time of some samples.
+// passes is how many layouts can be evaluated in the time of some samples.
 func (m *model) passes(samples int) int {
-	const overhead = 1000 // of judging one, in samples
-	return samples / (m.samples*len(m.lanes) + overhead)
+	const overhead = 1000 // of evaluating one, in samples
+	return samples / (m.samples*len(m.axes) + overhead)
 }
 
-// judge costs a layout in bytes, and gives it the best widths of differences.
-func (m *model) judge(l layout) (cost float64, fits bool) {
+// evaluate costs a layout in bytes, and gives it the best widths of differences.
+func (m *model) evaluate(l layout) (cost float64, fits bool) {
 	if m.ctx.Err() != nil {
 		return 0, false
 	}
@@ -96,9 +97,9 @@ func (m *model) judge(l layout) (cost float64, fits bool) {
 		}
 	}
 	saved := 0
-	for i, d := range m.aim.dials {
+	for i, d := range m.quantity.variables {
 		if d.field.Relative != nil {
-			saved += m.lanes[i].fitDifference(&l.differences[i], d.tunesDifference())
+			saved += m.axes[i].fitDifference(&l.differences[i], d.tunesDifference())
 		}
 	}
 	if saved != 0 { // then where the padding falls is not known
@@ -120,9 +121,9 @@ func sum(counts []int) (total int) {
 
 func (m *model) begin(l layout) {
 	copy(m.tickBits, m.otherBits)
-	for i, d := range m.aim.dials {
-		n := &m.lanes[i]
-		n.grid, n.limit, n.threshold = d.grid(l.notches[i]), d.limit*m.caution, d.field.Threshold
+	for i, d := range m.quantity.variables {
+		n := &m.axes[i]
+		n.grid, n.limit, n.threshold = d.grid(l.choices[i]), d.limit*m.limitScale, d.field.Threshold
 		if d.tunesThreshold() {
 			n.threshold = l.thresholds[d.gate]
 		}
@@ -132,34 +133,34 @@ func (m *model) begin(l layout) {
 
 // play adds up the bits of a track, and tells whether it stays within the limits.
 func (m *model) play(t *track) bool {
-	samples := len(t.busy)
+	samples := len(t.sentAnyway)
 	squares, sent, tickBits := m.squares[:samples], m.sent[:samples], m.tickBits[t.firstTick:][:samples]
 	clear(squares)
 	clear(sent)
-	for i := range m.lanes {
-		n := &m.lanes[i]
+	for i := range m.axes {
+		n := &m.axes[i]
 		n.values, n.decoded = t.values[i], t.decode(i, n.grid)
 	}
-	for g, lanes := range m.gates {
-		m.send(t, lanes, m.aim.gates[g].key == gateKey{})
-		for _, n := range lanes {
-			if !n.addErrors(squares, m.aim.limit*m.caution) {
+	for g, axes := range m.gates {
+		m.send(t, axes, m.quantity.gates[g].key == gateKey{})
+		for _, n := range axes {
+			if !n.addErrors(squares, m.quantity.limit*m.limitScale) {
 				return false
 			}
 		}
 	}
-	for i, busy := range t.busy {
-		if sent[i] && !busy {
+	for i, sentAnyway := range t.sentAnyway {
+		if sent[i] && !sentAnyway {
 			tickBits[i] += m.recordBits
 		}
 	}
 	return true
 }
 
-// send works out what the receiver holds of the lanes behind one gate.
-func (m *model) send(t *track, lanes []*lane, always bool) {
+// send works out what the receiver holds of the axes behind one gate.
+func (m *model) send(t *track, axes []*axis, always bool) {
 	width, memory := 0, 1
-	for _, n := range lanes {
+	for _, n := range axes {
 		width += n.grid.field.Bits
 		if r := n.grid.field.Relative; r != nil && r.Flag {
 			width++
@@ -168,20 +169,20 @@ func (m *model) send(t *track, lanes []*lane, always bool) {
 	if m.acked {
 		memory = m.roundTrip
 	}
-	for i, keyframe := range m.keyframes[t.firstTick:][:len(t.busy)] {
+	for i, keyframe := range m.keyframes[t.firstTick:][:len(t.sentAnyway)] {
 		due := always || keyframe || i < memory
-		for _, n := range lanes {
+		for _, n := range axes {
 			due = due || n.drifted(i, i-1) || memory > 1 && n.drifted(i, i-memory)
 		}
 		if !due {
-			for _, n := range lanes {
+			for _, n := range axes {
 				n.held[i] = n.held[i-1]
 			}
 			continue
 		}
 		m.sent[i] = true
 		m.tickBits[t.firstTick+i] += width
-		for _, n := range lanes {
+		for _, n := range axes {
 			if n.held[i] = n.decoded[i]; n.grid.field.Relative != nil {
 				n.countDifference(i, i-m.roundTrip)
 			}
@@ -190,12 +191,11 @@ func (m *model) send(t *track, lanes []*lane, always bool) {
 }
 
 // drifted tells whether a sample must be sent to a receiver that holds an earlier one.
-func (n *lane) drifted(i, earlier int) bool {
-	held := n.held[earlier]
-	return math.Abs(n.values[i]-held) > n.threshold && n.decoded[i] != held
+func (n *axis) drifted(i, earlier int) bool {
+	return resend.Due(n.values[i], n.decoded[i], n.held[earlier], n.threshold, 0)
 }
 
-func (n *lane) addErrors(squares []float64, limit float64) (fits bool) {
+func (n *axis) addErrors(squares []float64, limit float64) (fits bool) {
 	held, values := n.held[:len(squares)], n.values[:len(squares)]
 	// A limit that is a run's own error must not fail by the rounding of its square.
 	limit *= limit * (1 + 1e-15)
@@ -208,7 +208,7 @@ func (n *lane) addErrors(squares []float64, limit float64) (fits bool) {
 	return true
 }
 
-func (n *lane) countDifference(i, baseline int) {
+func (n *axis) countDifference(i, baseline int) {
 	width := len(n.differences) - 1
 	if baseline >= 0 {
 		codes := int64(math.Floor((n.held[i]-n.held[baseline])/n.grid.field.Step + 0.5))
@@ -219,7 +219,7 @@ func (n *lane) countDifference(i, baseline int) {
 
 // fitDifference returns the bits that differences save on whole codes. If the
 // width is free, it sets that to the one that saves most.
-func (n *lane) fitDifference(width *int, free bool) (saved int) {
+func (n *axis) fitDifference(width *int, free bool) (saved int) {
 	whole := n.grid.field.Bits
 	savings := func(width int) int { return sum(n.differences[:width+1]) * (whole - width) }
 	for w := 1; free && w <= whole; w++ {

@@ -34,10 +34,10 @@ func TestTheModelAgreesWithRealRuns(t *testing.T) {
 				l.thresholds[g] = random.Float64()
 			}
 			want := solver.run(l)
-			solver.model.caution, solver.aim.limit = 1, want.error()
-			cost, fits := solver.model.judge(l)
-			solver.aim.limit *= 1 - 1e-9
-			_, fitsTighter := solver.model.judge(l)
+			solver.model.limitScale, solver.quantity.limit = 1, want.error()
+			cost, fits := solver.model.evaluate(l)
+			solver.quantity.limit *= 1 - 1e-9
+			_, fitsTighter := solver.model.evaluate(l)
 			if !fits || fitsTighter && want.error() > 0 || int64(cost) != want.report.PayloadBytes {
 				t.Errorf("%s in %s: %g bytes for %d; fits the real error: %t, and less: %t", scene.Name, preset, cost, want.report.PayloadBytes, fits, fitsTighter)
 			}

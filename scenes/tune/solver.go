@@ -10,21 +10,21 @@ import (
 
 // An effort is how hard one search tries.
 type effort struct {
-	samples   int // that the model steps through while it wanders
-	runs      int // that take the place of those where there is no model
-	finalists int // layouts of the model's that get a real run
+	samples    int // that the model steps through while it wanders
+	runs       int // that take the place of those where there is no model
+	candidates int // layouts of the model's that get a real run
 }
 
 var (
-	thorough = effort{samples: 60e6, runs: 60, finalists: 4}
-	quick    = effort{samples: 4e6, finalists: 1}
+	thorough = effort{samples: 60e6, runs: 60, candidates: 4}
+	quick    = effort{samples: 4e6, candidates: 1}
 )
 
-// A solver searches one aim, with the aims before it settled.
+// A solver searches one quantity, with the quantities before it settled.
 type solver struct {
 	*tuner
-	aim   *aim
-	model *model // nil if only real runs can judge the aim
+	quantity *quantity
+	model    *model // nil if only real runs can evaluate the quantity
 	// floor is the least error of position in reach.
 	floor float64
 	// trials are all the real runs so far, and byEdits finds them again. It has
@@ -34,14 +34,14 @@ type solver struct {
 }
 
 // newSolver eases the limits of fields that are out of reach to the best possible.
-func (t *tuner) newSolver(a *aim) *solver {
-	s := &solver{tuner: t, aim: a, model: t.newModel(a), trials: []*trial{t.current}, byEdits: map[string]*trial{}}
+func (t *tuner) newSolver(a *quantity) *solver {
+	s := &solver{tuner: t, quantity: a, model: t.newModel(a), trials: []*trial{t.current}, byEdits: map[string]*trial{}}
 	best := t.current
-	if finest := s.run(a.even(rungs)); finest != nil && s.keepsSettled(finest) && s.finer(finest, best) {
+	if finest := s.run(a.even(maxWidths)); finest != nil && s.keepsSettled(finest) && s.finer(finest, best) {
 		best = finest
 	}
 	s.floor = best.error()
-	for _, d := range a.dials {
+	for _, d := range a.variables {
 		d.limit = ease(d.limit, d.errorIn(best.report))
 	}
 	return s
@@ -49,7 +49,7 @@ func (t *tuner) newSolver(a *aim) *solver {
 
 // finer tells whether a is nearer than b to the limits of fields, or else has less error of position.
 func (s *solver) finer(a, b *trial) bool {
-	if over, other := s.aim.excess(a.report), s.aim.excess(b.report); over != other {
+	if over, other := s.quantity.excess(a.report), s.quantity.excess(b.report); over != other {
 		return over < other
 	}
 	return a.error() <= b.error()
@@ -69,7 +69,7 @@ func (s *solver) run(l layout) *trial {
 	if s.ctx.Err() != nil {
 		return nil
 	}
-	edits := slices.Concat(s.current.edits, s.aim.edits(l))
+	edits := slices.Concat(s.current.edits, s.quantity.edits(l))
 	key := fmt.Sprint(edits)
 	if known, ok := s.byEdits[key]; ok {
 		return known
@@ -90,15 +90,15 @@ func (s *solver) run(l layout) *trial {
 }
 
 func (s *solver) keepsSettled(t *trial) bool {
-	return !slices.ContainsFunc(s.settled, func(a *aim) bool { return a.excess(t.report) > 0 })
+	return !slices.ContainsFunc(s.settled, func(a *quantity) bool { return a.excess(t.report) > 0 })
 }
 
 func (s *solver) fits(t *trial) bool {
-	return t != nil && s.aim.excess(t.report) == 0 && s.keepsSettled(t)
+	return t != nil && s.quantity.excess(t.report) == 0 && s.keepsSettled(t)
 }
 
-// judge is the judge that makes real runs.
-func (s *solver) judge(l layout) (cost float64, fits bool) {
+// evaluate is the objective that makes real runs.
+func (s *solver) evaluate(l layout) (cost float64, fits bool) {
 	if t := s.run(l); s.fits(t) {
 		return t.cost(), true
 	}
@@ -118,9 +118,9 @@ func (s *solver) best() *trial {
 
 // cheapest searches for the fewest bytes within an error of position.
 func (s *solver) cheapest(limit float64, e effort) *trial {
-	s.aim.limit = ease(limit, s.floor)
+	s.quantity.limit = ease(limit, s.floor)
 	if s.model == nil || !s.propose(e) {
-		newWalk(s.aim, s.judge).search(e.runs)
+		newAnnealer(s.quantity, s.evaluate).search(e.runs)
 	}
 	s.fitDifferences()
 	return s.best()
@@ -132,27 +132,27 @@ const maxRounds = 8
 // propose runs the model's best layouts. If none fits, the model was too
 // hopeful, and it tries again within tighter limits.
 func (s *solver) propose(e effort) (confirmed bool) {
-	s.model.caution = 1
+	s.model.limitScale = 1
 	for round := 0; round < maxRounds && !confirmed; round++ {
-		finalists := newWalk(s.aim, s.model.judge).search(s.model.passes(e.samples >> min(round, 2)))
+		candidates := newAnnealer(s.quantity, s.model.evaluate).search(s.model.passes(e.samples >> min(round, 2)))
 		excess := math.Inf(1)
-		for _, l := range finalists[:min(len(finalists), e.finalists)] {
+		for _, l := range candidates[:min(len(candidates), e.candidates)] {
 			if t := s.run(l.layout); t != nil {
 				confirmed = confirmed || s.fits(t)
-				excess = min(excess, s.aim.excess(t.report))
+				excess = min(excess, s.quantity.excess(t.report))
 			}
 		}
 		if math.IsInf(excess, 1) {
 			break
 		}
-		s.model.caution /= max(excess, 1+0.005*float64(round+1))
+		s.model.limitScale /= max(excess, 1+0.005*float64(round+1))
 	}
 	return confirmed
 }
 
 // fitDifferences walks the width of each difference downhill.
 func (s *solver) fitDifferences() {
-	for i, d := range s.aim.dials {
+	for i, d := range s.quantity.variables {
 		for _, change := range []int{-1, 1} {
 			for last := (*trial)(nil); d.tunesDifference() && s.best() != last && s.best().layout != nil; {
 				last = s.best()
@@ -185,11 +185,11 @@ func (s *solver) mostExact(kbps float64) *trial {
 		}
 	}
 	for _, gain := range []float64{0.03, 0.01} {
-		for i := 0; i < 3 && try(best.error()*(1-gain), effort{thorough.samples / 4, thorough.runs / 4, thorough.finalists}); {
+		for i := 0; i < 3 && try(best.error()*(1-gain), effort{thorough.samples / 4, thorough.runs / 4, thorough.candidates}); {
 			i++
 		}
 	}
-	s.aim.limit = best.error()
+	s.quantity.limit = best.error()
 	return s.best()
 }
 
@@ -199,8 +199,8 @@ func (s *solver) tidy(best *trial) *trial {
 	if best.layout == nil {
 		return best
 	}
-	if _, limited := s.goal.MaxError[""]; !limited && s.goal.MaxKbps > 0 && s.aim == s.position {
-		s.aim.limit = best.error()
+	if _, limited := s.goal.MaxError[""]; !limited && s.goal.MaxKbps > 0 && s.quantity == s.position {
+		s.quantity.limit = best.error()
 	}
 	try := func(change func(layout)) bool {
 		l := best.layout.clone()
@@ -212,13 +212,13 @@ func (s *solver) tidy(best *trial) *trial {
 		}
 		return free
 	}
-	for i := range s.aim.dials {
-		for variant := 0; !try(func(l layout) { l.notches[i].variant = variant }) && variant < best.layout.notches[i].variant; {
+	for i := range s.quantity.variables {
+		for variant := 0; !try(func(l layout) { l.choices[i].variant = variant }) && variant < best.layout.choices[i].variant; {
 			variant++
 		}
 	}
-	for i, g := range s.aim.gates {
-		given, found := s.aim.dials[g.dials[0]].field.Threshold, best.layout.thresholds[i]
+	for i, g := range s.quantity.gates {
+		given, found := s.quantity.variables[g.variables[0]].field.Threshold, best.layout.thresholds[i]
 		// 0 comes first: a threshold that saves nothing would only be a finding.
 		for _, v := range []float64{0, given, round(found, 1), round(found, 2)} {
 			if try(func(l layout) { l.thresholds[i] = v }) {

@@ -6,7 +6,7 @@
 // errors would cost. Both give the same answer every time.
 //
 // A cheap model of the replication rule proposes layouts for position. Real
-// runs through the codec confirm them, and judge all that the model leaves out,
+// runs through the codec confirm them, and evaluate all that the model leaves out,
 // so every figure reported is one that [replication.Measure] gives.
 package tune
 

@@ -16,7 +16,7 @@ import (
 // maxHeadroom is a percentage: bounds a thousand times as wide as the data.
 const maxHeadroom = 100_000
 
-// A tuner settles the aims of a goal, one after another.
+// A tuner settles the quantities of a goal, one after another.
 type tuner struct {
 	ctx      context.Context
 	source   scenes.Source
@@ -24,17 +24,17 @@ type tuner struct {
 	goal     Goal
 
 	start *trial
-	// current has the edits of the aims that are settled.
+	// current has the edits of the quantities that are settled.
 	current  *trial
-	settled  []*aim
-	fields   []*aim
-	position *aim // nil if the goal leaves it alone
-	limited  map[*dial]float64
+	settled  []*quantity
+	fields   []*quantity
+	position *quantity // nil if the goal leaves it alone
+	limited  map[*variable]float64
 }
 
 // A trial is a layout that had a real run.
 type trial struct {
-	// layout is of the aim that is being searched. It is nil while that is as given.
+	// layout is of the quantity that is being searched. It is nil while that is as given.
 	layout *layout
 	edits  []schema.Edit
 	schema *schema.Schema
@@ -63,19 +63,19 @@ func newTuner(ctx context.Context, src scenes.Source, s *schema.Schema, set repl
 	if err := goal.check(); err != nil {
 		return nil, err
 	}
-	t := &tuner{ctx: ctx, source: src, settings: set, goal: goal, limited: map[*dial]float64{}}
+	t := &tuner{ctx: ctx, source: src, settings: set, goal: goal, limited: map[*variable]float64{}}
 	kept, err := readKeep(s, goal.Keep)
 	if err != nil {
 		return nil, err
 	}
-	dials, err := t.survey(s, kept)
+	variables, err := t.survey(s, kept)
 	if err != nil {
 		return nil, err
 	}
-	if err := t.limitFields(s, dials); err != nil {
+	if err := t.limitFields(s, variables); err != nil {
 		return nil, err
 	}
-	t.findAims(s, dials, position)
+	t.findQuantities(s, variables, position)
 	if position && t.position == nil {
 		return nil, errors.New("the schema sends neither position nor velocity, so it has no error of position; limit a field, as in --max-error rotation=2")
 	}
@@ -97,9 +97,9 @@ func (g Goal) check() error {
 	return nil
 }
 
-// survey runs the given schema, and returns a dial for each field that the
+// survey runs the given schema, and returns a variable for each field that the
 // source gives values. Their extents cover every frame, sent or not.
-func (t *tuner) survey(s *schema.Schema, kept []kept) (dials []*dial, err error) {
+func (t *tuner) survey(s *schema.Schema, kept []kept) (variables []*variable, err error) {
 	run, err := replication.New(t.source, s, t.settings, 0)
 	if err != nil {
 		return nil, err
@@ -107,15 +107,15 @@ func (t *tuner) survey(s *schema.Schema, kept []kept) (dials []*dial, err error)
 	for _, f := range s.Fields {
 		if column, ok := run.Column(f); ok {
 			none := extent{math.Inf(1), math.Inf(-1)}
-			dials = append(dials, &dial{schema: s, field: f, column: column, kept: kept[f.Index], limit: math.Inf(1), values: none})
+			variables = append(variables, &variable{schema: s, field: f, column: column, kept: kept[f.Index], limit: math.Inf(1), values: none})
 		}
 	}
 	report, err := replication.Measure(t.ctx, t.source, s, t.settings, func(r *replication.Run) {
-		for _, d := range dials {
+		for _, d := range variables {
 			d.values = d.values.including(r.Truth().Columns[d.column], r.Truth().Live)
 		}
 	})
-	for _, d := range dials {
+	for _, d := range variables {
 		if d.values.width() < 0 {
 			d.values = extent{}
 		}
@@ -125,10 +125,10 @@ func (t *tuner) survey(s *schema.Schema, kept []kept) (dials []*dial, err error)
 	}
 	t.start = &trial{schema: s, report: report}
 	t.current = t.start
-	return dials, err
+	return variables, err
 }
 
-func (t *tuner) limitFields(s *schema.Schema, dials []*dial) error {
+func (t *tuner) limitFields(s *schema.Schema, variables []*variable) error {
 	for _, name := range slices.Sorted(maps.Keys(t.goal.MaxError)) {
 		if name == "" {
 			continue
@@ -137,12 +137,12 @@ func (t *tuner) limitFields(s *schema.Schema, dials []*dial) error {
 		if err != nil {
 			return fmt.Errorf("--max-error %s: %w", name, err)
 		}
-		i := slices.IndexFunc(dials, func(d *dial) bool { return d.field == f })
+		i := slices.IndexFunc(variables, func(d *variable) bool { return d.field == f })
 		if i < 0 {
 			return fmt.Errorf("--max-error %s: %s gives that field no values, so it has no error; name a field of motion, or a column of the trace", name, t.source.Info().Name)
 		}
-		for _, d := range dials {
-			if d == dials[i] || isComponent(d.column) && isComponent(dials[i].column) {
+		for _, d := range variables {
+			if d == variables[i] || isComponent(d.column) && isComponent(variables[i].column) {
 				d.limit = min(d.limit, t.goal.MaxError[name])
 				t.limited[d] = d.limit
 			}
@@ -151,10 +151,10 @@ func (t *tuner) limitFields(s *schema.Schema, dials []*dial) error {
 	return nil
 }
 
-func (t *tuner) findAims(s *schema.Schema, dials []*dial, position bool) {
-	places := placing(dials, t.source.Info().Ground)
-	var axes, components []*dial
-	for _, d := range dials {
+func (t *tuner) findQuantities(s *schema.Schema, variables []*variable, position bool) {
+	places := placing(variables, t.source.Info().Ground)
+	var axes, components []*variable
+	for _, d := range variables {
 		_, limited := t.limited[d]
 		switch {
 		case places(d.column) && (position || limited):
@@ -164,24 +164,24 @@ func (t *tuner) findAims(s *schema.Schema, dials []*dial, position bool) {
 		case isComponent(d.column):
 			components = append(components, d)
 		default:
-			t.fields = append(t.fields, newAim(s, []*dial{d}))
+			t.fields = append(t.fields, newQuantity(s, []*variable{d}))
 		}
 		d.findWidths(t.ctx)
 	}
 	if components != nil {
-		t.fields = append(t.fields, newAim(s, components))
+		t.fields = append(t.fields, newQuantity(s, components))
 	}
 	if axes != nil {
-		t.position = newAim(s, axes)
+		t.position = newQuantity(s, axes)
 	}
 }
 
 // placing returns a test for the columns from which a receiver has its positions.
-func placing(dials []*dial, ground [2]scenes.Column) func(scenes.Column) bool {
+func placing(variables []*variable, ground [2]scenes.Column) func(scenes.Column) bool {
 	switch {
-	case slices.ContainsFunc(dials, func(d *dial) bool { return isPosition(d.column) }):
+	case slices.ContainsFunc(variables, func(d *variable) bool { return isPosition(d.column) }):
 		return isPosition
-	case slices.ContainsFunc(dials, func(d *dial) bool { return slices.Contains(ground[:], d.column-scenes.VX) }):
+	case slices.ContainsFunc(variables, func(d *variable) bool { return slices.Contains(ground[:], d.column-scenes.VX) }):
 		return isVelocity
 	}
 	return func(c scenes.Column) bool { return isVelocity(c) || c == scenes.Speed || c == scenes.Heading }
@@ -194,8 +194,8 @@ func (t *tuner) settleFields() {
 	}
 }
 
-// settle gives an aim its cheapest layout within an error of position.
-func (t *tuner) settle(a *aim, limit float64) {
+// settle gives a quantity its cheapest layout within an error of position.
+func (t *tuner) settle(a *quantity, limit float64) {
 	s := t.newSolver(a)
 	t.adopt(a, s.tidy(s.cheapest(limit, thorough)))
 }
@@ -206,7 +206,7 @@ func (t *tuner) settleWithin(kbps float64) {
 	t.adopt(t.position, s.tidy(s.mostExact(kbps)))
 }
 
-func (t *tuner) adopt(a *aim, best *trial) {
+func (t *tuner) adopt(a *quantity, best *trial) {
 	t.current = &trial{edits: best.edits, schema: best.schema, report: best.report}
 	t.settled = append(t.settled, a)
 }

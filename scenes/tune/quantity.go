@@ -9,21 +9,21 @@ import (
 	"bitlens/scenes/replication"
 )
 
-// An aim is fields that are searched together, since their errors add up: the
+// A quantity is fields that are searched together, since their errors add up: the
 // axes of position, the components of a rotation, or else one field.
-type aim struct {
-	schema *schema.Schema
-	dials  []*dial
-	gates  []gate
-	// limit is on the error of position. It is infinite for other aims.
+type quantity struct {
+	schema    *schema.Schema
+	variables []*variable
+	gates     []gate
+	// limit is on the error of position. It is infinite for other quantities.
 	limit float64
 }
 
-// A gate is dials that share a threshold. But for the components of a rotation,
+// A gate is variables that share a threshold. But for the components of a rotation,
 // they are sent together.
 type gate struct {
-	key   gateKey
-	dials []int
+	key       gateKey
+	variables []int
 	// group holds the threshold of them all, if one does.
 	group *schema.Field
 }
@@ -48,15 +48,15 @@ func gateOf(f *schema.Field) (gateKey, *schema.Field) {
 	return gateKey{}, nil
 }
 
-func newAim(s *schema.Schema, dials []*dial) *aim {
-	a := &aim{schema: s, dials: dials, limit: math.Inf(1)}
-	for i, d := range dials {
+func newQuantity(s *schema.Schema, variables []*variable) *quantity {
+	a := &quantity{schema: s, variables: variables, limit: math.Inf(1)}
+	for i, d := range variables {
 		key, _ := gateOf(d.field)
 		d.gate = slices.IndexFunc(a.gates, func(g gate) bool { return g.key == key || isComponent(d.column) })
 		if d.gate < 0 {
 			d.gate, a.gates = len(a.gates), append(a.gates, gate{key: key})
 		}
-		a.gates[d.gate].dials = append(a.gates[d.gate].dials, i)
+		a.gates[d.gate].variables = append(a.gates[d.gate].variables, i)
 	}
 	for i := range a.gates {
 		a.gates[i].group = a.thresholdGroup(a.gates[i])
@@ -64,10 +64,10 @@ func newAim(s *schema.Schema, dials []*dial) *aim {
 	return a
 }
 
-// thresholdGroup returns the group whose threshold is that of a gate's dials
+// thresholdGroup returns the group whose threshold is that of a gate's variables
 // and of no other field, or nil.
-func (a *aim) thresholdGroup(g gate) *schema.Field {
-	_, group := gateOf(a.dials[g.dials[0]].field)
+func (a *quantity) thresholdGroup(g gate) *schema.Field {
+	_, group := gateOf(a.variables[g.variables[0]].field)
 	if group == nil || group.Shape != schema.Group {
 		return nil
 	}
@@ -76,7 +76,7 @@ func (a *aim) thresholdGroup(g gate) *schema.Field {
 		return nil
 	}
 	for _, f := range a.schema.Fields {
-		tuned := slices.ContainsFunc(g.dials, func(i int) bool { return a.dials[i].field == f && a.dials[i].tunesThreshold() })
+		tuned := slices.ContainsFunc(g.variables, func(i int) bool { return a.variables[i].field == f && a.variables[i].tunesThreshold() })
 		if follows := edited.Fields[f.Index].Threshold != f.Threshold; f.Shape != schema.Group && follows != tuned {
 			return nil
 		}
@@ -84,22 +84,22 @@ func (a *aim) thresholdGroup(g gate) *schema.Field {
 	return group
 }
 
-// dialOf returns the index of a field's dial, or -1. The field may be of an edited schema.
-func (a *aim) dialOf(f *schema.Field) int {
-	return slices.IndexFunc(a.dials, func(d *dial) bool { return d.field.Index == f.Index })
+// variableOf returns the index of a field's variable, or -1. The field may be of an edited schema.
+func (a *quantity) variableOf(f *schema.Field) int {
+	return slices.IndexFunc(a.variables, func(d *variable) bool { return d.field.Index == f.Index })
 }
 
-func (a *aim) span() (widest float64) {
-	for _, d := range a.dials {
+func (a *quantity) span() (widest float64) {
+	for _, d := range a.variables {
 		widest = max(widest, d.span())
 	}
 	return widest
 }
 
 // ceiling is the highest threshold worth trying at a gate: 0 if it has none to tune.
-func (a *aim) ceiling(g gate) (highest float64) {
-	for _, i := range g.dials {
-		if d := a.dials[i]; d.tunesThreshold() && d.column == scenes.Heading {
+func (a *quantity) ceiling(g gate) (highest float64) {
+	for _, i := range g.variables {
+		if d := a.variables[i]; d.tunesThreshold() && d.column == scenes.Heading {
 			highest = max(highest, min(d.limit, d.span()))
 		} else if d.tunesThreshold() {
 			highest = max(highest, min(d.limit, a.limit, roundUp(d.span(), 1)))
@@ -109,20 +109,20 @@ func (a *aim) ceiling(g gate) (highest float64) {
 }
 
 // excess is the highest ratio of an error to its limit, or 0 if all are within them.
-func (a *aim) excess(r *replication.Report) (worst float64) {
+func (a *quantity) excess(r *replication.Report) (worst float64) {
 	check := func(got, limit float64) {
 		if got > limit {
 			worst = max(worst, got/limit)
 		}
 	}
 	check(r.Error.Max, a.limit)
-	for _, d := range a.dials {
+	for _, d := range a.variables {
 		check(d.errorIn(r), d.limit)
 	}
 	return worst
 }
 
-func (d *dial) errorIn(r *replication.Report) float64 {
+func (d *variable) errorIn(r *replication.Report) float64 {
 	name := d.schema.ShortName(d.field)
 	for _, f := range r.Fields {
 		if f.Name == name {
@@ -132,22 +132,22 @@ func (d *dial) errorIn(r *replication.Report) float64 {
 	return 0
 }
 
-// A layout is a setting of all that an aim may change.
+// A layout is a setting of all that a quantity may change.
 type layout struct {
-	notches     []notch   // by dial
-	differences []int     // by dial: the width of a relative field's difference
+	choices     []choice  // by variable
+	differences []int     // by variable: the width of a relative field's difference
 	thresholds  []float64 // by gate
 }
 
 func (l layout) clone() layout {
-	return layout{slices.Clone(l.notches), slices.Clone(l.differences), slices.Clone(l.thresholds)}
+	return layout{slices.Clone(l.choices), slices.Clone(l.differences), slices.Clone(l.thresholds)}
 }
 
-// even returns the layout with no thresholds and every dial on one rung, or its last.
-func (a *aim) even(rung int) layout {
-	l := layout{make([]notch, len(a.dials)), make([]int, len(a.dials)), make([]float64, len(a.gates))}
-	for i, d := range a.dials {
-		l.notches[i].rung = min(rung, len(d.widths)-1)
+// even returns the layout with no thresholds and every variable on one width, or its last.
+func (a *quantity) even(width int) layout {
+	l := layout{make([]choice, len(a.variables)), make([]int, len(a.variables)), make([]float64, len(a.gates))}
+	for i, d := range a.variables {
+		l.choices[i].width = min(width, len(d.widths)-1)
 		if d.field.Relative != nil {
 			l.differences[i] = d.field.Relative.Bits
 		}
@@ -155,12 +155,12 @@ func (a *aim) even(rung int) layout {
 	return l
 }
 
-// rungs is more than any dial has.
-const rungs = 32
+// maxWidths is more than any variable has.
+const maxWidths = 32
 
-func (a *aim) edits(l layout) (edits []schema.Edit) {
-	for i, d := range a.dials {
-		edits = append(edits, d.grid(l.notches[i]).edits...)
+func (a *quantity) edits(l layout) (edits []schema.Edit) {
+	for i, d := range a.variables {
+		edits = append(edits, d.grid(l.choices[i]).edits...)
 		if d.tunesDifference() {
 			edits = d.set(edits, "relative.bits", float64(l.differences[i]))
 		}

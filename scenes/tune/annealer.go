@@ -10,11 +10,11 @@ import (
 
 // The largest error is a ragged function of bits and thresholds: a layout can
 // fit when a slightly finer one does not, since the worst moments of its axes
-// happen not to coincide. So a walk first descends as if it were smooth, and
+// happen not to coincide. So an annealer first descends as if it were smooth, and
 // then wanders from there by simulated annealing.
 
-// A judge says whether a layout is within its aim's limits, and if so what it costs.
-type judge func(layout) (cost float64, fits bool)
+// An objective says whether a layout is within its quantity's limits, and if so what it costs.
+type objective func(layout) (cost float64, fits bool)
 
 // costOf is a number of bytes, and a fraction so that of two layouts that are
 // padded to the same size the one with fewer bits is cheaper.
@@ -28,21 +28,21 @@ type scored struct {
 func (s scored) fits() bool { return !math.IsInf(s.cost, 1) }
 
 const (
-	maxFinalists = 8
+	maxCandidates = 8
 	// thresholdDigits keeps thresholds short, at a cost of well under 1%.
 	thresholdDigits = 3
 	// spareBits are tried on top of the fewest, to leave more of the error to thresholds.
 	spareBits = 4
 	// heat is the share of the cost that an annealing step may lose at first.
 	heat = 0.02
-	// coolings is how often the walk goes back to its best and heats up again.
+	// coolings is how often the annealer goes back to its best and heats up again.
 	coolings = 6
 )
 
-// A walk is one search among the layouts of an aim.
-type walk struct {
-	aim      *aim
-	judge    judge
+// An annealer is one search among the layouts of a quantity.
+type annealer struct {
+	quantity *quantity
+	evaluate objective
 	ceilings []float64 // by gate
 	free     []int     // the gates that have a threshold to tune
 	random   *rand.Rand
@@ -50,8 +50,8 @@ type walk struct {
 	best     []scored // cheapest first
 }
 
-func newWalk(a *aim, j judge) *walk {
-	w := &walk{aim: a, judge: j, random: rand.New(rand.NewPCG(1, 1))}
+func newAnnealer(a *quantity, j objective) *annealer {
+	w := &annealer{quantity: a, evaluate: j, random: rand.New(rand.NewPCG(1, 1))}
 	for i, g := range a.gates {
 		if w.ceilings = append(w.ceilings, a.ceiling(g)); w.ceilings[i] > 0 {
 			w.free = append(w.free, i)
@@ -61,13 +61,13 @@ func newWalk(a *aim, j judge) *walk {
 }
 
 // search returns the cheapest layouts that fit, after wandering for some tries.
-func (w *walk) search(tries int) []scored {
+func (w *annealer) search(tries int) []scored {
 	w.descend()
-	if tries >= rungs*len(w.aim.dials) && w.best != nil {
+	if tries >= maxWidths*len(w.quantity.variables) && w.best != nil {
 		w.sweep()
 	}
 	if w.free == nil {
-		tries = min(tries, 100*len(w.aim.dials)) // there are only so many widths
+		tries = min(tries, 100*len(w.quantity.variables)) // there are only so many widths
 	}
 	for i := 0; i < coolings && w.best != nil; i++ {
 		w.anneal(tries / coolings)
@@ -75,29 +75,29 @@ func (w *walk) search(tries int) []scored {
 	return w.best
 }
 
-func (w *walk) try(l layout) scored {
+func (w *annealer) try(l layout) scored {
 	w.tries++
-	cost, fits := w.judge(l)
+	cost, fits := w.evaluate(l)
 	if !fits {
 		return scored{l, math.Inf(1)}
 	}
 	i, known := slices.BinarySearchFunc(w.best, cost, func(s scored, cost float64) int { return cmp.Compare(s.cost, cost) })
-	if !known && i < maxFinalists {
+	if !known && i < maxCandidates {
 		w.best = slices.Insert(w.best, i, scored{l.clone(), cost})
-		w.best = w.best[:min(len(w.best), maxFinalists)]
+		w.best = w.best[:min(len(w.best), maxCandidates)]
 	}
 	return scored{l, cost}
 }
 
-func (w *walk) descend() {
-	rung := sort.Search(rungs, func(rung int) bool { return w.try(w.aim.even(rung)).fits() })
-	if rung == rungs {
+func (w *annealer) descend() {
+	width := sort.Search(maxWidths, func(width int) bool { return w.try(w.quantity.even(width)).fits() })
+	if width == maxWidths {
 		return
 	}
-	fewest := w.coarsen(w.aim.even(rung))
+	fewest := w.coarsen(w.quantity.even(width))
 	// One axis may have taken so much of the error that the others pay more than it saves.
-	for i := range w.aim.dials {
-		if l := fewest.clone(); len(l.notches) > 1 && w.turn(l, i, 1) {
+	for i := range w.quantity.variables {
+		if l := fewest.clone(); len(l.choices) > 1 && w.widen(l, i, 1) {
 			w.coarsen(l, i)
 		}
 	}
@@ -106,9 +106,9 @@ func (w *walk) descend() {
 	}
 	for spare := range spareBits {
 		l := fewest.clone()
-		for i, d := range w.aim.dials {
+		for i, d := range w.quantity.variables {
 			if d.span() > 0 {
-				w.turn(l, i, spare)
+				w.widen(l, i, spare)
 			}
 		}
 		w.raise(l, w.free...)
@@ -121,32 +121,32 @@ func (w *walk) descend() {
 
 // sweep tries every width below the best. Values that lie on a grid of their
 // own, as tiles do, can be exact in far fewer bits than a descent reaches.
-func (w *walk) sweep() {
-	for i := range w.aim.dials {
+func (w *annealer) sweep() {
+	for i := range w.quantity.variables {
 		l := w.best[0].clone()
-		for w.turn(l, i, -1) {
+		for w.widen(l, i, -1) {
 			w.try(l)
 		}
 	}
 }
 
-// turn moves a dial by some rungs, as far as it goes, and tells whether it moved.
-func (w *walk) turn(l layout, dial, by int) bool {
-	n := &l.notches[dial]
-	from := n.rung
-	n.rung = max(0, min(from+by, len(w.aim.dials[dial].widths)-1))
-	return n.rung != from
+// widen moves a variable by some widths, as far as it goes, and tells whether it moved.
+func (w *annealer) widen(l layout, variable, by int) bool {
+	n := &l.choices[variable]
+	from := n.width
+	n.width = max(0, min(from+by, len(w.quantity.variables[variable].widths)-1))
+	return n.width != from
 }
 
-// coarsen takes a bit from each dial in turn, but for the spared, while the layout fits.
-func (w *walk) coarsen(l layout, spared ...int) layout {
+// coarsen takes a bit from each variable in turn, but for the spared, while the layout fits.
+func (w *annealer) coarsen(l layout, spared ...int) layout {
 	stuck := slices.Clone(spared)
-	for len(stuck) < len(l.notches) {
-		for i := range l.notches {
+	for len(stuck) < len(l.choices) {
+		for i := range l.choices {
 			if slices.Contains(stuck, i) {
 				continue
 			}
-			if next := l.clone(); w.turn(next, i, -1) && w.try(next).fits() {
+			if next := l.clone(); w.widen(next, i, -1) && w.try(next).fits() {
 				l = next
 			} else {
 				stuck = append(stuck, i)
@@ -157,7 +157,7 @@ func (w *walk) coarsen(l layout, spared ...int) layout {
 }
 
 // raise bisects for the highest thresholds that fit at some gates, and returns the cheapest on the way.
-func (w *walk) raise(l layout, gates ...int) scored {
+func (w *annealer) raise(l layout, gates ...int) scored {
 	best := scored{l, math.Inf(1)}
 	for low, high, share := 0.0, 1.0, 1.0; high-low > 1.0/64; share = (low + high) / 2 {
 		next := l.clone()
@@ -177,11 +177,11 @@ func (w *walk) raise(l layout, gates ...int) scored {
 	return best
 }
 
-func (w *walk) setThreshold(l layout, gate int, v float64) {
+func (w *annealer) setThreshold(l layout, gate int, v float64) {
 	l.thresholds[gate] = min(round(max(0, v), thresholdDigits), w.ceilings[gate])
 }
 
-func (w *walk) anneal(tries int) {
+func (w *annealer) anneal(tries int) {
 	at := w.best[0]
 	for end := w.tries + tries; w.tries < end; {
 		temperature := heat * w.best[0].cost * float64(end-w.tries) / float64(tries)
@@ -192,7 +192,7 @@ func (w *walk) anneal(tries int) {
 }
 
 // step tries a neighbour: mostly other thresholds, and now and then other grids.
-func (w *walk) step(l layout) scored {
+func (w *annealer) step(l layout) scored {
 	if w.free != nil && w.random.IntN(8) > 0 {
 		for _, g := range w.free {
 			if w.random.IntN(3) > 0 {
@@ -203,9 +203,9 @@ func (w *walk) step(l layout) scored {
 		return w.try(l)
 	}
 	for range 1 + w.random.IntN(2) {
-		i := w.random.IntN(len(l.notches))
-		w.turn(l, i, w.random.IntN(3)-1)
-		l.notches[i].variant = w.random.IntN(len(variantDigits))
+		i := w.random.IntN(len(l.choices))
+		w.widen(l, i, w.random.IntN(3)-1)
+		l.choices[i].variant = w.random.IntN(len(variantDigits))
 	}
 	if w.free == nil {
 		return w.try(l)
@@ -216,4 +216,4 @@ func (w *walk) step(l layout) scored {
 	return w.raise(l, w.anyGate())
 }
 
-func (w *walk) anyGate() int { return w.free[w.random.IntN(len(w.free))] }
+func (w *annealer) anyGate() int { return w.free[w.random.IntN(len(w.free))] }

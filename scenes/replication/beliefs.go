@@ -4,9 +4,9 @@ package replication
 // sender no longer knows what the receiver holds, and sends until acknowledged.
 const maxCandidates = 128
 
-// A ledger is what the sender knows of the receiver: for each field of each
+// beliefs are what the sender knows of the receiver: for each field of each
 // entity, a cell with every value that the receiver may hold.
-type ledger struct {
+type beliefs struct {
 	acked bool
 	cells []cell
 	// candidates are the links of all the cells' lists. Index 0 ends a list.
@@ -36,12 +36,12 @@ type candidate struct {
 	next  int32
 }
 
-func newLedger(cells int, baseline Baseline) ledger {
-	return ledger{acked: baseline == Acked, cells: make([]cell, cells), candidates: make([]candidate, 1, cells+1)}
+func newBeliefs(cells int, baseline Baseline) beliefs {
+	return beliefs{acked: baseline == Acked, cells: make([]cell, cells), candidates: make([]candidate, 1, cells+1)}
 }
 
 // sent notes a value that went out in packet seq.
-func (l *ledger) sent(c *cell, seq int, code uint64, value float64, lost bool) {
+func (l *beliefs) sent(c *cell, seq int, code uint64, value float64, lost bool) {
 	c.stale = lost && (!c.everArrived || c.arrived != code)
 	if !lost {
 		c.arrived, c.everArrived = code, true
@@ -59,7 +59,7 @@ func (l *ledger) sent(c *cell, seq int, code uint64, value float64, lost bool) {
 
 // acknowledge notes that the receiver has packet seq, which carried the cell,
 // and so can no longer hold anything older.
-func (l *ledger) acknowledge(c *cell, seq int) {
+func (l *beliefs) acknowledge(c *cell, seq int) {
 	if seq < c.since {
 		return
 	}
@@ -70,14 +70,14 @@ func (l *ledger) acknowledge(c *cell, seq int) {
 }
 
 // forget makes a cell new again, from packet seq on.
-func (l *ledger) forget(c *cell, seq int) {
+func (l *beliefs) forget(c *cell, seq int) {
 	for c.count > 0 {
 		l.pop(c)
 	}
 	c.since, c.newest, c.sure, c.blocked = seq, 0, false, false
 }
 
-func (l *ledger) push(c *cell) {
+func (l *beliefs) push(c *cell) {
 	link := l.free
 	if link == 0 {
 		link = int32(len(l.candidates))
@@ -93,7 +93,7 @@ func (l *ledger) push(c *cell) {
 	c.count++
 }
 
-func (l *ledger) pop(c *cell) {
+func (l *beliefs) pop(c *cell) {
 	link := c.oldest
 	c.oldest = l.candidates[link].next
 	l.candidates[link].next, l.free = l.free, link
@@ -101,7 +101,7 @@ func (l *ledger) pop(c *cell) {
 }
 
 // values yields what the receiver may hold, oldest first.
-func (l *ledger) values(c *cell) func(yield func(*candidate) bool) {
+func (l *beliefs) values(c *cell) func(yield func(*candidate) bool) {
 	return func(yield func(*candidate) bool) {
 		for link := c.oldest; link != 0 && yield(&l.candidates[link]); {
 			link = l.candidates[link].next

@@ -10,12 +10,12 @@ import (
 	"bitlens/scenes/replication"
 )
 
-// tapeSamples is about how many positions a tape holds. Of a larger source it
+// maxSamples is about how many positions a motion holds. Of a larger source it
 // takes only some entities, and real runs make up for what it misses.
-const tapeSamples = 1 << 16
+const maxSamples = 1 << 16
 
-// A tape is the positions that a run sent, and the bits that it spent on all else.
-type tape struct {
+// A motion is the positions that a run sent, and the bits that it spent on all else.
+type motion struct {
 	tracks    []*track
 	samples   int
 	keyframes []bool // by tick
@@ -28,31 +28,31 @@ type tape struct {
 
 // A track is one entity from when it appears until it goes, a sample a tick.
 type track struct {
-	firstTick int
-	values    [][]float64 // by dial
-	busy      []bool      // its record is sent anyway
-	// decoded is what the values of a dial come back as, on each grid that was tried.
+	firstTick  int
+	values     [][]float64 // by variable
+	sentAnyway []bool      // its record is sent anyway
+	// decoded is what the values of a variable come back as, on each grid that was tried.
 	decoded map[*grid][]float64
 }
 
-// A recorder makes a tape by watching a run.
+// A recorder makes a motion by watching a run.
 type recorder struct {
-	tape
-	aim      *aim
-	stride   int      // between the entities that are taken
-	open     []*track // by entity
-	busy     []bool   // by entity, on this tick
-	packet   schema.Packet
-	keyframe func(time float64) int // counts them
-	lastTime float64
+	motion
+	quantity   *quantity
+	stride     int      // between the entities that are taken
+	open       []*track // by entity
+	sentAnyway []bool   // by entity, on this tick
+	packet     schema.Packet
+	keyframe   func(time float64) int // counts them
+	lastTime   float64
 }
 
 // record returns nil if the search is cancelled.
-func (t *tuner) record(a *aim) *tape {
+func (t *tuner) record(a *quantity) *motion {
 	info := t.source.Info()
 	r := &recorder{
-		aim: a, stride: 1 + (t.start.report.Ticks*info.Entities-1)/tapeSamples,
-		open: make([]*track, info.Entities), busy: make([]bool, info.Entities),
+		quantity: a, stride: 1 + (t.start.report.Ticks*info.Entities-1)/maxSamples,
+		open: make([]*track, info.Entities), sentAnyway: make([]bool, info.Entities),
 	}
 	interval := cmp.Or(t.settings.Keyframe.Seconds(), math.Inf(1))
 	// A frame that is a little early still takes its keyframe.
@@ -61,7 +61,7 @@ func (t *tuner) record(a *aim) *tape {
 	if _, err := replication.Measure(t.ctx, t.source, t.current.schema, t.settings, r.watch); err != nil {
 		return nil
 	}
-	return &r.tape
+	return &r.motion
 }
 
 func (r *recorder) watch(run *replication.Run) {
@@ -71,12 +71,12 @@ func (r *recorder) watch(run *replication.Run) {
 			r.open[e] = nil
 		}
 	}
-	if tick.Frame != run.Frame() || r.samples >= 2*tapeSamples {
+	if tick.Frame != run.Frame() || r.samples >= 2*maxSamples {
 		return
 	}
 	r.keyframes = append(r.keyframes, r.keyframe(tick.Time) != r.keyframe(r.lastTime))
 	r.lastTime = tick.Time
-	clear(r.busy)
+	clear(r.sentAnyway)
 	bits := 0
 	for i, d := range tick.Packets {
 		if entities, _, err := run.Inspect(i, d.Data, &r.packet); err == nil {
@@ -93,18 +93,18 @@ func (r *recorder) watch(run *replication.Run) {
 
 func (r *recorder) sample(truth *scenes.State, entity, tick int) {
 	if r.open[entity] == nil {
-		r.open[entity] = &track{firstTick: tick, values: make([][]float64, len(r.aim.dials)), decoded: map[*grid][]float64{}}
+		r.open[entity] = &track{firstTick: tick, values: make([][]float64, len(r.quantity.variables)), decoded: map[*grid][]float64{}}
 		r.tracks = append(r.tracks, r.open[entity])
 	}
 	t := r.open[entity]
-	for i, d := range r.aim.dials {
+	for i, d := range r.quantity.variables {
 		t.values[i] = append(t.values[i], truth.Columns[d.column][entity])
 	}
-	t.busy = append(t.busy, r.busy[entity])
+	t.sentAnyway = append(t.sentAnyway, r.sentAnyway[entity])
 	r.samples++
 }
 
-// otherBitsOf counts a decoded packet's part of otherBits, and marks its busy entities.
+// otherBitsOf counts a decoded packet's part of otherBits, and marks the entities that are sent anyway.
 func (r *recorder) otherBitsOf(run *replication.Run, entities []int) (bits int) {
 	entries := r.packet.Entries
 	for from, to := 0, 0; from < len(entries); from = to {
@@ -114,9 +114,9 @@ func (r *recorder) otherBitsOf(run *replication.Run, entities []int) (bits int) 
 		}
 		frame, gated := r.bitsBesidesPosition(entries[from:to])
 		if entity >= 0 {
-			r.recordBits, r.busy[entity] = max(r.recordBits, frame), r.sentAnyway(run, entries[from:to])
+			r.recordBits, r.sentAnyway[entity] = max(r.recordBits, frame), r.hasOtherReason(run, entries[from:to])
 		}
-		if entity < 0 || r.busy[entity] {
+		if entity < 0 || r.sentAnyway[entity] {
 			bits += frame + gated
 		}
 	}
@@ -130,7 +130,7 @@ func (r *recorder) bitsBesidesPosition(entries []schema.Entry) (frame, gated int
 		case !e.IsSpan() || e.Field == nil:
 		case e.Kind == schema.Presence:
 			frame += e.Width
-		case r.aim.dialOf(e.Field) >= 0:
+		case r.quantity.variableOf(e.Field) >= 0:
 		case e.Field.Gated():
 			gated += e.Width
 		default:
@@ -140,11 +140,11 @@ func (r *recorder) bitsBesidesPosition(entries []schema.Entry) (frame, gated int
 	return frame, gated
 }
 
-// sentAnyway tells whether a record has another reason to be sent than position.
-func (r *recorder) sentAnyway(run *replication.Run, record []schema.Entry) bool {
+// hasOtherReason tells whether a record has another reason to be sent than position.
+func (r *recorder) hasOtherReason(run *replication.Run, record []schema.Entry) bool {
 	named := slices.ContainsFunc(record, func(e schema.Entry) bool { return e.Field != nil && e.Field.Role == "id" })
 	return !named || slices.ContainsFunc(record, func(e schema.Entry) bool {
-		if e.Kind != schema.Value || r.aim.dialOf(e.Field) >= 0 {
+		if e.Kind != schema.Value || r.quantity.variableOf(e.Field) >= 0 {
 			return false
 		}
 		column, bound := run.Column(e.Field)
@@ -152,11 +152,11 @@ func (r *recorder) sentAnyway(run *replication.Run, record []schema.Entry) bool 
 	})
 }
 
-func (t *track) decode(dial int, g *grid) []float64 {
+func (t *track) decode(variable int, g *grid) []float64 {
 	decoded, ok := t.decoded[g]
 	if !ok {
-		decoded = make([]float64, len(t.busy))
-		for i, v := range t.values[dial] {
+		decoded = make([]float64, len(t.sentAnyway))
+		for i, v := range t.values[variable] {
 			code, _ := g.field.Coding.Encode(v)
 			decoded[i] = g.field.Coding.Decode(code)
 		}

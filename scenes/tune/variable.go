@@ -11,23 +11,23 @@ import (
 	"bitlens/scenes"
 )
 
-// A dial is a field that the search may change, and the grids it can be given.
-type dial struct {
+// A variable is a field that the search may change, and the grids it can be given.
+type variable struct {
 	schema *schema.Schema
 	field  *schema.Field
 	column scenes.Column
 	values extent // with headroom
 	kept   kept
 	limit  float64 // on the field's own error
-	gate   int     // in its aim
+	gate   int     // in its quantity
 
 	widths []int // that it may have, in rising order
-	grids  map[notch]*grid
+	grids  map[choice]*grid
 }
 
-// A notch is one setting of a dial.
-type notch struct {
-	rung    int // index in widths
+// A choice is one setting of a variable.
+type choice struct {
+	width   int // index in widths
 	variant int // index in variantDigits
 }
 
@@ -42,42 +42,42 @@ type grid struct {
 }
 
 // findWidths lists the widths that the schema accepts for the field.
-func (d *dial) findWidths(ctx context.Context) {
-	d.grids = map[notch]*grid{}
+func (d *variable) findWidths(ctx context.Context) {
+	d.grids = map[choice]*grid{}
 	for bits := 1; bits <= 32 && ctx.Err() == nil; bits++ {
 		if d.kept&keptBits != 0 && bits != d.width() {
 			continue
 		}
 		if g := d.newGrid(bits, 0); g != nil {
-			d.grids[notch{rung: len(d.widths)}] = g
+			d.grids[choice{width: len(d.widths)}] = g
 			d.widths = append(d.widths, bits)
 		}
 	}
 	if d.widths == nil {
 		d.widths = []int{d.width()}
 		for variant := range variantDigits {
-			d.grids[notch{variant: variant}] = &grid{field: d.field}
+			d.grids[choice{variant: variant}] = &grid{field: d.field}
 		}
 	}
 }
 
 // width is what the field's key `bits` says, or would.
-func (d *dial) width() int {
+func (d *variable) width() int {
 	if d.field.Shape == schema.Rotation {
 		return d.field.Quaternion.Bits
 	}
 	return d.field.Bits
 }
 
-func (d *dial) grid(n notch) *grid {
+func (d *variable) grid(n choice) *grid {
 	if d.grids[n] == nil {
-		d.grids[n] = cmp.Or(d.newGrid(d.widths[n.rung], n.variant), d.grids[notch{rung: n.rung}])
+		d.grids[n] = cmp.Or(d.newGrid(d.widths[n.width], n.variant), d.grids[choice{width: n.width}])
 	}
 	return d.grids[n]
 }
 
 // newGrid returns nil if the field cannot have that width.
-func (d *dial) newGrid(bits, variant int) *grid {
+func (d *variable) newGrid(bits, variant int) *grid {
 	edits, ok := d.gridEdits(bits, variant)
 	if !ok {
 		return nil
@@ -89,25 +89,24 @@ func (d *dial) newGrid(bits, variant int) *grid {
 	return &grid{edits: edits, field: edited.Fields[d.field.Index]}
 }
 
-func (d *dial) gridEdits(bits, variant int) ([]schema.Edit, bool) {
+func (d *variable) gridEdits(bits, variant int) ([]schema.Edit, bool) {
 	digits := variantDigits[variant]
-	switch d.field.Type {
-	case "quantized":
+	switch f := d.field; {
+	case f.Holds != schema.Reals && f.Holds != schema.Rotations:
+		return nil, false
+	case f.Takes("range"):
 		return d.quantized(bits, digits)
-	case "fixed":
+	case f.Takes("step"):
 		return d.fixed(bits, variant)
-	case "angle", "quaternion":
+	case f.Takes("bits") && f.Step > 0: // its width decides its step
 		return d.set(nil, "bits", float64(bits)), d.kept&keptStep == 0
-	case "float", "split_decimal", "signed_decimal":
-		if d.kept&(keptType|keptRange|keptStep|keptBits) == 0 {
-			return d.retyped(bits, digits), true
-		}
-		return d.set(nil, "bits", float64(bits)), d.field.Type == "float"
+	case d.kept&(keptType|keptRange|keptStep|keptBits) == 0:
+		return d.retyped(bits, digits), true
 	}
-	return nil, false
+	return d.set(nil, "bits", float64(bits)), d.field.Takes("bits")
 }
 
-func (d *dial) quantized(bits, digits int) (edits []schema.Edit, ok bool) {
+func (d *variable) quantized(bits, digits int) (edits []schema.Edit, ok bool) {
 	f := d.field
 	bounds := extent{f.Min, f.Max}
 	if d.kept&keptRange == 0 && d.column != scenes.Heading && !isComponent(d.column) {
@@ -127,7 +126,7 @@ func (d *dial) quantized(bits, digits int) (edits []schema.Edit, ok bool) {
 }
 
 // bounds adds the edits that fit the field's bounds to its values.
-func (d *dial) bounds(edits []schema.Edit, symmetric bool, digits int) ([]schema.Edit, extent) {
+func (d *variable) bounds(edits []schema.Edit, symmetric bool, digits int) ([]schema.Edit, extent) {
 	if symmetric {
 		reach := cmp.Or(roundUp(d.values.reach(), digits), 1)
 		return d.set(edits, "range", reach), extent{-reach, reach}
@@ -140,7 +139,7 @@ func (d *dial) bounds(edits []schema.Edit, symmetric bool, digits int) ([]schema
 	return d.set(d.set(edits, "min", x.low), "max", x.high), x
 }
 
-func (d *dial) fixed(bits, variant int) (edits []schema.Edit, ok bool) {
+func (d *variable) fixed(bits, variant int) (edits []schema.Edit, ok bool) {
 	f, step := d.field, d.field.Step
 	if f.Varint == 0 {
 		edits = d.set(edits, "bits", float64(bits))
@@ -160,7 +159,7 @@ func (d *dial) fixed(bits, variant int) (edits []schema.Edit, ok bool) {
 }
 
 // retyped gives a width of its own choosing to a field whose type has none.
-func (d *dial) retyped(bits, digits int) []schema.Edit {
+func (d *variable) retyped(bits, digits int) []schema.Edit {
 	name := d.schema.ShortName(d.field)
 	edits := []schema.Edit{{Path: name + ".type", Value: "quantized"}, d.schema.Set(d.field, "bits", float64(bits))}
 	exactZero := schema.Edit{Path: name + ".exact_zero", Value: "true"}
@@ -179,14 +178,14 @@ func (d *dial) retyped(bits, digits int) []schema.Edit {
 }
 
 // set adds an edit, unless the key has that value already.
-func (d *dial) set(edits []schema.Edit, key string, value float64) []schema.Edit {
+func (d *variable) set(edits []schema.Edit, key string, value float64) []schema.Edit {
 	if old, ok := d.param(key); ok && old == value {
 		return edits
 	}
 	return append(edits, d.schema.Set(d.field, key, value))
 }
 
-func (d *dial) param(key string) (float64, bool) {
+func (d *variable) param(key string) (float64, bool) {
 	i := slices.IndexFunc(d.field.Params, func(p schema.Param) bool { return p.Key == key })
 	if i < 0 {
 		return 0, false
@@ -194,17 +193,19 @@ func (d *dial) param(key string) (float64, bool) {
 	return d.field.Params[i].Value, true
 }
 
-func (d *dial) has(key string) bool {
+func (d *variable) has(key string) bool {
 	_, ok := d.param(key)
 	return ok
 }
 
-func (d *dial) tunesThreshold() bool { return d.kept&keptThreshold == 0 && d.has("threshold") }
+func (d *variable) tunesThreshold() bool { return d.kept&keptThreshold == 0 && d.has("threshold") }
 
-func (d *dial) tunesDifference() bool { return d.kept&keptDifference == 0 && d.field.Relative != nil }
+func (d *variable) tunesDifference() bool {
+	return d.kept&keptDifference == 0 && d.field.Relative != nil
+}
 
 // span is the most that the field's value can be off by.
-func (d *dial) span() float64 {
+func (d *variable) span() float64 {
 	if d.column == scenes.Heading || isComponent(d.column) {
 		return 180
 	}
