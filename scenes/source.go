@@ -37,3 +37,7 @@ type Info struct {
 	// Notes say how a trace was read, where the user should know.
 	Notes []string
 }
+
+// Only returns a Source whose Frame need fill no columns but the given ones,
+// which spares a trace the work of deriving the others.
+func Only(s Source, columns ...Column) Source { return s }
