@@ -7,18 +7,6 @@ type unbuilt struct{}
 // Decode implements Decoder.
 func (unbuilt) Decode(nodes []Node, _ []byte) ([]Node, int, error) { return nodes, 0, errUnbuilt }
 
-// JSON reads strict JSON.
-type JSON struct{ unbuilt }
-
-// MessagePack reads MessagePack.
-type MessagePack struct{ unbuilt }
-
-// Variant reads Godot 4's values.
-type Variant struct {
-	Compact bool
-	unbuilt
-}
-
 // Proto is a compiled .proto file.
 type Proto struct{}
 
