@@ -31,10 +31,11 @@ type captureFlags struct {
 	Port   int    `group:"Packets" placeholder:"N" help:"Keep only packets from or to this port."`
 	Format string `group:"Packets" name:"input" placeholder:"FORMAT" help:"Read the input as this, whatever it looks like: ${formats}."`
 	Prefix string `group:"Packets" placeholder:"KIND" help:"Split plain TCP at length prefixes of this kind: ${prefixes}."`
+	Server string `group:"Packets" placeholder:"ADDR" help:"Which end is the server: ADDRESS, ADDRESS:PORT or :PORT. By default a handshake tells, or else the lower port."`
 }
 
 func (f captureFlags) options() (capture.Options, error) {
-	return capture.Options{Format: f.Format, Port: f.Port, Prefix: f.Prefix}, checkPort(f.Port)
+	return capture.Options{Format: f.Format, Port: f.Port, Prefix: f.Prefix, Server: f.Server}, checkPort(f.Port)
 }
 
 func checkPort(port int) error {

@@ -14,7 +14,7 @@ import (
 const (
 	layoutPromise  = "schema set "
 	runPromise     = "entities duration seed fps map ground rate players baseline keyframe smoothing delay link loss burst latency jitter "
-	capturePromise = "port input prefix skip filter "
+	capturePromise = "port input prefix server skip filter "
 	measurePromise = layoutPromise + runPromise + "json record max-error max-kbps "
 )
 

@@ -95,6 +95,12 @@ func (s *tcpSender) syn() []byte {
 	return s.packet(true, nil)
 }
 
+func (s *tcpSender) synAck() []byte {
+	packet := s.syn()
+	packet[20+13] |= 0x10
+	return packet
+}
+
 func (s *tcpSender) send(segments ...[]byte) (packets [][]byte) {
 	for _, data := range segments {
 		packets = append(packets, s.packet(false, data))

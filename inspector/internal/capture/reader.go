@@ -31,6 +31,12 @@ type Options struct {
 	Format string
 	Port   int    // keep only packets from or to this port; 0 keeps all
 	Prefix string // one of Prefixes: split plain TCP at length fields of this kind
+	// Server is an IP address, ADDRESS:PORT or :PORT. It overrides what handshakes and ports say.
+	Server string
+	// Stream gives plain TCP as runs of bytes in order, unless there is a Prefix.
+	Stream bool
+	// Polling gives each Engine.IO packet of an HTTP long poll, as a WebSocket message would hold it.
+	Polling bool
 }
 
 // Formats lists the values of Options.Format.
@@ -45,8 +51,8 @@ func Prefixes() []string { return dissect.PrefixNames() }
 type settings struct {
 	form   string
 	level  string // formatFrames, formatPayloads or ""
-	port   uint16
-	prefix *dissect.Prefix
+	server endpoint
+	dissect.Options
 }
 
 func (o Options) check() (s settings, err error) {
@@ -64,9 +70,14 @@ func (o Options) check() (s settings, err error) {
 	if o.Port < 0 || o.Port > math.MaxUint16 {
 		return s, fmt.Errorf("--port is %d; a port is 1 to 65535", o.Port)
 	}
-	s.port = uint16(o.Port)
+	s.Port, s.Stream, s.Polling = uint16(o.Port), o.Stream, o.Polling
+	if o.Server != "" {
+		if s.server, err = parseEndpoint(o.Server); err != nil {
+			return s, err
+		}
+	}
 	if o.Prefix != "" {
-		s.prefix, err = dissect.ParsePrefix(o.Prefix)
+		s.Prefix, err = dissect.ParsePrefix(o.Prefix)
 	}
 	return s, err
 }
@@ -86,6 +97,8 @@ type Reader struct {
 	source  source
 	release func()
 	count   int
+	server  endpoint
+	matched bool // server has told the ends of some packet apart
 	err     error
 }
 
@@ -106,7 +119,7 @@ func NewReader(r io.Reader, o Options) (*Reader, error) {
 		release()
 		return nil, err
 	}
-	return &Reader{source: source, release: release}, nil
+	return &Reader{source: source, release: release, server: s.server}, nil
 }
 
 func openSource(in *bufio.Reader, s settings) (source, error) {
@@ -150,6 +163,8 @@ func (r *Reader) Next(p *Packet) error {
 	}
 	r.count++
 	p.N = r.count
+	r.matched = r.server.markServer(p) || r.matched
+	guessServer(p)
 	return nil
 }
 
@@ -172,7 +187,11 @@ func (r *Reader) Notes() []string {
 	if r.err != nil && r.count == 0 {
 		return nil
 	}
-	return r.source.notes()
+	notes := r.source.notes()
+	if r.server != (endpoint{}) && !r.matched && r.count > 0 {
+		notes = append(notes, "--server has no effect: no packet has it at just one end; give the server's address and port")
+	}
+	return notes
 }
 
 // Close releases the decompressor. It does not close the input.

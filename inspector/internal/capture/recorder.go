@@ -47,24 +47,31 @@ type Recorder struct {
 
 // NewRecorder starts a capture file on w. Output is buffered until Flush.
 func NewRecorder(w io.Writer, format FileFormat) (*Recorder, error) {
-	r := &Recorder{frame: gopacket.NewSerializeBuffer()}
 	switch format {
 	case Pcap:
 		buffered := bufio.NewWriterSize(w, 64<<10)
 		file := pcapgo.NewWriter(buffered)
-		r.writeFrame, r.flush = file.WritePacket, buffered.Flush
+		r := &Recorder{writeFrame: file.WritePacket, flush: buffered.Flush, frame: gopacket.NewSerializeBuffer()}
 		return r, file.WriteFileHeader(snapLength, layers.LinkTypeEthernet)
 	case Pcapng:
-		file, err := pcapgo.NewNgWriterInterface(w,
-			pcapgo.NgInterface{LinkType: layers.LinkTypeEthernet, SnapLength: snapLength, TimestampResolution: 9},
-			pcapgo.NgWriterOptions{SectionInfo: pcapgo.NgSectionInfo{Application: "bitlens"}})
-		if err != nil {
-			return nil, err
-		}
-		r.writeFrame, r.flush = file.WritePacket, file.Flush
-		return r, nil
+		return newNgRecorder(w, "")
 	}
 	return nil, fmt.Errorf("cannot record as %q; choose pcap or pcapng", format)
+}
+
+// NewServerRecorder starts a pcapng file that tells a [Reader] which end is the server.
+func NewServerRecorder(w io.Writer, server netip.AddrPort) (*Recorder, error) {
+	return newNgRecorder(w, serverComment+server.String())
+}
+
+func newNgRecorder(w io.Writer, comment string) (*Recorder, error) {
+	file, err := pcapgo.NewNgWriterInterface(w,
+		pcapgo.NgInterface{LinkType: layers.LinkTypeEthernet, SnapLength: snapLength, TimestampResolution: 9},
+		pcapgo.NgWriterOptions{SectionInfo: pcapgo.NgSectionInfo{Application: "bitlens", Comment: comment}})
+	if err != nil {
+		return nil, err
+	}
+	return &Recorder{writeFrame: file.WritePacket, flush: file.Flush, frame: gopacket.NewSerializeBuffer()}, nil
 }
 
 // Write records one datagram. If only one address is IPv6, the other is

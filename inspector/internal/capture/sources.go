@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"bitlens/inspector/internal/capture/dissect"
 	"bitlens/inspector/internal/capture/paste"
@@ -39,6 +40,8 @@ func (f *frameFeed) take(p *Packet) bool {
 		Frame: found.Frame, Time: found.Time, Timed: found.Timed,
 		Src: found.Src, Dst: found.Dst, Transport: found.Transport,
 		Data: found.Data, Missing: found.Missing,
+		Binary: found.Binary, Stream: found.Stream, Gap: found.Gap,
+		FromServer: found.FromServer, ServerKnown: found.ServerKnown, Session: found.Session,
 	}
 	return true
 }
@@ -73,6 +76,8 @@ type fileSource struct {
 	file    *pcapfile.Reader
 	origin  int64 // nanoseconds, of the first frame that has a time
 	started bool
+	comment string   // of the section
+	server  endpoint // that the comment names
 }
 
 func openFile(in io.Reader, s settings) (source, error) {
@@ -80,7 +85,7 @@ func openFile(in io.Reader, s settings) (source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &fileSource{file: file, frameFeed: frameFeed{dissector: dissect.New(s.port, s.prefix)}}, nil
+	return &fileSource{file: file, frameFeed: frameFeed{dissector: dissect.New(s.Options)}}, nil
 }
 
 func (s *fileSource) next(p *Packet) error {
@@ -102,6 +107,13 @@ func (s *fileSource) next(p *Packet) error {
 		}
 		s.add(frame.Link, frame.Data, stamp)
 	}
+	if s.comment != s.file.Comment() {
+		s.comment, s.server = s.file.Comment(), endpoint{}
+		if address, ok := strings.CutPrefix(s.comment, serverComment); ok {
+			s.server, _ = parseEndpoint(address) // or it is someone's own comment
+		}
+	}
+	s.server.markServer(p)
 	return nil
 }
 
@@ -137,7 +149,7 @@ func newPasteSource(r runs, s settings) *pasteSource {
 	if s.level == "" && (r.Form() == formatRaw || r.Form() == paste.JSON) {
 		s.level = formatPayloads
 	}
-	return &pasteSource{runs: r, settings: s, frameFeed: frameFeed{dissector: dissect.New(s.port, s.prefix)}}
+	return &pasteSource{runs: r, settings: s, frameFeed: frameFeed{dissector: dissect.New(s.Options)}}
 }
 
 func (s *pasteSource) next(p *Packet) error {
@@ -185,14 +197,14 @@ func (s *pasteSource) addFrame() bool {
 
 func (s *pasteSource) isOnPort() bool {
 	switch {
-	case s.port == 0 || s.run.Src.Port() == s.port || s.run.Dst.Port() == s.port:
+	case s.Port == 0 || s.run.Src.Port() == s.Port || s.run.Dst.Port() == s.Port:
 		return true
 	case !s.run.Src.IsValid() && !s.run.Dst.IsValid():
 		s.noPort++
 		return true
 	}
 	s.otherPort++
-	s.otherFlow = Flow{s.run.Src, s.run.Dst, s.run.Transport}
+	s.otherFlow = Flow{Src: s.run.Src, Dst: s.run.Dst, Transport: s.run.Transport}
 	return false
 }
 
@@ -213,7 +225,7 @@ func (s *pasteSource) ownNotes() []string {
 	if s.noPort > 0 {
 		notes = append(notes, "--port has no effect on packets that have no addresses")
 	}
-	if s.prefix != nil && !frames {
+	if s.Prefix != nil && !frames {
 		notes = append(notes, "--prefix has no effect here: it splits the TCP streams of a capture")
 	}
 	return notes
@@ -224,7 +236,7 @@ func (s *pasteSource) contents() string {
 	case s.frames > 0:
 		return s.dissector.Contents() + "; to keep the headers, use --input payloads"
 	case s.otherPort > 0:
-		return fmt.Sprintf("nothing on port %d, and %d on others, such as %s", s.port, s.otherPort, s.otherFlow)
+		return fmt.Sprintf("nothing on port %d, and %d on others, such as %s", s.Port, s.otherPort, s.otherFlow)
 	}
 	return nothingReadable
 }

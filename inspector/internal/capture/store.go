@@ -15,8 +15,13 @@ const (
 	MaxStoredFlows   = 500_000
 )
 
-// A stored record is N, Frame, Missing and Timed, then the payload.
-const recordHeader = 21
+// A stored record is N, Frame, Missing, Session and the flags, then the payload.
+const recordHeader = 29
+
+// flags lists the fields that a record holds as bits, the lowest first.
+func (p *Packet) flags() [6]*bool {
+	return [...]*bool{&p.Timed, &p.Binary, &p.Stream, &p.Gap, &p.FromServer, &p.ServerKnown}
+}
 
 var errStoreClosed = errors.New("the capture has been closed")
 
@@ -72,8 +77,11 @@ func (s *Store) Add(p *Packet) error {
 	binary.LittleEndian.PutUint64(header[0:], uint64(p.N))
 	binary.LittleEndian.PutUint64(header[8:], uint64(p.Frame))
 	binary.LittleEndian.PutUint32(header[16:], uint32(p.Missing))
-	if p.Timed {
-		header[20] = 1
+	binary.LittleEndian.PutUint64(header[20:], p.Session)
+	for bit, flag := range p.flags() {
+		if *flag {
+			header[28] |= 1 << bit
+		}
 	}
 	offset, err := s.records.append(header[:], p.Data)
 	if err != nil {
@@ -127,9 +135,13 @@ func (s *Store) At(i int, p *Packet) error {
 		N:       int(binary.LittleEndian.Uint64(header[0:])),
 		Frame:   int(binary.LittleEndian.Uint64(header[8:])),
 		Missing: int(binary.LittleEndian.Uint32(header[16:])),
-		Timed:   header[20] == 1, Time: entry.time,
-		Src: flow.Src, Dst: flow.Dst, Transport: flow.Transport,
+		Session: binary.LittleEndian.Uint64(header[20:]),
+		Time:    entry.time,
+		Src:     flow.Src, Dst: flow.Dst, Transport: flow.Transport,
 		Data: data,
+	}
+	for bit, flag := range p.flags() {
+		*flag = header[28]>>bit&1 != 0
 	}
 	return nil
 }

@@ -74,7 +74,7 @@ func TestStoreCountsFlowsInOrderOfFirstSight(t *testing.T) {
 		p := numbered(i)
 		must(t, s.Add(&p))
 	}
-	want := []FlowCount{{Flow{client, server, "udp"}, 4, 2 + 4 + 6 + 10}, {Flow{server6, client6, "udp"}, 1, 8}}
+	want := []FlowCount{{Flow{Src: client, Dst: server, Transport: "udp"}, 4, 2 + 4 + 6 + 10}, {Flow{Src: server6, Dst: client6, Transport: "udp"}, 1, 8}}
 	if got := s.Flows(); !slices.Equal(got, want) || s.FlowOf(5) != -1 || s.At(5, new(Packet)) == nil {
 		t.Errorf("got %v", got)
 	}

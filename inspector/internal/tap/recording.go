@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"strings"
@@ -48,12 +49,12 @@ type recording struct {
 	err  error
 }
 
-func startRecording(path string) (*recording, error) {
+func startRecording(path string, server netip.AddrPort) (*recording, error) {
 	file, replaces, err := createRecordingFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot record to %s: %w", path, err)
 	}
-	return recordTo(file, replaces)
+	return recordTo(file, replaces, server)
 }
 
 // createRecordingFile opens path, or a new file beside it if path is an earlier file.
@@ -80,10 +81,10 @@ func createRecordingFile(path string) (file *os.File, replaces string, err error
 	return file, replaces, err
 }
 
-func recordTo(file recordingFile, replaces string) (*recording, error) {
+func recordTo(file recordingFile, replaces string, server netip.AddrPort) (*recording, error) {
 	r := &recording{queue: newBacklog(), done: make(chan struct{}), file: file, replaces: replaces}
 	var err error
-	if r.encoder, err = capture.NewRecorder(&r.batch, capture.Pcapng); err == nil {
+	if r.encoder, err = capture.NewServerRecorder(&r.batch, server); err == nil {
 		_, err = r.writeBatch()
 	}
 	if err != nil {

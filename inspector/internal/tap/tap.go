@@ -94,7 +94,7 @@ func Listen(o Options) (*Tap, error) {
 		view:        newBacklog(),
 	}
 	if o.Record != "" {
-		if t.recording, err = startRecording(o.Record); err != nil {
+		if t.recording, err = startRecording(o.Record, server); err != nil {
 			listener.Close()
 			return nil, err
 		}
@@ -257,6 +257,7 @@ func (t *Tap) observe(src, dst netip.AddrPort, data []byte) {
 	p := capture.Packet{
 		N: t.stats.Packets, Time: now.Sub(t.start).Seconds(), Timed: true,
 		Src: src, Dst: dst, Transport: "udp", Data: data,
+		FromServer: src == t.server, ServerKnown: true,
 	}
 	if !t.view.offer(p) {
 		t.stats.Unseen++

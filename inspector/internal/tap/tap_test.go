@@ -134,7 +134,8 @@ func TestTapShowsBothDirectionsAndTsharkReadsItsRecording(t *testing.T) {
 	from := conn.LocalAddr().(*net.UDPAddr).AddrPort()
 	request, reply := <-tap.Packets(), <-tap.Packets()
 	if string(request.Data) != "hi" || request.Flow() != (capture.Flow{Src: from, Dst: tap.server, Transport: "udp"}) ||
-		string(reply.Data) != "re:hi" || reply.Flow() != (capture.Flow{Src: tap.server, Dst: from, Transport: "udp"}) || reply.N != 2 {
+		string(reply.Data) != "re:hi" || reply.Flow() != (capture.Flow{Src: tap.server, Dst: from, Transport: "udp"}) || reply.N != 2 ||
+		request.FromServer || !reply.FromServer || !request.ServerKnown {
 		t.Errorf("got %+v, then %+v", request, reply)
 	}
 	if _, open := <-tap.Packets(); open || !tap.Addr().Addr().IsLoopback() {
@@ -276,10 +277,10 @@ func TestFullDiskLeavesAWholeRecordingAndTheEarlierFile(t *testing.T) {
 	must(t, err)
 	client, server := netip.MustParseAddrPort("192.0.2.1:50000"), netip.MustParseAddrPort("192.0.2.2:7777")
 	var two bytes.Buffer
-	recorder, err := capture.NewRecorder(&two, capture.Pcapng)
+	recorder, err := capture.NewServerRecorder(&two, server)
 	must(t, err)
 	must(t, errors.Join(recorder.Write(time.Now(), client, server, []byte("a")), recorder.Write(time.Now(), client, server, []byte("b")), recorder.Flush()))
-	r, err := recordTo(&smallDisk{file, two.Len() + 30}, replaces)
+	r, err := recordTo(&smallDisk{file, two.Len() + 30}, replaces, server)
 	must(t, err)
 	for _, text := range []string{"a", "b", "c", "d"} {
 		r.queue.offer(capture.Packet{Src: client, Dst: server, Data: []byte(text)})

@@ -1,5 +1,5 @@
 // Package dissect finds the application payloads in captured frames: UDP
-// datagrams, WebSocket messages and length-prefixed TCP messages.
+// datagrams, WebSocket messages, Engine.IO's polled packets and plain TCP.
 //
 // It reads the few header fields it needs in place. gopacket's decoders lack
 // the raw IP and PKTAP link types and guess protocols from ports, and its TCP
@@ -32,6 +32,19 @@ type Payload struct {
 	Transport string
 	Data      []byte // valid until the next call of Add or Next
 	Missing   int    // bytes cut by the snap length
+
+	// These are as in capture.Packet. FromServer is set only with ServerKnown.
+	Binary, Stream, Gap     bool
+	FromServer, ServerKnown bool
+	Session                 uint64
+}
+
+// Options say which payloads a Dissector gives.
+type Options struct {
+	Port    uint16  // keep only traffic from or to it, unless it is 0
+	Prefix  *Prefix // split plain TCP by it, unless it is nil
+	Stream  bool    // with no Prefix, give plain TCP as runs of bytes
+	Polling bool    // give the Engine.IO packets of HTTP bodies
 }
 
 // A Dissector turns frames into payloads. After each Add, and after Finish,
@@ -46,11 +59,10 @@ type Dissector struct {
 	summary   summary
 }
 
-// New returns a dissector that keeps only traffic from or to port, unless that
-// is 0, and splits plain TCP by prefix, unless that is nil.
-func New(port uint16, prefix *Prefix) *Dissector {
-	d := &Dissector{port: port}
-	d.tcp.prefix, d.tcp.summary = prefix, &d.summary
+// New returns a dissector that has seen no frame.
+func New(o Options) *Dissector {
+	d := &Dissector{port: o.Port}
+	d.tcp.options, d.tcp.summary = o, &d.summary
 	return d
 }
 
@@ -117,7 +129,7 @@ func (d *Dissector) addUDP(ip *ipPacket) {
 		return
 	}
 	data := ip.payload[header:min(length, len(ip.payload))]
-	d.datagram = Payload{d.stamp, src, dst, "udp", data, length - header - len(data)}
+	d.datagram = Payload{Stamp: d.stamp, Src: src, Dst: dst, Transport: "udp", Data: data, Missing: length - header - len(data)}
 	d.waiting = true
 }
 

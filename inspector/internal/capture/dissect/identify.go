@@ -1,13 +1,8 @@
 package dissect
 
-import (
-	"bytes"
-	"regexp"
-)
+import "bytes"
 
-const maxHandshake = 64 << 10
-
-var httpStarts = [...][]byte{[]byte("GET /"), []byte("GET h"), []byte("POST /"), []byte("HTTP/1.")}
+var httpStarts = bytes.Split([]byte("GET /,GET h,GET w,POST /,POST h,PUT /,HEAD /,PATCH /,DELETE /,OPTIONS /,CONNECT ,HTTP/1."), []byte(","))
 
 func startsHTTP(b []byte) bool {
 	for _, start := range httpStarts {
@@ -27,18 +22,28 @@ func mayStartHTTP(b []byte) bool {
 	return false
 }
 
-// startsTLS recognises a hello, or on a stream joined midway a data record.
-func startsTLS(b []byte) bool {
-	return len(b) > 5 && b[1] == 3 && (b[0] == 0x16 && b[2] <= 3 && (b[5] == 1 || b[5] == 2) || b[0] == 0x17 && b[2] == 3 && b[3] <= 0x41)
+func startsTLSHello(b []byte) bool {
+	return len(b) > 5 && b[0] == 0x16 && b[1] == 3 && b[2] <= 3 && (b[5] == 1 || b[5] == 2)
 }
 
+func startsTLSData(b []byte) bool {
+	return len(b) > 5 && b[0] == 0x17 && b[1] == 3 && b[2] == 3 && b[3] <= 0x41
+}
+
+// identify tells the protocol at the start of a stream, and after each HTTP message.
 func (s *splitter) identify() {
+	if s.connection.http && !s.upgraded {
+		s.start = len(s.buf) - len(bytes.TrimLeft(s.unread(), "\r\n"))
+	}
 	b := s.unread()
 	switch {
-	case startsHTTP(b):
-		s.phase = phaseHandshake
+	case startsHTTP(b): // even after a request to upgrade, which the server may have refused
+		s.phase = phaseHead
 	case len(b) == 0 && s.hole == 0, mayStartHTTP(b) && s.hole == 0 && !s.ended:
-	case startsTLS(b) && (s.prefix == nil || b[0] == 0x16):
+	case s.upgraded:
+		s.phase = phaseSplitting
+		s.useWebSocket()
+	case startsTLSHello(b), startsTLSData(b) && s.Prefix == nil && (s.joined || !s.Stream):
 		s.encrypted = true
 		s.ignore()
 	case s.joined || len(b) == 0:
@@ -46,17 +51,27 @@ func (s *splitter) identify() {
 		s.phase = phaseResync
 		s.resync.consider(s.start)
 		s.ends = append(s.ends, boundary{len(s.buf), s.stamp})
-	case s.prefix != nil:
-		s.phase, s.framing = phaseSplitting, s.prefix
+	case s.Prefix != nil && !s.connection.http:
+		s.phase, s.framing = phaseSplitting, s.Prefix
+	case s.mayBePlain():
+		s.phase = phaseStreaming
 	default:
 		s.ignore()
 	}
 }
 
+// mayBePlain reports whether the bytes are to be given as they are, unless they prove to be WebSocket.
+func (s *splitter) mayBePlain() bool { return s.Stream && s.Prefix == nil && !s.connection.http }
+
+// isGuessing reports whether the stream is only supposed to be WebSocket.
+func (s *splitter) isGuessing() bool {
+	return s.phase == phaseResync && s.joined && s.framing == &s.websocket
+}
+
 func (s *splitter) guessFraming() {
 	s.joined = true
-	if s.prefix != nil {
-		s.framing = s.prefix
+	if s.Prefix != nil && !s.connection.http {
+		s.framing = s.Prefix
 	} else {
 		s.useWebSocket()
 	}
@@ -67,19 +82,17 @@ func (s *splitter) useWebSocket() {
 	s.framing = &s.websocket
 }
 
-var (
-	upgradeHeader = regexp.MustCompile(`(?im)^upgrade:[ \t]*websocket`)
-	upgradeLine   = regexp.MustCompile(`^(GET |HTTP/1\.\d 101)`)
-)
-
-func (s *splitter) readHandshake() {
-	headers, _, whole := bytes.Cut(s.unread(), []byte("\r\n\r\n"))
+// reconsider looks at the start of a segment for a protocol that began late,
+// as after a proxy's greeting, or that went unrecognised.
+func (s *splitter) reconsider(data []byte) {
+	const greetingSegments = 4
+	unread := s.phase == phaseIgnoring || s.phase == phaseBody && !s.body.kept
 	switch {
-	case whole && upgradeLine.Match(headers) && upgradeHeader.Match(headers):
-		s.start += len(headers) + 4
-		s.phase, s.joined = phaseSplitting, false
-		s.useWebSocket()
-	case whole || len(headers) > maxHandshake:
-		s.ignore()
+	case (unread || s.phase == phaseResync || s.phase == phaseStreaming && s.segments <= greetingSegments) && startsHTTP(data):
+		s.restart(phaseHead)
+	case (s.phase == phaseIgnoring || s.isGuessing()) && (startsTLSHello(data) || startsTLSData(data)):
+		s.encrypted = true
+		delete(s.summary.plainTCP, s.route)
+		s.restart(phaseIgnoring)
 	}
 }

@@ -2,11 +2,14 @@ package dissect
 
 import (
 	"errors"
+	"slices"
 )
 
 const (
 	// A stream joined midway that shows no WebSocket frame in this many segments is something else.
 	maxGuessSegments = 64
+	// When plain TCP is wanted, it is held back for only this many.
+	maxPlainGuessSegments = 8
 	// A buffer larger than this is released once it is empty.
 	keptBuffer = 64 << 10
 )
@@ -33,24 +36,31 @@ type phase int
 
 const (
 	phaseOpening   phase = iota // too few bytes to tell the protocol
-	phaseHandshake              // inside HTTP headers
-	phaseSplitting
-	phaseResync   // looking for the start of a unit
-	phaseIgnoring // not ours, unless an HTTP upgrade comes later
+	phaseHead                   // inside HTTP headers
+	phaseBody                   // inside an HTTP body
+	phasePolled                 // giving the packets of a whole body
+	phaseSplitting              // giving the units of a framing
+	phaseStreaming              // giving bytes as they come
+	phaseResync                 // looking for the start of a unit
+	phaseIgnoring               // not ours, unless HTTP comes later
 )
 
 // A splitter turns the ordered bytes of one route into messages.
 type splitter struct {
-	route    route
-	prefix   *Prefix
-	summary  *summary
-	inflater *inflater
+	Options
+	route      route
+	summary    *summary
+	inflater   *inflater
+	connection *connection
 
 	phase     phase
 	framing   framing
 	websocket websocket
 	resync    resync
 	joined    bool // the start was not captured, and no unit has been found yet
+	body      body
+	upgraded  bool // the last HTTP message asked for WebSocket, or granted it
+	gap       bool // something was lost since the last payload
 	encrypted bool
 	segments  int
 
@@ -74,11 +84,15 @@ func (s *splitter) unread() []byte { return s.buf[s.start:] }
 func (s *splitter) report(kind problem) { s.summary.report(kind, s.route, s.stamp.Frame) }
 
 func (s *splitter) isMidMessage() bool {
-	return s.phase == phaseSplitting && (len(s.unread()) > 0 || s.websocket.unfinished)
+	return s.phase == phaseSplitting && (len(s.unread()) > 0 || s.websocket.unfinished) || s.isInPollingBody()
+}
+
+func (s *splitter) isInPollingBody() bool {
+	return s.phase == phaseBody && s.body.kept && s.body.engineIO.polling
 }
 
 func (s *splitter) heldBytes() int {
-	return cap(s.buf) + cap(s.websocket.message) + cap(s.websocket.history) + (cap(s.ends)+cap(s.resync.candidates))*segmentSize
+	return cap(s.buf) + cap(s.body.data) + cap(s.websocket.message) + cap(s.websocket.history) + (cap(s.ends)+cap(s.resync.candidates))*segmentSize
 }
 
 // write takes the next segment's bytes, after which cut more were not captured.
@@ -91,8 +105,9 @@ func (s *splitter) write(data []byte, cut int, stamp Stamp) {
 	s.hole, s.snapped = cut, true
 	skipped := min(s.discard, len(data))
 	s.discard, data = s.discard-skipped, data[skipped:]
-	if (s.phase == phaseIgnoring || s.phase == phaseResync) && startsHTTP(data) {
-		s.restart(phaseHandshake)
+	s.reconsider(data)
+	if s.phase == phaseBody && s.body.isLeftOut() {
+		s.countIgnored()
 	}
 	switch {
 	case len(data) == 0:
@@ -110,7 +125,8 @@ func (s *splitter) write(data []byte, cut int, stamp Stamp) {
 // lose takes a gap of n bytes that the capture lacks.
 func (s *splitter) lose(n int, stamp Stamp) {
 	s.hole, s.snapped = n, false
-	if s.phase == phaseSplitting || s.phase == phaseResync && !s.joined {
+	if s.phase == phaseSplitting || s.phase == phaseStreaming || s.phase == phaseResync && !s.joined ||
+		s.phase == phaseOpening && s.upgraded || s.isInPollingBody() {
 		s.summary.report(problemGap, s.route, stamp.Frame)
 	}
 }
@@ -124,8 +140,18 @@ func (s *splitter) split(p *Payload) bool {
 		switch s.phase {
 		case phaseOpening:
 			s.identify()
-		case phaseHandshake:
-			s.readHandshake()
+		case phaseHead:
+			s.readHead()
+		case phaseBody:
+			s.readBody()
+		case phasePolled:
+			if s.cutPolled(p) {
+				return true
+			}
+		case phaseStreaming:
+			if s.cutRun(p) {
+				return true
+			}
 		case phaseResync:
 			s.findUnit()
 		case phaseSplitting:
@@ -151,7 +177,7 @@ func (s *splitter) split(p *Payload) bool {
 
 func (s *splitter) restart(next phase) {
 	s.phase, s.start = next, len(s.buf)
-	s.ends, s.resync = nil, resync{}
+	s.ends, s.resync, s.body = nil, resync{}, body{}
 	if s.framing != nil {
 		s.framing.interrupt()
 	}
@@ -179,17 +205,25 @@ func (s *splitter) ignore() {
 }
 
 func (s *splitter) countIgnored() {
-	if s.encrypted {
+	switch {
+	case s.encrypted:
 		s.summary.encrypted.add(s.route)
-	} else {
+	case s.Polling && s.connection.http: // it was read, and is a page or a lobby's request
+	default:
 		s.summary.plainTCP.add(s.route)
 	}
 }
 
 func (s *splitter) findUnit() {
 	final := s.ended || s.hole > 0
-	start, found := s.resync.advance(s.buf, s.framing, final, s.joined && s.framing == s.prefix)
-	guessing := s.joined && s.framing != s.prefix
+	start, found := s.resync.advance(s.buf, s.framing, final, s.joined && s.framing == s.Prefix)
+	guessing := s.isGuessing()
+	if guessing && !found && s.mayBePlain() {
+		if final && len(s.unread()) > 0 || s.segments >= maxPlainGuessSegments {
+			s.phase, s.joined, s.resync = phaseStreaming, false, resync{}
+		}
+		return
+	}
 	if start > s.start && (found || !guessing) {
 		s.report(problemSkipped)
 	}
@@ -202,6 +236,7 @@ func (s *splitter) findUnit() {
 		if s.joined {
 			s.report(problemJoined)
 		}
+		s.connection.http = s.connection.http || guessing
 		s.phase, s.joined, s.resync = phaseSplitting, false, resync{}
 	case guessing && (s.ended || s.segments > maxGuessSegments):
 		s.ignore()
@@ -226,24 +261,68 @@ func (s *splitter) cutMessage(p *Payload) bool {
 }
 
 func (s *splitter) openUnit(size, missing int, p *Payload) bool {
-	unit := s.unread()[:size]
+	done, err := s.framing.open(s.take(size, p), missing, p)
+	if err != nil {
+		s.reportError(err)
+	}
+	if !done {
+		return false
+	}
+	if c := s.connection; s.framing == &s.websocket {
+		p.Session = c.engineIO.session
+		if !c.server.IsValid() { // only a client masks its frames
+			if c.server = s.route.src; s.websocket.masked {
+				c.server = s.route.dst
+			}
+		}
+	}
+	s.deliver(p)
+	return true
+}
+
+// cutRun fills p with the unread bytes of one segment.
+func (s *splitter) cutRun(p *Payload) bool {
+	end := len(s.buf)
+	if s.start == end {
+		return false
+	}
+	if i := slices.IndexFunc(s.ends, func(b boundary) bool { return b.end > s.start }); i >= 0 {
+		end = s.ends[i].end
+	}
+	run := s.take(end-s.start, p)
+	p.Transport, p.Stream, p.Data = "tcp", true, run
+	if end == len(s.buf) && s.snapped {
+		p.Missing = s.hole
+	}
+	s.deliver(p)
+	return true
+}
+
+// take reads size bytes, and starts p with the stamp of the last of them.
+func (s *splitter) take(size int, p *Payload) []byte {
 	s.start += size
-	*p = Payload{Stamp: s.stamp, Src: s.route.src, Dst: s.route.dst}
+	*p = Payload{Stamp: s.stamp}
 	for len(s.ends) > 0 && s.ends[0].end < s.start {
 		s.ends = s.ends[1:]
 	}
 	if len(s.ends) > 0 {
 		p.Stamp = s.ends[0].stamp
 	}
-	done, err := s.framing.open(unit, missing, p)
-	if err != nil {
-		s.reportError(err)
-	}
-	return done
+	return s.buf[s.start-size : s.start]
+}
+
+// deliver adds what the stream knows of a payload that is about to be given.
+func (s *splitter) deliver(p *Payload) {
+	p.Src, p.Dst = s.route.src, s.route.dst
+	p.FromServer, p.ServerKnown = s.connection.server == p.Src, s.connection.server.IsValid()
+	p.Gap, s.gap = s.gap, false
 }
 
 func (s *splitter) reportError(err error) {
+	s.gap = true
 	switch {
+	case errors.Is(err, errBadPolling):
+		s.report(problemBadPolling)
 	case errors.Is(err, errTooBig):
 		s.report(problemTooBig)
 	case errors.Is(err, errNoInflate):
@@ -258,10 +337,18 @@ func (s *splitter) reportError(err error) {
 func (s *splitter) skipMissing(p *Payload) (given bool) {
 	hole := s.hole
 	s.hole = 0
+	defer func() { s.gap = true }()
 	switch s.phase {
-	case phaseIgnoring:
+	case phaseIgnoring, phaseStreaming:
 		return false
-	case phaseHandshake:
+	case phaseBody:
+		if s.snapped && s.isInPollingBody() {
+			s.report(problemGap)
+		}
+		s.restart(phaseIgnoring)
+		return false
+	case phaseHead:
+		s.connection.http = true
 		s.guessFraming()
 	case phaseSplitting:
 		if size, _ := s.framing.measure(s.unread()); size > 0 {

@@ -26,6 +26,7 @@ const (
 	problemSkipped
 	problemBadFrame
 	problemNoInflate
+	problemBadPolling
 	problemUnfinished
 	problemTooBig
 	problemEvicted
@@ -38,6 +39,7 @@ var problemText = [problemKinds]string{
 	problemSkipped:    "TCP data was skipped while looking for the start of a message",
 	problemBadFrame:   "a message's header makes no sense",
 	problemNoInflate:  "a deflated WebSocket message is left out, being damaged or built on messages that were not captured",
+	problemBadPolling: "the rest of an Engine.IO polling body is left out, being damaged or compressed by neither gzip nor deflate",
 	problemUnfinished: "a TCP stream ends inside a message, which is left out",
 	problemTooBig:     fmt.Sprintf("a message is over the limit of %d MiB and is left out", MaxMessage>>20),
 	problemEvicted: fmt.Sprintf("a TCP stream was dropped at the limit of %d streams or %d MiB of reassembly buffers (narrow the capture with --port)",

@@ -108,7 +108,7 @@ func (s *stream) nextMessage(p *Payload) bool {
 
 // A streamTable holds the streams of a capture within a fixed budget.
 type streamTable struct {
-	prefix   *Prefix
+	options  Options
 	summary  *summary
 	inflater inflater
 	streams  map[route]*stream
@@ -135,6 +135,11 @@ func (t *streamTable) add(r route, flags byte, ack uint32, seg segment) {
 	if s == nil {
 		s = t.open(r, seg.seq, opens)
 	}
+	if opens && flags&flagACK != 0 {
+		s.connection.server = r.src
+	} else if opens && !s.connection.server.IsValid() {
+		s.connection.server = r.dst
+	}
 	t.recency.MoveToBack(s.recency)
 	s.enqueue(seg)
 	t.ready = append(t.ready, s)
@@ -145,7 +150,12 @@ func (t *streamTable) add(r route, flags byte, ack uint32, seg segment) {
 
 func (t *streamTable) open(r route, seq uint32, fromStart bool) *stream {
 	s := &stream{first: seq, next: seq, acked: seq}
-	s.splitter = splitter{route: r, prefix: t.prefix, summary: t.summary, inflater: &t.inflater, joined: !fromStart}
+	s.splitter = splitter{route: r, Options: t.options, summary: t.summary, inflater: &t.inflater, joined: !fromStart, gap: !fromStart}
+	if peer := t.streams[route{r.dst, r.src}]; peer != nil {
+		s.connection = peer.connection
+	} else {
+		s.connection = &connection{}
+	}
 	s.recency = t.recency.PushBack(s)
 	if t.streams == nil {
 		t.streams = map[route]*stream{}

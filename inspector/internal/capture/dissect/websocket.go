@@ -14,6 +14,8 @@ const (
 	deflateWindow = 32 << 10
 	// The sync marker that RFC 7692 has senders strip, then an empty final block.
 	deflateTail = "\x00\x00\xff\xff\x01\x00\x00\xff\xff"
+	// Each final block in a message costs a copy of the window.
+	maxFinalBlocks = 1024
 )
 
 // A websocket is the framing of one direction of a WebSocket connection.
@@ -22,6 +24,8 @@ type websocket struct {
 	message    []byte
 	unfinished bool // more frames of message are due
 	deflated   bool
+	binary     bool
+	masked     bool
 	// The end of the inflated messages so far. It is kept whatever the handshake
 	// agreed: a sender without context takeover never refers to it.
 	history []byte
@@ -71,7 +75,7 @@ func (w *websocket) open(unit []byte, missing int, p *Payload) (bool, error) {
 	case h.OpCode.IsControl(), h.OpCode == ws.OpContinuation && !w.unfinished:
 		return false, nil
 	case h.OpCode != ws.OpContinuation:
-		w.message, w.deflated = w.message[:0], h.Rsv1()
+		w.message, w.deflated, w.binary, w.masked = w.message[:0], h.Rsv1(), h.OpCode == ws.OpBinary, h.Masked
 	}
 	start := len(w.message)
 	if start+int(h.Length) > MaxMessage {
@@ -85,7 +89,7 @@ func (w *websocket) open(unit []byte, missing int, p *Payload) (bool, error) {
 	if w.unfinished = !h.Fin && missing == 0; w.unfinished {
 		return false, nil
 	}
-	p.Transport, p.Data, p.Missing = "ws", w.message, missing
+	p.Transport, p.Data, p.Missing, p.Binary = "ws", w.message, missing, w.binary
 	if cap(w.message) > keptBuffer {
 		w.message = nil
 	}
@@ -119,27 +123,36 @@ func lastWindow(b []byte) []byte { return b[max(0, len(b)-deflateWindow):] }
 
 // An inflater is shared by all streams, since its tables are large.
 type inflater struct {
-	flate io.ReadCloser
-	in    bytes.Reader
-	out   bytes.Buffer
+	flate  io.ReadCloser
+	in     bytes.Reader
+	out    bytes.Buffer
+	window []byte
 }
 
-// inflate returns bytes that are valid until its next call.
+// inflate returns bytes that are valid until its next call. A message may go on
+// after a final block, with the same window (RFC 7692, section 7.2.3.4).
 func (f *inflater) inflate(deflated, history []byte) ([]byte, error) {
 	if f.flate == nil {
 		f.flate = flate.NewReader(&f.in)
 	}
 	f.in.Reset(deflated)
 	f.out.Reset()
-	err := f.flate.(flate.Resetter).Reset(&f.in, lastWindow(history))
-	if err == nil {
-		_, err = f.out.ReadFrom(io.LimitReader(f.flate, MaxMessage+1))
-	}
-	switch {
-	case f.out.Len() > MaxMessage:
-		return nil, errTooBig
-	case err != nil:
-		return nil, errNoInflate
+	for finals := 0; f.in.Len() > len(deflateTail); finals++ {
+		window := lastWindow(history)
+		if finals > 0 {
+			f.window = append(append(f.window[:0], window...), lastWindow(f.out.Bytes())...)
+			window = lastWindow(f.window)
+		}
+		err := f.flate.(flate.Resetter).Reset(&f.in, window)
+		if err == nil {
+			_, err = f.out.ReadFrom(io.LimitReader(f.flate, int64(MaxMessage+1-f.out.Len())))
+		}
+		switch {
+		case f.out.Len() > MaxMessage:
+			return nil, errTooBig
+		case err != nil, finals > maxFinalBlocks:
+			return nil, errNoInflate
+		}
 	}
 	return f.out.Bytes(), nil
 }

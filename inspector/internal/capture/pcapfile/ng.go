@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"math/bits"
 )
@@ -21,6 +22,7 @@ const (
 	blockCustomNoCopy   = 0x40000bad
 
 	byteOrderMagic   = 0x1a2b3c4d
+	optionComment    = 1
 	optionResolution = 9
 	optionOffset     = 14
 
@@ -132,9 +134,14 @@ func (r *Reader) atBlock() bool {
 func (r *Reader) readBlock(b block, f *Frame) error {
 	switch b.kind {
 	case blockSection:
-		r.order, r.interfaces = b.order, r.interfaces[:0]
+		r.order, r.interfaces, r.comment = b.order, r.interfaces[:0], ""
 		if len(b.body) < 8 || r.order.Uint32(b.body) != byteOrderMagic || r.order.Uint16(b.body[4:]) != 1 {
 			return errors.New("a section header is not that of pcapng version 1")
+		}
+		for code, value := range r.options(b.body[min(16, len(b.body)):]) {
+			if code == optionComment {
+				r.comment = string(value)
+			}
 		}
 	case blockInterface:
 		return r.readInterface(b.body)
@@ -154,21 +161,29 @@ func (r *Reader) readInterface(body []byte) error {
 		return fmt.Errorf("a section is over the limit of %d interfaces", maxInterfaces)
 	}
 	in := ngInterface{link: int(r.order.Uint16(body)), snapLength: r.order.Uint32(body[4:]), ticksPerSecond: 1e6}
-	for options := body[8:]; len(options) >= 4; {
-		code, size := r.order.Uint16(options), int(r.order.Uint16(options[2:]))
-		if 4+size > len(options) {
-			break
-		}
+	for code, value := range r.options(body[8:]) {
 		switch {
-		case code == optionResolution && size == 1:
-			in.ticksPerSecond = ticksPerSecond(options[4])
-		case code == optionOffset && size == 8:
-			in.offsetSeconds = int64(r.order.Uint64(options[4:]))
+		case code == optionResolution && len(value) == 1:
+			in.ticksPerSecond = ticksPerSecond(value[0])
+		case code == optionOffset && len(value) == 8:
+			in.offsetSeconds = int64(r.order.Uint64(value))
 		}
-		options = options[min(4+(size+3)&^3, len(options)):]
 	}
 	r.interfaces = append(r.interfaces, in)
 	return nil
+}
+
+// options gives the code and the value of each whole option in b.
+func (r *Reader) options(b []byte) iter.Seq2[uint16, []byte] {
+	return func(yield func(uint16, []byte) bool) {
+		for len(b) >= 4 {
+			size := int(r.order.Uint16(b[2:]))
+			if 4+size > len(b) || !yield(r.order.Uint16(b), b[4:4+size]) {
+				return
+			}
+			b = b[min(4+(size+3)&^3, len(b)):]
+		}
+	}
 }
 
 // ticksPerSecond reads if_tsresol: a power of two if its top bit is set, else of ten.

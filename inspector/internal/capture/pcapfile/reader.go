@@ -35,6 +35,7 @@ type Reader struct {
 	ng         bool
 	classic    classicHeader
 	interfaces []ngInterface
+	comment    string
 	frames     int
 	firstFault error
 	faults     int
@@ -83,6 +84,9 @@ func (r *Reader) Next(f *Frame) error {
 	}
 	return io.EOF
 }
+
+// Comment returns the last comment in the header of the current pcapng section.
+func (r *Reader) Comment() string { return r.comment }
 
 // errCut is the fault of a record that runs past the end of the file.
 var errCut = errors.New("a record runs past the end of the file")
