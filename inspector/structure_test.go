@@ -74,7 +74,6 @@ const maxMethods = 40
 
 // knownOffences are still to be put right. Add none.
 var knownOffences = []string{
-	"codec/export.generator has too many methods",
 	"inspector/internal/window.game has too many methods",
 	"inspector/internal/workspace.Workspace has too many methods",
 	"inspector/internal/flow imports bitlens/inspector/internal/describe",

@@ -1,54 +1,14 @@
 package export
 
 import (
+	"slices"
 	"strconv"
-	"strings"
 
 	"bitlens/codec"
 	"bitlens/codec/schema"
 )
 
-// A coding is the pair of runtime functions that turn a value into its code and
-// back, and the constants that they take after it. A new field type needs a
-// case in codingOf, and those functions in each runtime.
-type coding struct {
-	encode, decode string
-	constants      []string
-	// encodeOnly are further constants for encode.
-	encodeOnly []string
-}
-
-func codingOf(f *schema.Field) coding {
-	width := strconv.Itoa(f.Bits)
-	switch c := f.Coding.(type) {
-	case *codec.Quantizer:
-		return quantizerCoding(c)
-	case codec.Fixed:
-		return coding{encode: "encodeFixed", decode: "decodeFixed", constants: []string{float(c.Step), width}}
-	case codec.Angle:
-		return coding{encode: "encodeAngle", decode: "decodeAngle", constants: []string{float(float64(f.Top) + 1)}}
-	case codec.Float:
-		return coding{encode: "encodeFloat" + width, decode: "decodeFloat" + width}
-	case codec.SplitDecimal:
-		return coding{encode: "encodeSplitDecimal", decode: "decodeSplitDecimal"}
-	case codec.SignedDecimal:
-		return coding{encode: "encodeSignedDecimal", decode: "decodeSignedDecimal", encodeOnly: []string{float(c.Wrap)}}
-	}
-	constants := []string{strconv.Itoa(f.Quaternion.Bits), strconv.FormatBool(f.Quaternion.Unity)}
-	return coding{encode: "encodeRotation", decode: "decodeRotation", constants: constants}
-}
-
-func quantizerCoding(q *codec.Quantizer) coding {
-	c := coding{encode: "quantize", decode: "dequantize", constants: []string{float(q.Min), float(q.Max), float(q.Steps)}}
-	if q.Float32 {
-		c.decode = "dequantize32"
-	}
-	if q.Float32 || q.Rounding != codec.Nearest || float64(q.Top) != q.Steps {
-		rounding := [...]string{codec.Nearest: `"nearest"`, codec.Down: `"down"`, codec.Even: `"even"`}[q.Rounding]
-		c.encode, c.encodeOnly = "quantizeDialect", []string{float(float64(q.Top)), rounding, strconv.FormatBool(q.Float32)}
-	}
-	return c
-}
+// This file spells the way from a value to its code, and back.
 
 // float spells a number so that every language reads the same float64.
 func float(v float64) string {
@@ -60,106 +20,97 @@ func float(v float64) string {
 
 func ones(bits int) uint64 { return 1<<uint(bits) - 1 }
 
-var varintNames = map[codec.Varint]string{
+var varintNames = [...]string{
 	codec.LEB128: "leb128", codec.ZigZag: "zigzag", codec.Teeworlds: "teeworlds",
 	codec.Mirror: "mirror", codec.MirrorSigned: "mirrorSigned",
 }
 
-// codingSize is the variant of its coding that a field uses. Only fixed and rotations can be long.
-func (g *generator) codingSize(f *schema.Field) size {
-	if f.Type == "fixed" || f.Shape == schema.Rotation {
-		return g.sizeOf(f)
+// callSize is the size of the code that a field's runtime functions work on.
+func (s *source) callSize(m *member) size {
+	if s.provides(m.Call().Decode + "Big") {
+		return m.size
 	}
 	return exact
 }
 
 // decoded spells the value of a code.
-func (g *generator) decoded(f *schema.Field, code string) string {
-	n, integer := f.Coding.(schema.Integer)
-	size := g.sizeOf(f)
+func (s *source) decoded(m *member, code string) string {
+	n, integer := m.Coding.(schema.Integer)
 	switch {
-	case f.Type == "bool":
-		return g.form("!=", code, g.codeLiteral(0, size))
+	case m.Holds == schema.Booleans:
+		return s.op(code, "!=", s.spell.codeLiteral(0, m.size), m.size)
 	case integer && !n.Signed && n.Offset == 0:
-		return g.form("cast", g.typeOf(f), code)
+		return s.spell.cast(m.valueType(), code)
 	case integer:
-		return g.form("cast", g.typeOf(f), g.integerOf(f, code))
-	case size == big && g.codingSize(f) != big:
-		code = g.sized(big, "amount", code)
+		return s.spell.cast(m.valueType(), s.integerOf(m, code))
 	}
-	c := codingOf(f)
-	return g.sized(g.codingSize(f), c.decode, append([]string{code}, c.constants...)...)
+	call, size := m.Call(), s.callSize(m)
+	return s.sized(size, call.Decode, append([]string{s.resized(code, m.size, size)}, call.Constants...)...)
 }
 
 // integerOf spells the int64 that expressions read from a code.
-func (g *generator) integerOf(f *schema.Field, code string) string {
-	n, size := f.Coding.(schema.Integer), g.sizeOf(f)
+func (s *source) integerOf(m *member, code string) string {
+	n := m.Coding.(schema.Integer)
 	switch {
 	case n.Signed:
-		return g.sized(size, "signed", code, strconv.Itoa(n.Bits))
-	case n.Offset != 0:
-		return g.sized(size, "+", g.sized(size, "fromCode", code), g.literal(n.Offset, size))
+		return s.sized(m.size, "signed", code, strconv.Itoa(n.Bits))
+	case s.doubles && m.size == big:
+		code = s.sized(big, "signed", code, "64")
 	}
-	return g.sized(size, "fromCode", code)
-}
-
-// nearestCode spells the code of a number or a rotation, which must be finite unless it is a float.
-func (g *generator) nearestCode(f *schema.Field, value string) string {
-	c := codingOf(f)
-	code := g.sized(g.codingSize(f), c.encode, append(append([]string{value}, c.constants...), c.encodeOnly...)...)
-	if g.sizeOf(f) == big && g.codingSize(f) != big {
-		return g.form("widen", code)
+	if code = s.spell.cast(integerType, code); n.Offset != 0 {
+		return s.op(code, "+", s.spell.literal(n.Offset, m.size), m.size)
 	}
 	return code
 }
 
-// encoded spells the code of a value, refusing one that the field cannot hold.
-func (g *generator) encoded(f *schema.Field, value string) string {
-	n, integer := f.Coding.(schema.Integer)
-	switch {
-	case f.Type == "bool":
-		return g.form("toCode", g.sized(g.sizeOf(f), "truth", value))
-	case integer && !g.lang.doubles && kindOf(f) == "uint"+strconv.Itoa(f.Bits) && n.Offset == 0 && n.Top == ones(f.Bits):
-		return g.form("toCode", value) // the member's type holds nothing else
-	case integer:
-		return g.encodedInteger(f, value)
-	case f.Shape == schema.Rotation:
-		value = g.form("w.rotation", g.path(f), value)
-	case strings.HasSuffix(f.Type, "_decimal") && f.Period == 0:
-		value = g.form("w.within", g.path(f), value, float(f.Max))
-	case g.spells(codingOf(f).encode + "Finite"): // one step, so that a value in range is tested once
-		return g.form(codingOf(f).encode+"Finite", append([]string{g.path(f), value}, codingOf(f).constants...)...)
-	case f.Type != "float":
-		value = g.form("w.finite", g.path(f), value)
-	}
-	return g.nearestCode(f, value)
+// nearestCode spells the code of a number or a rotation, which must be finite unless it is a float.
+func (s *source) nearestCode(m *member, value string) string {
+	call, size := m.Call(), s.callSize(m)
+	return s.resized(s.sized(size, call.Encode, slices.Concat([]string{value}, call.Constants, call.EncodeConstants)...), size, m.size)
 }
 
-func (g *generator) encodedInteger(f *schema.Field, value string) string {
-	n, size := f.Coding.(schema.Integer), g.sizeOf(f)
+// encoded spells the code of a value, refusing one that the field cannot hold.
+func (s *source) encoded(m *member, value string) string {
+	n, integer := m.Coding.(schema.Integer)
+	switch call, path := m.Call(), s.spell.quote(m.Path); {
+	case m.Holds == schema.Booleans:
+		return s.spell.cast(codeType, s.sized(m.size, "truth", value))
+	case integer && !s.doubles && !n.Signed && n.Offset == 0 && n.Top == ones(m.valueType().bits):
+		return s.spell.cast(codeType, value) // the member's type holds nothing else
+	case integer:
+		return s.encodedInteger(m, value)
+	case m.Holds == schema.Rotations:
+		value = s.call("w.rotation", path, value)
+	case call.Strict:
+		value = s.call("w.within", path, value, float(m.Max))
+	case s.provides("w." + call.Encode): // one step, so that a value in range is tested once
+		return s.call("w."+call.Encode, append([]string{path, value}, call.Constants...)...)
+	case !call.Any:
+		value = s.call("w.finite", path, value)
+	}
+	return s.nearestCode(m, value)
+}
+
+func (s *source) encodedInteger(m *member, value string) string {
+	n, path := m.Coding.(schema.Integer), s.spell.quote(m.Path)
 	switch {
 	case n.Signed:
-		return g.sized(size, "w.twosComplement", g.path(f), g.form("toInteger", value), strconv.Itoa(n.Bits))
+		return s.sized(m.size, "w.twosComplement", path, s.spell.cast(integerType, value), strconv.Itoa(n.Bits))
 	case n.Offset != 0:
-		return g.sized(size, "w.ranged", g.path(f), g.form("toInteger", value), g.literal(n.Offset, size), g.literal(n.Int(n.Top), size))
+		return s.sized(m.size, "w.ranged", path, s.spell.cast(integerType, value), s.spell.literal(n.Offset, m.size), s.spell.literal(n.Int(n.Top), m.size))
 	}
-	return g.sized(size, "w.unsigned", g.path(f), g.form("toCode", value), g.codeLiteral(n.Top, size))
+	return s.sized(m.size, "w.unsigned", path, s.spell.cast(codeType, value), s.spell.codeLiteral(n.Top, m.size))
 }
 
-// inBytes tells whether a field is a float64 that can be moved a byte at a
-// time, in a language that has no ordinary integer for its code.
-func (g *generator) inBytes(f *schema.Field) bool {
-	return g.lang.doubles && f.Type == "float" && f.Bits == 64
+// inBytes tells whether a field is a float64 that is moved a byte at a time, in
+// a language that has no ordinary integer for its code.
+func (s *source) inBytes(f *schema.Field) bool {
+	return s.doubles && f.Coding == schema.Coding(codec.Float{Bits: 64})
 }
 
-func (g *generator) littleEndian(f *schema.Field) string {
-	return strconv.FormatBool(f.Swap == (g.s.Order == codec.MSB))
-}
+func (g *generator) littleEndian(m *member) string { return strconv.FormatBool(m.Swap == g.file.MSB) }
 
 // ordered turns a code into what the bit stream holds, and back.
-func (g *generator) ordered(f *schema.Field, code string) string {
-	if !f.Swap {
-		return code
-	}
-	return g.sized(g.sizeOf(f), "swapBytes", code, strconv.Itoa(f.Bits/8))
+func (s *source) ordered(m *member, code string) string {
+	return choose(m.Swap, s.sized(m.size, "swapBytes", code, strconv.Itoa(m.Bits/8)), code)
 }

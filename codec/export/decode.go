@@ -6,249 +6,212 @@ import (
 	"bitlens/codec/schema"
 )
 
-func (g *generator) decodePacket() {
-	g.clear(g.s.Root, "p")
-	g.declareValues(nil)
-	g.decodeMembers(g.s.Root, "p")
-	g.inheritBaseline()
+// A decoder writes the function that reads a packet from the stream r into the record p.
+type decoder struct{ *function }
+
+func (d decoder) packet() {
+	d.clear(d.root, "p")
+	d.pass(nil, d.place, func() { d.members(d.s.Program(), "p") })
+	d.inheritBaseline()
 }
 
-func (g *generator) decodeMembers(group *schema.Field, record string) {
-	g.branches(group, func(fields []*schema.Field) {
-		for _, run := range g.runs(fields) {
-			if len(run) > 1 {
-				_, width := g.shifts(run)
-				path := g.lang.quote(run[0].Path + " to " + run[len(run)-1].Name)
-				g.decodeRun(run, record, g.form("r.read", path, strconv.Itoa(width)))
-			} else {
-				g.decodeField(g.slot(record, run[0]))
-			}
+func (d decoder) members(group *schema.Step, record string) {
+	d.branches(group, func(steps []*schema.Step) { d.run(steps, record) })
+}
+
+func (d decoder) run(steps []*schema.Step, record string) {
+	for _, s := range steps {
+		switch {
+		case s.Op != schema.OpWord:
+			d.step(s, d.slot(record, d.of(s.Field)))
+		case d.joins(s):
+			path := d.spell.quote(s.Field.Path + " to " + s.Body[len(s.Body)-1].Field.Name)
+			d.word(s, record, d.call("r.read", path, strconv.Itoa(s.Bits)))
+		default:
+			d.run(s.Body, record)
 		}
-	})
+	}
 }
 
-// decodeRun takes neighbouring fields out of one word.
-func (g *generator) decodeRun(run []*schema.Field, record, word string) {
-	shifts, _ := g.shifts(run)
-	word = g.let("word", word)
-	for i, f := range run {
+// joins tells whether a step is a word of several fields, which the language moves at once.
+func (s *source) joins(step *schema.Step) bool {
+	return s.words && step.Op == schema.OpWord && len(step.Body) > 1
+}
+
+func (d decoder) word(w *schema.Step, record, word string) {
+	word = d.let("word", word)
+	for _, s := range w.Body {
 		bits := word
-		if shifts[i] > 0 {
-			bits = g.form("shiftDown", word, strconv.Itoa(shifts[i]))
+		if s.Shift > 0 {
+			bits = d.op(word, ">>", strconv.Itoa(s.Shift), exact)
 		}
-		g.accept(g.slot(record, f), g.ordered(f, g.form("lowBits", bits, "0x"+strconv.FormatUint(ones(f.Bits), 16))))
+		d.accept(d.slot(record, d.of(s.Field)), d.op(bits, "&", "0x"+strconv.FormatUint(ones(s.Field.Bits), 16), exact))
 	}
 }
 
-func (g *generator) decodeField(s slot) {
-	f, condition := s.field, g.allowed(s.field)
-	if f.Optional {
-		condition = g.join("&&", condition, g.form("r.flag", g.path(f)))
-	}
-	g.when(condition, func() {
-		if f.Repeat != nil {
-			g.decodeList(s)
+func (d decoder) step(s *schema.Step, to slot) {
+	inner, path := func() { d.step(s.Body[0], to) }, d.path(s.Field)
+	switch s.Op {
+	case schema.OpIf:
+		d.when(d.condition(s.Expr, s.Field), inner)
+	case schema.OpFlag:
+		d.when(d.call("r.flag", path), inner)
+	case schema.OpRepeat:
+		d.list(s, to)
+	case schema.OpGroup, schema.OpSwitch:
+		d.group(s, to)
+	case schema.OpData:
+		d.data(s, to)
+	case schema.OpAlign:
+		d.do(d.call("r.align", path, strconv.Itoa(s.Field.Bits)))
+	case schema.OpCompute:
+		d.store(to, d.compute(to.member))
+	case schema.OpDifference:
+		if s.Body == nil {
+			d.difference(s, to)
 		} else {
-			g.decodeValue(s)
+			d.either(d.call("r.flag", path), func() { d.difference(s, to) }, inner)
 		}
-	})
+	case schema.OpCode:
+		d.code(to)
+	}
 }
 
-func (g *generator) decodeList(s slot) {
-	f, outer := s.field, g.place
-	g.start(s, "List")
-	if runs := g.runs(f.Fields); f.Size == nil && len(runs) == 1 && len(runs[0]) > 1 {
-		g.decodeWords(s)
+// store sets a member, or adds to it if it is a list.
+func (d decoder) store(to slot, value string) {
+	if to.list != nil && !d.dissects {
+		d.do(d.spell.push(to.get(), bare(value)))
+	} else {
+		d.do(d.spell.store(to, value))
+	}
+}
+
+func (d decoder) list(s *schema.Step, to slot) {
+	item, path := s.Body[0], d.path(s.Field)
+	d.do(d.spell.start(to, false))
+	if item.Op == schema.OpGroup && item.Size == nil && len(item.Body) == 1 && d.joins(item.Body[0]) {
+		d.listOfWords(s, item.Body[0], to)
 		return
 	}
-	g.place = g.locals.claim("i")
-	header := g.form("untilEnd", g.place, strconv.Itoa(g.padding(f)))
-	if !toEnd(f.Repeat) {
-		count := g.amount(f.Repeat, f)
-		if g.boundsOf(f.Repeat).lo < 0 {
-			count = g.form("r.count", g.path(f), count)
+	index := d.locals.claim("i")
+	more := d.op(d.call("r.left"), ">=", strconv.Itoa(s.Padding), exact)
+	if s.Expr != nil {
+		count := d.amount(s.Expr, s.Field)
+		if d.boundsOf(s.Expr).lo < 0 {
+			count = d.call("r.count", path, count)
 		}
-		header = g.form("times", g.place, count)
-	}
-	g.block(header, func() {
-		if !mayBeEmpty(f) {
-			g.decodeValue(s)
-			return
+		if more = d.op(index, "<", count, exact); d.sticky {
+			more = d.join("&&", more, d.call("r.ok"))
 		}
-		start := g.let("start", g.form("r.position"))
-		g.decodeValue(s)
-		g.do("r.progress", g.path(f), start)
-	})
-	g.place = outer
-}
-
-// decodeWords reads a list whose records are one word each, checking its length once.
-func (g *generator) decodeWords(s slot) {
-	f, outer := s.field, g.place
-	_, bits := g.shifts(f.Fields)
-	width, count := strconv.Itoa(bits), ""
-	if toEnd(f.Repeat) {
-		count = g.form("r.untilPadding", strconv.Itoa(g.padding(f)), width)
-	} else {
-		count = g.amount(f.Repeat, f)
 	}
-	g.do("resize", s.value(), g.form("r.records", g.path(f), count, width))
-	g.each(s.value(), func(index string) {
-		g.place = index
-		g.declareValues(f)
-		g.alias(itemName(f), g.form("item", s.value(), index), func(record string) {
-			g.decodeRun(f.Fields, record, g.form("r.take", width))
+	d.block(d.spell.countWhile(index, bare(more)), func() {
+		d.pass(s.Field, index, func() {
+			if s.Bits > 0 {
+				d.step(item, to)
+				return
+			}
+			start := d.let("start", d.call("r.position"))
+			d.step(item, to)
+			d.do(d.call("r.progress", path, start))
 		})
 	})
-	g.place = outer
 }
 
-// start makes a member present: an empty List or Group, or a group to Merge into.
-func (g *generator) start(s slot, what string) {
-	if nullable(s.field) {
-		what = "Nullable" + what
+// listOfWords reads records that are one word each, checking their length once.
+func (d decoder) listOfWords(s, word *schema.Step, to slot) {
+	width := strconv.Itoa(word.Bits)
+	count := d.call("r.untilPadding", strconv.Itoa(s.Padding), width)
+	if s.Expr != nil {
+		count = d.amount(s.Expr, s.Field)
 	}
-	g.do("start"+what, s.text, g.memberType(s.field))
+	d.do(d.call("resize", d.spell.byReference(to.get()), d.call("r.records", d.path(s.Field), count, width)))
+	d.each(to.get(), func(index, item string) {
+		d.pass(s.Field, index, func() {
+			d.alias(to.itemName(), item, func(record string) { d.word(word, record, d.call("r.take", width)) })
+		})
+	})
 }
 
-// padding is the number of bits left below which `repeat: end` stops.
-func (g *generator) padding(f *schema.Field) int {
-	for group := f.Parent; group != nil; group = group.Parent {
-		if group.Size != nil {
-			return 8
-		}
+func (d decoder) group(s *schema.Step, to slot) {
+	outer := ""
+	if s.Size != nil {
+		outer = d.let("outer end", d.call("r.enter", d.path(s.Field), d.size(s)))
 	}
-	return g.s.PadTo
-}
-
-// mayBeEmpty tells whether one of a list's items can take no bits.
-func mayBeEmpty(list *schema.Field) bool {
-	item := *list
-	item.Repeat, item.If, item.Mask, item.Optional = nil, nil, nil, false
-	return item.MinBits() == 0
-}
-
-func (g *generator) decodeValue(s slot) {
-	switch f := s.field; {
-	case f.Shape == schema.Group:
-		g.decodeGroup(s)
-	case f.Shape == schema.Data:
-		g.decodeData(s)
-	case f.Shape == schema.Align:
-		g.do("r.align", g.path(f), strconv.Itoa(f.Bits))
-	case f.Shape == schema.Computed:
-		value := g.integer(f.Value, f, g.sizeOf(f))
-		if g.read[f] {
-			g.do("assign", g.values[f], value)
-			value = g.values[f]
-		}
-		s.store(g.sized(g.sizeOf(f), "computed", value))
-	case f.Relative != nil:
-		g.decodeRelative(s)
-	case g.inBytes(f):
-		s.store(g.form("r.float64", g.path(f), g.littleEndian(f)))
-	default:
-		g.accept(s, g.readCode(f))
-	}
-}
-
-func (g *generator) decodeGroup(s slot) {
-	f, outer := s.field, ""
-	if f.Size != nil {
-		outer = g.let("outer end", g.form("r.enter", g.path(f), g.sizeToRead(f)))
-	}
-	record := s.value()
-	if f.Repeat != nil {
-		record = g.newLocal(itemName(f))
-		g.do("appendGroup", s.value(), g.typeOf(f), record, g.place)
-		g.clear(f, record)
-		g.declareValues(f)
-		g.decodeMembers(f, record)
+	if to.list != nil {
+		record := d.newLocal(to.itemName())
+		d.do(d.spell.addRecord(to, record, d.place))
+		d.clear(to.member, record)
+		d.members(s, record)
 	} else {
-		g.start(s, "Group")
-		g.alias(f.Name, record, func(record string) { g.decodeMembers(f, record) })
+		d.do(d.spell.start(to, false))
+		d.alias(to.Name, to.get(), func(record string) { d.members(s, record) })
 	}
-	if f.Size != nil {
-		g.do("r.leave", outer)
+	if s.Size != nil {
+		d.do(d.call("r.leave", outer))
 	}
-	g.do("endGroup")
+	d.do(d.spell.endGroup())
 }
 
 // clear empties a record that is being reused, unless every member is about to be set.
-func (g *generator) clear(group *schema.Field, record string) {
-	if needsReset(group) {
-		g.do("reset", record)
+func (d decoder) clear(group *member, record string) {
+	if d.reuses && group.needsReset() {
+		d.do(d.call(record + ".reset"))
 	}
 }
 
-func needsReset(group *schema.Field) bool {
-	for _, f := range group.Fields {
-		if nullable(f) || f.Repeat != nil || f.Type == "bytes" || f.Shape == schema.Group && needsReset(f) {
-			return true
-		}
+func (d decoder) size(s *schema.Step) string {
+	if toEnd(s.Size) {
+		return d.call("r.bytesLeft")
 	}
-	return len(members(group)) == 0 // nothing else would use its variable
+	return d.amount(s.Size, s.Field)
 }
 
-func (g *generator) sizeToRead(f *schema.Field) string {
-	if toEnd(f.Size) {
-		return g.form("r.bytesLeft")
-	}
-	return g.amount(f.Size, f)
-}
-
-func (g *generator) decodeData(s slot) {
-	f := s.field
-	terminator := strconv.Itoa(f.Terminator)
-	switch {
-	case f.Size == nil:
-		s.store(g.form("r.terminated", g.path(f), terminator))
-	case f.Type == "string":
-		s.store(g.form("r.text", g.path(f), g.sizeToRead(f), terminator))
-	case f.Repeat != nil:
-		s.store(g.form("r.bytes", g.path(f), g.sizeToRead(f)))
+func (d decoder) data(s *schema.Step, to slot) {
+	switch path, terminator := d.path(s.Field), strconv.Itoa(to.Terminator); {
+	case s.Size == nil:
+		d.store(to, d.call("r.terminated", path, terminator))
+	case to.Holds == schema.Text:
+		d.store(to, d.call("r.text", path, d.size(s), terminator))
+	case to.list == nil && d.provides("r.refill"):
+		d.store(to, d.call("r.refill", path, d.size(s), to.get()))
 	default:
-		s.store(g.form("refill", g.path(f), g.sizeToRead(f), s.value()))
+		d.store(to, d.call("r.bytes", path, d.size(s)))
 	}
 }
 
-func (g *generator) readCode(f *schema.Field) string {
-	if f.Varint != 0 {
-		return g.form("r."+varintNames[f.Varint], g.path(f))
+func (d decoder) code(to slot) {
+	switch path := d.path(to.Field); {
+	case d.inBytes(to.Field):
+		d.store(to, d.call("r.float64", path, d.littleEndian(to.member)))
+	case to.Varint != 0:
+		d.accept(to, d.call("r."+varintNames[to.Varint], path))
+	default:
+		d.accept(to, d.ordered(to.member, d.sized(to.size, "r.read", path, strconv.Itoa(to.Bits))))
 	}
-	return g.ordered(f, g.sized(g.sizeOf(f), "r.read", g.path(f), strconv.Itoa(f.Bits)))
 }
 
 // accept checks a code that was read, and stores its value.
-func (g *generator) accept(s slot, code string) {
-	f, n := s.field, g.sizeOf(s.field)
-	if f.Const != nil {
-		code = g.sized(n, "r.exactly", g.path(f), code, g.codeLiteral(*f.Const, n))
-	} else if f.Top < ones(f.Bits) {
-		code = g.sized(n, "r.atMost", g.path(f), code, g.codeLiteral(f.Top, n))
+func (d decoder) accept(to slot, code string) {
+	if to.Const != nil {
+		code = d.sized(to.size, "r.exactly", d.path(to.Field), code, d.spell.codeLiteral(*to.Const, to.size))
+	} else if to.Top < ones(to.Bits) {
+		code = d.sized(to.size, "r.atMost", d.path(to.Field), code, d.spell.codeLiteral(to.Top, to.size))
 	}
-	s.store(g.decoded(f, g.remember(f, code)))
+	d.store(to, d.decoded(to.member, d.remember(to.member, code)))
 }
 
-// remember keeps a code for the expressions and the history that need it, and
-// returns how to spell it again.
-func (g *generator) remember(f *schema.Field, code string) string {
-	column, _ := f.Column()
-	numbers, noted := g.hasHistory() && f == g.s.Seq, g.hasHistory() && column >= 0
-	if !g.read[f] && !numbers && !noted {
-		return code
+func (d decoder) difference(s *schema.Step, to slot) {
+	width := strconv.Itoa(to.Relative.Bits)
+	difference := d.sized(to.size, "signed", d.sized(to.size, "r.read", d.path(s.Field), width), width)
+	if d.dissects {
+		d.do(d.call("r.difference", to.text, difference, d.amount(s.Expr, s.Field)))
+		return
 	}
-	if !identifier.MatchString(code) {
-		code = g.let(f.Name+" code", code)
-	}
-	if g.read[f] {
-		g.do("assign", g.values[f], g.integerOf(f, code))
-	}
-	if numbers {
-		g.do("history.number", g.sized(g.sizeOf(f), "amount", g.valueOf(f)))
-	}
-	if noted {
-		g.do("history.note", g.entity(f), strconv.Itoa(column), code)
-	}
-	return code
+	difference = d.let(to.Name+" difference", difference)
+	d.either(d.findBase(to.member), func() {
+		d.accept(to, d.sized(to.size, "history.add", difference, strconv.Itoa(to.Bits)))
+	}, func() {
+		entity, column := d.cell(to.member)
+		d.do(d.call("history.lose", entity, column))
+	})
 }

@@ -1,7 +1,6 @@
 package export
 
 import (
-	"cmp"
 	"strconv"
 
 	"bitlens/codec/schema"
@@ -9,111 +8,111 @@ import (
 
 // This file works out masks, counts and sizes from the values that follow them.
 
-func (g *generator) encodeDerived(s slot, in scope) {
-	f := s.field
-	switch n := g.sizeOf(f); {
-	case f.Shape == schema.Computed && g.read[f]:
-		g.do("assign", g.values[f], g.integer(f.Value, f, n))
-	case f.Shape == schema.Computed && g.boundsOf(f.Value).fallible:
-		g.do("discard", g.integer(f.Value, f, n))
-	case f.Shape == schema.Computed:
-	case f.Type == "mask":
-		g.writeCode(f, g.remember(f, g.maskCode(s, in[f.Parent])))
-	case f.Const != nil:
-		g.writeCode(f, g.remember(f, g.form("typedCode", g.codeLiteral(*f.Const, n))))
-	default:
-		g.writeCode(f, g.remember(f, g.encodedInteger(f, g.count(s, in))))
+func (e encoder) derived(s *schema.Step, from slot) {
+	switch m := from.member; {
+	case s.Op == schema.OpAlign:
+		e.do(e.call("w.align", strconv.Itoa(m.Bits)))
+	case s.Op == schema.OpCompute && e.read[m.Field]:
+		e.compute(m)
+	case s.Op == schema.OpCompute && m.bounds.fallible:
+		e.do(e.call("discard", e.compute(m)))
+	case s.Origin == schema.Presents:
+		e.code(s, e.remember(m, e.mask(s, from)))
+	case s.Origin == schema.Constant:
+		e.code(s, e.remember(m, e.typedCode(*m.Const, m.size)))
+	case s.Origin == schema.Length:
+		e.code(s, e.remember(m, e.encodedInteger(m, e.count(from))))
 	}
 }
 
-// maskCode sets the bits of the members that have values, and keeps any given
-// bits that no member decides.
-func (g *generator) maskCode(s slot, record string) string {
-	mask, n := s.field, g.sizeOf(s.field)
-	spare := mask.Top
-	for _, f := range mask.Parent.Fields {
-		if f.Mask == mask && f.If == nil && !f.Optional {
-			spare &^= 1 << f.MaskBit
-		}
+func (e encoder) typedCode(code uint64, n size) string {
+	return e.spell.cast(codeType, e.spell.codeLiteral(code, n))
+}
+
+// given reads a derived integer, which is 0 if it was left out.
+func (e encoder) given(from slot) string {
+	if from.Holds == schema.Booleans {
+		return e.sized(from.size, "truth", e.spell.orZero(from, "false"))
 	}
-	first := g.form("typedCode", g.codeLiteral(0, n))
-	if spare != 0 {
-		first = g.sized(n, "bitAnd", g.encodedInteger(mask, s.given()), g.codeLiteral(spare, n))
+	return e.spell.orZero(from, e.spell.literal(0, from.size))
+}
+
+// mask sets the bits of the members that have values, and keeps any given bits that no member decides.
+func (e encoder) mask(s *schema.Step, from slot) string {
+	n, code := from.size, e.typedCode(0, from.size)
+	if s.Spare != 0 {
+		code = e.op(e.encodedInteger(from.member, e.given(from)), "&", e.spell.codeLiteral(s.Spare, n), n)
 	}
-	code := g.newLocal(mask.Name + " code")
-	g.do("variable", code, first)
-	for _, f := range mask.Parent.Fields {
-		if f.Mask == mask {
-			g.when(g.slot(record, f).present(), func() { g.statement(g.sized(n, "setBit", code, g.codeLiteral(1<<f.MaskBit, n))) })
+	code = e.variable(from.Name+" code", code)
+	for _, m := range from.parent.members {
+		if mask, bit := m.mask(); mask == s.Field {
+			e.when(e.slotOf(m).present(), func() { e.do(assign(code, e.op(code, "|", e.spell.codeLiteral(bit, n), n))) })
 		}
 	}
 	return code
 }
 
-// countsOnly tells whether a counter is always the length of one field beside it.
-func countsOnly(counter, f *schema.Field) bool {
-	return len(counter.Counts) == 1 && counter.Counts[0] == f && counter.Type != "mask" &&
-		counter.Parent == f.Parent && counter.If == nil && !gated(counter) && f.If == nil && !gated(f) &&
-		(f.Repeat == nil || f.Repeat.Field == counter)
-}
-
-// counted tells whether writing a field's counter has already checked the field.
-func counted(f *schema.Field) bool {
-	length := cmp.Or(f.Repeat, f.Size)
-	return length != nil && length.Field != nil && countsOnly(length.Field, f)
+// soleCounter returns the counter beside a field that is always its length and
+// nothing else's, or nil. Writing that checks the field.
+func (e encoder) soleCounter(m *member) *member {
+	length := m.value.Size
+	if m.list != nil {
+		length = m.list.Expr
+	}
+	if length == nil || length.Field == nil {
+		return nil
+	}
+	if c := e.of(length.Field); c.value.Origin == schema.Length && len(c.Counts) == 1 && c.parent == m.parent && c.sure() && m.sure() {
+		return c
+	}
+	return nil
 }
 
 // count spells the length of the first present field that a counter measures,
 // or else the counter's own value.
-func (g *generator) count(s slot, in scope) string {
-	counter, n := s.field, g.sizeOf(s.field)
-	widen := func(length string) string {
-		if n == big {
-			return g.form("widen", length)
+func (e encoder) count(counter slot) string {
+	n := counter.size
+	if only := e.of(counter.Counts[0]); e.soleCounter(only) == counter.member {
+		target := e.slotOf(only)
+		if only.nullable() {
+			e.failWhen(e.spell.has(target, false), only.Field, "has no value")
 		}
-		return length
+		return e.resized(e.length(counter.Field, only, target.get(), only.list != nil), exact, n)
 	}
-	if f := counter.Counts[0]; countsOnly(counter, f) {
-		target := g.slot(in[f.Parent], f)
-		if nullable(f) {
-			g.failWhen(target.absent(), f, "has no value")
-		}
-		return widen(g.length(counter, f, target.value(), f.Repeat != nil))
-	}
-	length := g.newLocal(counter.Name + " wanted")
-	g.do("integer", length, g.literal(-1, n))
-	unknown := g.form("<", length, g.literal(0, n))
+	length := e.variable(counter.Name+" wanted", e.spell.cast(integerType, e.spell.literal(-1, n)))
+	unknown := e.op(length, "<", e.spell.literal(0, n), n)
 	for _, f := range counter.Counts {
-		whole := f.Repeat != nil && f.Repeat.Field == counter
-		g.search(f, whole, in, func(value string) {
-			g.when(unknown, func() { g.do("assign", length, widen(g.length(counter, f, value, whole))) })
+		m := e.of(f)
+		whole := m.list != nil && m.list.Expr != nil && m.list.Expr.Field == counter.Field
+		e.search(m, whole, func(value string) {
+			e.when(unknown, func() { e.do(assign(length, e.resized(e.length(counter.Field, m, value, whole), exact, n))) })
 		})
 	}
-	g.when(unknown, func() {
-		g.do("assign", length, g.form("toInteger", s.given()))
+	e.when(unknown, func() {
+		e.do(assign(length, e.spell.cast(integerType, e.given(counter))))
 		if lowest := counter.Coding.(schema.Integer).Offset; lowest > 0 {
-			g.when(g.form("==", length, g.literal(0, n)), func() { g.do("assign", length, g.literal(lowest, n)) })
+			e.when(e.op(length, "==", e.spell.literal(0, n), n), func() { e.do(assign(length, e.spell.literal(lowest, n))) })
 		}
 	})
 	return length
 }
 
-// search visits each value of f that is present, or its whole list.
-func (g *generator) search(f *schema.Field, whole bool, in scope, visit func(value string)) {
-	if record, ok := in[f]; ok {
+// search visits each value of m that is present, or its whole list.
+func (e encoder) search(m *member, whole bool, visit func(value string)) {
+	if record, ok := e.records[m]; ok {
 		visit(record)
 		return
 	}
-	g.search(f.Parent, false, in, func(record string) {
-		s := g.slot(record, f)
-		g.when(s.present(), func() {
-			if f.Repeat == nil || whole {
-				visit(s.value())
+	e.search(m.parent, false, func(record string) {
+		s := e.slot(record, m)
+		e.when(s.present(), func() {
+			if m.list == nil || whole {
+				visit(s.get())
 				return
 			}
-			g.each(s.value(), func(index string) {
-				if item := g.form("item", s.value(), index); f.Shape == schema.Group {
-					g.alias(itemName(f), item, visit)
+			e.each(s.get(), func(_, item string) {
+				if m.Shape == schema.Group {
+					e.alias(m.itemName(), item, visit)
 				} else {
 					visit(item)
 				}
@@ -122,20 +121,17 @@ func (g *generator) search(f *schema.Field, whole bool, in scope, visit func(val
 	})
 }
 
-// length spells what a value of f, or its whole list, needs its counter to be.
-func (g *generator) length(counter, f *schema.Field, value string, whole bool) string {
+// length spells what a value of m, or its whole list, needs its counter to be.
+func (e encoder) length(counter *schema.Field, m *member, value string, whole bool) string {
 	switch {
 	case whole:
-		return g.form("listLength", value)
-	case f.Shape == schema.Group: // a guess, which the next pass corrects
-		g.set("PASSES", true)
-		g.guessed[counter] = true
+		return e.spell.length(value, true)
+	case m.Shape == schema.Group: // a guess, which the next pass corrects
+		e.file.Passes, e.guessed[counter] = true, true
 		first := max(0, counter.Coding.(schema.Integer).Offset)
-		return g.form("w.guess", strconv.Itoa(counter.Index), strconv.FormatInt(first, 10))
-	case f.Type == "bytes":
-		return g.form("byteLength", value)
-	case f.Terminator < 0:
-		return g.form("textLength", value)
+		return e.call("w.guess", strconv.Itoa(counter.Index), e.spell.literal(first, exact))
+	case m.Terminator >= 0:
+		return e.op(e.spell.length(e.bytesOf(m.Field, value), false), "+", "1", exact)
 	}
-	return g.form("+", g.form("textLength", value), "1")
+	return e.spell.length(e.bytesOf(m.Field, value), false)
 }

@@ -1,206 +1,193 @@
 package export
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
 	"bitlens/codec/schema"
 )
 
-func (g *generator) encodePacket() {
-	g.declareValues(nil)
-	g.encodeMembers(g.s.Root, scope{g.s.Root: "p"})
-	g.inheritBaseline()
+// An encoder writes the function that puts the record p into the stream w.
+type encoder struct {
+	*function
+	records map[*member]string     // of the groups that are being written
+	guessed map[*schema.Field]bool // counters that are written before their groups are measured
 }
 
-// A scope spells the record of each group that is being written.
-type scope map[*schema.Field]string
+func newEncoder(f *function) encoder {
+	return encoder{f, map[*member]string{f.root: "p"}, map[*schema.Field]bool{}}
+}
 
-func (g *generator) encodeMembers(group *schema.Field, in scope) {
-	g.branches(group, func(fields []*schema.Field) {
-		for _, run := range g.runs(fields) {
-			if len(run) > 1 {
-				g.encodeRun(run, in[group])
-			} else {
-				g.encodeField(g.slot(in[group], run[0]), in)
-			}
-		}
-	})
+func (e encoder) packet() {
+	e.pass(nil, e.place, func() { e.members(e.root) })
+	e.inheritBaseline()
+}
+
+func (e encoder) slotOf(m *member) slot { return e.slot(e.records[m.parent], m) }
+
+func (e encoder) failWhen(condition string, at *schema.Field, message string) {
+	e.when(condition, func() { e.fail(at, message) })
+}
+
+// members also reports the values of a case that was not taken, which would be lost.
+func (e encoder) members(group *member) {
+	e.branches(group.value, e.run)
 	for _, c := range group.Cases {
-		g.refuseOtherCase(group, c, in[group])
+		var given []string
+		for _, m := range group.members {
+			given = append(given, only(m.Case == c && !m.Derived(), e.slotOf(m).present()))
+		}
+		if some := e.join("||", given...); some != "" {
+			e.failWhen(e.join("&&", e.not(e.takes(group.value, c.Values)), some), group.Field, "has a value that is only sent when "+describeCase(group, c))
+		}
 	}
 }
 
-// refuseOtherCase reports the values of a case that was not taken, which would be lost.
-func (g *generator) refuseOtherCase(group *schema.Field, c *schema.Case, record string) {
-	var given, missed []string
-	for _, f := range fieldsOf(group, c) {
-		if f.Shape != schema.Align && !derived(f) {
-			given = append(given, g.slot(record, f).present())
+func (e encoder) run(steps []*schema.Step) {
+	for _, s := range steps {
+		switch from := e.slotOf(e.of(s.Field)); {
+		case s.Op != schema.OpWord:
+			e.step(s, from, !from.nullable() || e.soleCounter(from.member) != nil)
+		case e.joins(s) && !from.nullable():
+			e.word(s)
+		default:
+			e.run(s.Body)
 		}
 	}
-	if given == nil {
-		return
-	}
-	op, between, cases := "!=", "&&", []*schema.Case{c}
-	if len(c.Values) == 0 {
-		op, between, cases = "==", "||", group.Cases
-	}
-	for _, c := range cases {
-		for _, v := range c.Values {
-			missed = append(missed, g.condition(&schema.Expr{Op: op, X: group.Switch, Y: number(v)}, group))
-		}
-	}
-	g.failWhen(g.join("&&", g.join(between, missed...), g.join("||", given...)),
-		group, "has a value that is only sent when "+describeCase(group, c))
 }
 
-// encodeRun writes neighbouring fields as one word.
-func (g *generator) encodeRun(run []*schema.Field, record string) {
-	shifts, width := g.shifts(run)
+func (e encoder) word(w *schema.Step) {
 	var codes []string
-	for i, f := range run {
-		code := g.ordered(f, g.remember(f, g.encoded(f, g.slot(record, f).value())))
-		if shifts[i] > 0 {
-			code = g.form("shiftUp", code, strconv.Itoa(shifts[i]))
+	for _, s := range w.Body {
+		m := e.of(s.Field)
+		code := e.remember(m, e.encoded(m, e.slotOf(m).get()))
+		if s.Shift > 0 {
+			code = e.op(code, "<<", strconv.Itoa(s.Shift), exact)
 		}
 		codes = append(codes, code)
 	}
-	g.do("w.write", g.let("word", strings.Join(codes, g.form("betweenCodes"))), strconv.Itoa(width))
+	e.do(e.call("w.write", e.let("word", strings.Join(codes, " |\n"+e.indent)), strconv.Itoa(w.Bits)))
 }
 
-func (g *generator) encodeField(s slot, in scope) {
-	f, write := s.field, func() { g.encodeValues(s, in) }
+// step writes a member, which is known to be there if checked is set.
+func (e encoder) step(s *schema.Step, from slot, checked bool) {
+	inner := func(checked bool) func() { return func() { e.step(s.Body[0], from, checked) } }
 	switch {
-	case f.Shape == schema.Align || derived(f):
-		condition := g.allowed(f)
-		if f.Optional {
-			condition = g.join("&&", condition, g.form("w.flag", s.present()))
-		}
-		g.when(condition, write)
-	case decidesItsBit(f):
-		g.when(s.present(), write)
-	case f.Optional && (f.If != nil || f.Mask != nil):
-		g.either(g.allowed(f), func() { g.do("w.flag", s.present()) }, func() {
-			g.failWhen(s.present(), f, "has a value, but its if or mask leaves it out")
+	case s.Op == schema.OpIf && from.Derived():
+		e.when(e.condition(s.Expr, s.Field), inner(true))
+	case s.Op == schema.OpIf && e.decidesItsBit(from.member):
+		e.when(from.present(), inner(true))
+	case s.Op == schema.OpIf:
+		e.either(e.condition(s.Expr, s.Field), inner(false), func() {
+			e.failWhen(from.present(), s.Field, "has a value, but its if or mask leaves it out")
 		})
-		g.when(s.present(), write)
-	case f.Optional:
-		g.do("w.flag", s.present())
-		g.when(s.present(), write)
-	case f.If != nil || f.Mask != nil:
-		g.failWhen(g.form("!=", s.present(), g.allowed(f)), f, "must have a value when its if or mask sends it, and only then")
-		g.when(s.present(), write)
-	case nullable(f) && !counted(f):
-		g.failWhen(s.absent(), f, "has no value")
+	case s.Op == schema.OpFlag:
+		e.do(e.call("w.flag", from.present()))
+		e.when(from.present(), inner(true))
+	case from.Derived():
+		e.derived(s, from)
+	case !checked:
+		e.failWhen(e.spell.has(from, false), s.Field, "has no value")
 		fallthrough
 	default:
-		write()
+		e.value(s, from.member, from.get())
 	}
 }
 
 // decidesItsBit tells whether a field is sent exactly when it has a value.
-func decidesItsBit(f *schema.Field) bool {
-	if f.Mask == nil || f.If != nil || f.Optional || f.Mask.If != nil || gated(f.Mask) {
-		return false
-	}
-	for _, other := range f.Parent.Fields {
-		if other != f && other.Mask == f.Mask && other.MaskBit == f.MaskBit {
-			return false
+func (e encoder) decidesItsBit(m *member) bool {
+	mask, _ := m.mask()
+	return mask != nil && m.condition == nil && m.flag == nil && e.of(mask).sure() &&
+		!slices.ContainsFunc(m.parent.members, func(other *member) bool { return other != m && other.gate() == m.gate() })
+}
+
+func (e encoder) value(s *schema.Step, m *member, value string) {
+	switch {
+	case s.Op == schema.OpRepeat:
+		if s.Expr != nil && e.soleCounter(m) == nil {
+			e.do(e.call("w.expect", e.path(s.Field), e.spell.length(value, true), e.amount(s.Expr, s.Field)))
 		}
-	}
-	return true
-}
-
-func (g *generator) encodeValues(s slot, in scope) {
-	f, outer := s.field, g.place
-	if derived(f) {
-		g.encodeDerived(s, in)
-		return
-	}
-	if f.Repeat == nil {
-		g.encodeValue(f, s.value(), in)
-		return
-	}
-	if !toEnd(f.Repeat) && !counted(f) {
-		g.do("w.expect", g.path(f), g.form("listLength", s.value()), g.amount(f.Repeat, f))
-	}
-	g.each(s.value(), func(index string) {
-		g.place = index
-		g.declareValues(f)
-		g.encodeValue(f, g.form("item", s.value(), g.place), in)
-	})
-	g.place = outer
-}
-
-func (g *generator) encodeValue(f *schema.Field, value string, in scope) {
-	switch {
-	case f.Shape == schema.Group:
-		g.encodeGroup(f, value, in)
-	case f.Shape == schema.Data:
-		g.encodeData(f, value)
-	case f.Shape == schema.Align:
-		g.do("w.align", strconv.Itoa(f.Bits))
-	case f.Relative != nil:
-		g.encodeRelative(f, g.encoded(f, value))
-	case g.inBytes(f):
-		g.do("w.float64", value, g.littleEndian(f))
-	case f.Const != nil: // one of a list
-		code := g.let(f.Name+" code", g.encoded(f, value))
-		g.failWhen(g.form("!=", code, g.codeLiteral(*f.Const, g.sizeOf(f))), f, "is not its constant")
-		g.writeCode(f, code)
+		e.each(value, func(index, item string) { e.pass(s.Field, index, func() { e.value(s.Body[0], m, item) }) })
+	case s.Op == schema.OpGroup || s.Op == schema.OpSwitch:
+		e.group(s, m, value)
+	case s.Op == schema.OpData:
+		e.data(s, value)
+	case e.inBytes(s.Field):
+		e.do(e.call("w.float64", value, e.littleEndian(m)))
+	case m.Const != nil: // one of a list
+		code := e.let(m.Name+" code", e.encoded(m, value))
+		e.failWhen(e.op(code, "!=", e.spell.codeLiteral(*m.Const, m.size), m.size), s.Field, "is not its constant")
+		e.code(s, code)
 	default:
-		g.writeCode(f, g.remember(f, g.encoded(f, value)))
+		e.code(s, e.remember(m, e.encoded(m, value)))
 	}
 }
 
-func (g *generator) writeCode(f *schema.Field, code string) {
-	if f.Varint != 0 {
-		g.do("w."+varintNames[f.Varint], code)
-		return
+// code writes a field's code, as a difference if it has a baseline and that fits.
+func (e encoder) code(s *schema.Step, code string) {
+	switch m := e.of(s.Field); {
+	case s.Op == schema.OpDifference:
+		e.difference(s, m, code)
+	case m.Varint != 0:
+		e.do(e.call("w."+varintNames[m.Varint], code))
+	default:
+		e.do(e.sized(m.size, "w.write", e.ordered(m, code), strconv.Itoa(m.Bits)))
 	}
-	g.statement(g.sized(g.sizeOf(f), "w.write", g.ordered(f, code), strconv.Itoa(f.Bits)))
 }
 
-func (g *generator) encodeGroup(f *schema.Field, value string, in scope) {
+func (e encoder) difference(s *schema.Step, m *member, code string) {
+	width, whole := strconv.Itoa(m.Relative.Bits), strconv.Itoa(m.Bits)
+	fits := e.join("&&", e.findBase(m), e.sized(m.size, "history.fits", code, whole, width))
+	otherwise := func() { e.fail(s.Field, "has no value in its baseline, or is too far from it for "+width+" bits") }
+	if s.Body != nil {
+		fits, otherwise = e.call("w.flag", fits), func() { e.code(s.Body[0], code) }
+	}
+	e.either(fits, func() {
+		e.do(e.sized(m.size, "w.write", e.sized(m.size, "history.difference", code, whole, width), width))
+	}, otherwise)
+}
+
+func (e encoder) group(s *schema.Step, m *member, value string) {
 	start := ""
-	if f.Size != nil {
-		start = g.let("start", g.form("w.position"))
+	if s.Size != nil {
+		start = e.let("start", e.call("w.position"))
 	}
-	g.alias(itemName(f), value, func(record string) {
-		in[f] = record
-		g.encodeMembers(f, in)
-		delete(in, f)
+	e.alias(m.itemName(), value, func(record string) {
+		e.records[m] = record
+		e.members(m)
+		delete(e.records, m)
 	})
-	if f.Size == nil {
+	if s.Size == nil {
 		return
 	}
-	written := g.form("w.bytesSince", start)
-	if toEnd(f.Size) {
-		g.statement(written)
+	written := e.call("w.bytesSince", start)
+	if toEnd(s.Size) {
+		e.do(written)
 		return
 	}
-	written = g.let(f.Name+" size", written)
+	written = e.let(m.Name+" size", written)
 	unsettled := ""
-	if counter := f.Size.Field; g.guessed[counter] {
-		unsettled = g.form("!", g.form("w.settle", strconv.Itoa(counter.Index), written))
+	if counter := s.Size.Field; e.guessed[counter] {
+		unsettled = e.not(e.call("w.settle", strconv.Itoa(counter.Index), written))
 	}
-	g.when(unsettled, func() { g.do("w.fill", g.path(f), written, g.amount(f.Size, f), "0") })
+	e.when(unsettled, func() { e.do(e.call("w.fill", e.path(s.Field), written, e.amount(s.Size, s.Field), "0")) })
 }
 
-func (g *generator) encodeData(f *schema.Field, value string) {
-	if f.Type == "string" {
-		value = g.form("utf8", value)
-	}
-	terminator := strconv.Itoa(f.Terminator)
-	written := g.form("w.data", g.path(f), value, terminator)
+func (e encoder) data(s *schema.Step, value string) {
+	terminator := strconv.Itoa(s.Field.Terminator)
+	written := e.call("w.data", e.path(s.Field), e.bytesOf(s.Field, value), terminator)
 	switch {
-	case f.Size == nil:
-		g.statement(written)
-		g.do("w.write", terminator, "8")
-	case toEnd(f.Size):
-		g.statement(written)
+	case s.Size == nil:
+		e.do(written)
+		e.do(e.call("w.write", terminator, "8"))
+	case toEnd(s.Size):
+		e.do(written)
 	default:
-		g.do("w.fill", g.path(f), written, g.amount(f.Size, f), terminator)
+		e.do(e.call("w.fill", e.path(s.Field), written, e.amount(s.Size, s.Field), terminator))
 	}
+}
+
+func (e encoder) bytesOf(f *schema.Field, value string) string {
+	return choose(f.Holds == schema.Text, e.call("utf8", value), value)
 }

@@ -66,7 +66,7 @@ func (v *value) spell(g *generator) string {
 	switch {
 	case v.kind == schema.Record:
 		for _, member := range v.children {
-			text += g.names[member.field] + " " + member.spell(g) + " "
+			text += g.of(member.field).name + " " + member.spell(g) + " "
 		}
 		return "{ " + text + "}"
 	case v.kind == schema.List:
@@ -81,11 +81,11 @@ func (v *value) spell(g *generator) string {
 		return "[ " + text + "]"
 	case f.Shape == schema.Data:
 		return spellData(g, f, v.data)
-	case f.Type == "bool":
+	case f.Holds == schema.Booleans:
 		return fmt.Sprint("b", v.code != 0)
 	case !integer:
 		return realWord(v.number)
-	case g.lang.doubles && g.sizeOf(f) != big:
+	case g.doubles && g.of(f).size != big:
 		return realWord(n.Decode(v.code))
 	case n.Signed || n.Offset != 0:
 		return fmt.Sprint("i", n.Int(v.code))
@@ -95,15 +95,15 @@ func (v *value) spell(g *generator) string {
 
 func spellData(g *generator, f *schema.Field, data []byte) string {
 	switch {
-	case f.Type == "bytes" && g.lang == &golang: // which cannot be told from a list of uint8
+	case f.Holds == schema.Bytes && g.name == "go": // which cannot be told from a list of uint8
 		text := "[ "
 		for _, b := range data {
 			text += fmt.Sprintf("i%d ", b)
 		}
 		return text + "]"
-	case f.Type == "bytes":
+	case f.Holds == schema.Bytes:
 		return fmt.Sprintf("x%x", data)
-	case g.lang == &golang:
+	case g.name == "go":
 		return fmt.Sprintf("s%x", data)
 	}
 	units := utf16.Encode([]rune(string(data)))
@@ -130,7 +130,7 @@ func (l *layout) decodes(g *generator) (exchanges []exchange) {
 			root, unresolved := valueOf(l.schema, &p)
 			answer = root.spell(g)
 			if count := fmt.Sprint("Unresolved i", unresolved); unresolved > 0 {
-				if g.lang.doubles {
+				if g.doubles {
 					count = "unresolved " + realWord(float64(unresolved))
 				}
 				answer = strings.TrimSuffix(answer, "}") + count + " }"
@@ -153,7 +153,7 @@ func (l *layout) encodes(g *generator) (exchanges []exchange) {
 		}
 		for _, faults := range []float64{0.1, 0, 0} {
 			root, _ := valueOf(l.schema, &decoded)
-			root.disturb(rng, faults)
+			root.disturb(g, rng, faults)
 			var p schema.Packet
 			answer, fits := "error", root.addMembers(&p)
 			written, err := l.schema.Encode(&p, &sent)
@@ -179,28 +179,28 @@ func containers(p *schema.Packet) (n int) {
 }
 
 // disturb changes the values in a record or a list. Each goes wrong with a probability of faults.
-func (v *value) disturb(rng *rand.Rand, faults float64) {
+func (v *value) disturb(g *generator, rng *rand.Rand, faults float64) {
 	v.children = slices.DeleteFunc(v.children, func(c *value) bool {
 		f := c.field
-		return derived(f) && !f.Optional && f.Mask == nil && rng.IntN(2) == 0 ||
-			nullable(f) && f.Repeat == nil && c.kind == schema.Value && !derived(f) && rng.Float64() < faults
+		return f.Derived() && !f.Optional && f.Mask == nil && rng.IntN(2) == 0 ||
+			g.of(f).nullable() && f.Repeat == nil && c.kind == schema.Value && !f.Derived() && rng.Float64() < faults
 	})
 	if v.kind == schema.List && len(v.children) > 0 && rng.Float64() < faults {
 		v.children = v.children[1:]
 	}
 	for _, c := range v.children {
-		switch f, kind := c.field, kindOf(c.field); {
+		switch f := c.field; {
 		case c.kind != schema.Value:
-			c.disturb(rng, faults)
-		case kind == "real":
+			c.disturb(g, rng, faults)
+		case f.Holds == schema.Reals:
 			c.number = awkward(f, c.number, rng, faults)
-		case kind == "rotation":
+		case f.Holds == schema.Rotations:
 			c.rotation = randomRotation(rng)
-		case kind == "string" && len(c.data) >= 9 && rng.IntN(2) == 0:
+		case f.Holds == schema.Text && len(c.data) >= 9 && rng.IntN(2) == 0:
 			c.data = append([]byte("é位🙂"), strings.Repeat("a", len(c.data)-9)...)
 		case f.Shape == schema.Data && rng.Float64() < faults:
 			c.data = append(c.data, 0)
-		case kind == "uint8" && f.Max < 255 && !derived(f) && rng.Float64() < faults:
+		case g.of(f).valueType().integerName() == "uint8" && f.Max < 255 && !f.Derived() && rng.Float64() < faults:
 			c.code = f.Top + 1
 		}
 	}
@@ -251,7 +251,7 @@ func (v *value) addMembers(p *schema.Packet) (fits bool) {
 		case f.Shape == schema.Rotation:
 			code, _ := f.Quaternion.Encode(c.rotation)
 			p.AddCode(f, code)
-		case kindOf(f) == "real":
+		case f.Holds == schema.Reals:
 			clamped, finite := p.Add(f, c.number), math.Abs(c.number) <= math.MaxFloat64
 			fits = fits && (finite || f.Type == "float") && (!clamped || !strings.HasSuffix(f.Type, "decimal"))
 		default:

@@ -2,16 +2,18 @@
 // C#, or a Wireshark dissector in Lua. The code gives the same bytes and the
 // same values as package schema, and depends on nothing.
 //
-// One walk over the schema (decode.go, encode.go, changes.go) decides what the
-// code does. A language only says how each step is spelled, in a table of
-// forms. A step that has no form is a call into the language's file under
-// runtime/, of which only the pieces that are called are written out.
+// Walks over the schema's steps (decode.go, encode.go, changes.go) decide what
+// the code does, and a backend only spells it. What reads alike in every
+// language is a call into that language's files under runtime/, of which only
+// the pieces that are called are written out.
 package export
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
+	"bitlens/codec"
 	"bitlens/codec/schema"
 )
 
@@ -23,43 +25,114 @@ type Options struct {
 	Package string
 }
 
-var languages = []*language{&golang, &typescript, &csharp, &lua}
+var backends = []backend{golang{}, typescript{}, csharp{}, lua{}}
 
 // Languages returns the names that [Generate] takes.
-func Languages() []string {
-	var names []string
-	for _, l := range languages {
-		names = append(names, l.name)
+func Languages() (names []string) {
+	for _, b := range backends {
+		names = append(names, b.language().name)
 	}
 	return names
+}
+
+func backendOf(lang string) backend {
+	for _, b := range backends {
+		if b.language().name == lang {
+			return b
+		}
+	}
+	return nil
 }
 
 // Generate returns one source file for a schema. What the language cannot
 // express is an error that names the field.
 func Generate(s *schema.Schema, lang string, o Options) ([]byte, error) {
-	for _, l := range languages {
-		if l.name == lang {
-			return newGenerator(s, l, o).file()
-		}
+	b := backendOf(lang)
+	switch {
+	case b == nil:
+		return nil, fmt.Errorf("there is no language %q; use one of %s", lang, strings.Join(Languages(), ", "))
+	case o.Port < 0 || o.Port > 65535:
+		return nil, fmt.Errorf("the port is %d; give one from 1 to 65535", o.Port)
 	}
-	return nil, fmt.Errorf("there is no language %q; use one of %s", lang, strings.Join(Languages(), ", "))
+	g, err := newGenerator(s, b, o)
+	if err != nil {
+		return nil, err
+	}
+	return g.generate()
 }
 
 // FileName returns a name for the file that [Generate] writes. It never holds a directory.
 func FileName(s *schema.Schema, lang string) string {
-	switch name := title(s); lang {
-	case "go": // an ending such as _test or _linux would leave the file out of a build
-		return strings.ToLower(pascal(name)) + ".go"
-	case "cs":
-		return pascal(name) + ".cs"
-	default:
-		return snake(name) + "." + snake(lang)
+	if b := backendOf(lang); b != nil {
+		return b.fileName(title(s))
 	}
+	return snake(title(s)) + "." + snake(lang)
 }
 
-func title(s *schema.Schema) string {
-	if s.Name == "" {
-		return "protocol"
+func title(s *schema.Schema) string { return cmp.Or(s.Name, "protocol") }
+
+// A generator writes one schema in one language.
+type generator struct {
+	*source
+	*model
+	file  file
+	types namespace // of the file's types and constants
+}
+
+// A file is what a runtime's template is given.
+type file struct {
+	Options
+	Header                       []string
+	Records                      []declaration
+	Title, Types, Decode, Encode string
+	Changes                      []changeFunctions
+	MSB                          bool
+	Padding                      int
+	// Passes is set when a size is written before the group that it measures.
+	Passes bool
+	// Columns is how many values of an entity a History keeps, and 0 without one.
+	Columns, SeqBits, Depth int
+	BigHistory              bool
+}
+
+// A declaration is the name of a record's type, or one of its members.
+type declaration struct {
+	Doc, Text string
+	Members   []declaration
+}
+
+func newGenerator(s *schema.Schema, b backend, o Options) (*generator, error) {
+	g := &generator{source: &source{language: b.language(), spell: b, runtime: readRuntime(b.language())}}
+	g.model = &model{s: s, all: make([]*member, len(s.Fields))}
+	g.file = file{Options: o, Header: header(s), MSB: s.Order == codec.MSB, Padding: s.PadTo, Depth: schema.HistoryDepth}
+	if err := g.check(s.Program()); err != nil {
+		return nil, err
 	}
-	return s.Name
+	g.add(nil, []*schema.Step{s.Program()})
+	g.nameMembers()
+	return g, g.prepareHistory()
+}
+
+func (g *generator) generate() ([]byte, error) {
+	if err := g.spell.declare(g); err != nil {
+		return nil, err
+	}
+	g.file.Types = g.take()
+	for _, group := range g.groups() {
+		record := declaration{Doc: g.spell.doc(group.typeName + " is " + describeGroup(group)), Text: group.typeName}
+		for _, m := range group.members {
+			record.Members = append(record.Members, declaration{Doc: g.spell.doc(describe(m)), Text: g.spell.declaration(m)})
+		}
+		g.file.Records = append(g.file.Records, record)
+	}
+	g.file.Decode = g.function("r", func(f *function) { decoder{f}.packet() })
+	if !g.dissects {
+		g.file.Encode = g.function("w", func(f *function) { newEncoder(f).packet() })
+		g.file.Changes = g.changeFunctions()
+	}
+	text, err := g.runtime.link(&g.file)
+	if err != nil {
+		return nil, err
+	}
+	return g.spell.format(text)
 }

@@ -106,6 +106,22 @@ func TestWhatCannotBeExportedIsRefusedByName(t *testing.T) {
 	}
 }
 
+func TestAStepWithNoCodeIsRefusedByName(t *testing.T) {
+	for want, spoil := range map[string]func(*schema.Step){
+		"x: the step":       func(s *schema.Step) { s.Op = 200 },
+		"x: the expression": func(s *schema.Step) { s.Expr.Op = "**" },
+		"x: this kind of":   func(s *schema.Step) { s.Field.Holds = schema.Reals },
+	} {
+		s := parse(t, "fields: [{name: x, type: computed, value: 1 + 2}]")
+		spoil(s.Program().Body[0])
+		for _, lang := range Languages() {
+			if _, err := Generate(s, lang, Options{}); err == nil || !strings.HasPrefix(err.Error(), want) {
+				t.Errorf("%s: got %v, want %s", lang, err, want)
+			}
+		}
+	}
+}
+
 func TestAnyNameGivesASafeFileName(t *testing.T) {
 	for name, want := range map[string]string{
 		"velocity-split": "velocitysplit.go velocity_split.ts VelocitySplit.cs velocity_split.lua",

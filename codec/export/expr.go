@@ -7,6 +7,96 @@ import (
 	"bitlens/codec/schema"
 )
 
+// valueOf reads the variable of an earlier field.
+func (f *function) valueOf(field *schema.Field) string {
+	if m := f.of(field); !f.read[field] && m.value.Op == schema.OpCompute {
+		f.integer(m.value.Expr, field, m.size) // marks what it reads in turn, or a chain would take a pass for each link
+	}
+	f.read[field] = true
+	return f.values[field]
+}
+
+// amount spells a count, a size or a sequence number in the language's ordinary integers.
+func (f *function) amount(e *schema.Expr, user *schema.Field) string {
+	n := f.boundsOf(e).size
+	return f.resized(f.integer(e, user, n), n, exact)
+}
+
+func (f *function) condition(e *schema.Expr, user *schema.Field) string {
+	return f.boolean(e, user, f.boundsOf(e).size)
+}
+
+// boolean spells e as true or false, computed in integers of size n.
+func (f *function) boolean(e *schema.Expr, user *schema.Field, n size) string {
+	if v, ok := e.Constant(); ok {
+		return strconv.FormatBool(v != 0)
+	}
+	switch e.Op {
+	case "!":
+		if e.X.Field != nil {
+			return f.op(f.comparable(e.X, user, n), "==", f.spell.literal(0, n), n)
+		}
+		return f.not(f.boolean(e.X, user, n))
+	case "&&", "||":
+		return f.logical(e, user, n)
+	case "==", "!=":
+		return f.op(f.comparable(e.X, user, n), e.Op, f.comparable(e.Y, user, n), n)
+	case "<", "<=", ">", ">=":
+		return f.op(f.integer(e.X, user, n), e.Op, f.integer(e.Y, user, n), n)
+	}
+	return f.op(f.comparable(e, user, n), "!=", f.spell.literal(0, n), n)
+}
+
+// logical spells && or ||, less the redundancy that go vet reports.
+func (f *function) logical(e *schema.Expr, user *schema.Field, n size) string {
+	if v, ok := e.Y.Constant(); ok && (v != 0) == (e.Op == "||") && !f.boundsOf(e.X).fallible {
+		return strconv.FormatBool(v != 0)
+	}
+	x := f.boolean(e.X, user, n)
+	if x == strconv.FormatBool(e.Op == "||") {
+		return x
+	}
+	y := f.boolean(e.Y, user, n)
+	if x == y || x == strconv.FormatBool(e.Op == "&&") {
+		return y
+	}
+	return f.join(e.Op, x, y)
+}
+
+// comparable spells an operand of a test for equality.
+func (f *function) comparable(e *schema.Expr, user *schema.Field, n size) string {
+	text := f.integer(e, user, n)
+	if e.Field != nil && f.compared[e.Field] {
+		return f.spell.again(text, n)
+	}
+	f.compared[e.Field] = true
+	return text
+}
+
+// integer spells e as an integer of size n.
+func (f *function) integer(e *schema.Expr, user *schema.Field, n size) string {
+	if v, ok := e.Constant(); ok {
+		return f.spell.literal(v, n)
+	}
+	switch e.Op {
+	case "field":
+		return f.resized(f.valueOf(e.Field), f.of(e.Field).size, n)
+	case "&^":
+		return f.integer(&schema.Expr{Op: "&", X: e.X, Y: &schema.Expr{Op: "^", X: e.Y}}, user, n)
+	case "!", "&&", "||", "==", "!=", "<", "<=", ">", ">=":
+		return f.sized(n, "truth", f.boolean(e, user, n))
+	}
+	if e.Y == nil {
+		return f.spell.unary(e.Op, n, f.integer(e.X, user, n))
+	}
+	o := operation{op: e.Op, size: n, x: f.integer(e.X, user, n), y: f.integer(e.Y, user, n)}
+	v, constant := e.Y.Constant()
+	if (e.Op == "/" || e.Op == "%") && (!constant || v <= 0) || (e.Op == "<<" || e.Op == ">>") && (!constant || uint64(v) > 63) {
+		o.stream, o.path = f.stream, f.path(user)
+	}
+	return f.spell.binary(o)
+}
+
 // Expressions are on int64. Where numbers are floats, an expression stays in
 // them if its bounds show that it can, and otherwise goes over to big integers.
 
@@ -19,27 +109,17 @@ type bounds struct {
 
 func (b bounds) magnitude() float64 { return max(-b.lo, b.hi) }
 
-func number(v int64) *schema.Expr { return &schema.Expr{Op: "number", Value: v} }
-
-func (g *generator) sizeOfExpr(e *schema.Expr) size { return g.boundsOf(e).size }
-
-func (g *generator) boundsOf(e *schema.Expr) bounds {
-	b, ok := g.bounds[e]
-	if ok {
-		return b
-	}
+func (m *model) boundsOf(e *schema.Expr) (b bounds) {
 	switch v, constant := e.Constant(); {
 	case constant:
 		b = bounds{lo: float64(v), hi: float64(v)}
-	case e.Field != nil && e.Field.Shape == schema.Computed:
-		value := g.boundsOf(e.Field.Value)
-		b = bounds{lo: min(0, value.lo), hi: max(0, value.hi), size: value.size}
 	case e.Field != nil:
-		b = bounds{lo: min(0, e.Field.Min), hi: max(0, e.Field.Max), size: g.sizeOf(e.Field)}
+		f := m.of(e.Field)
+		b = bounds{lo: min(0, f.bounds.lo), hi: max(0, f.bounds.hi), size: f.size}
 	case e.Y == nil:
-		b = combine(e.Op, bounds{}, g.boundsOf(e.X))
+		b = combine(e.Op, bounds{}, m.boundsOf(e.X))
 	default:
-		b = combine(e.Op, g.boundsOf(e.X), g.boundsOf(e.Y))
+		b = combine(e.Op, m.boundsOf(e.X), m.boundsOf(e.Y))
 	}
 	switch {
 	case b.magnitude() >= 1<<63:
@@ -49,7 +129,6 @@ func (g *generator) boundsOf(e *schema.Expr) bounds {
 	case b.magnitude() >= 1<<31:
 		b.size = max(b.size, exact)
 	}
-	g.bounds[e] = b
 	return b
 }
 
@@ -87,118 +166,15 @@ func combine(op string, x, y bounds) bounds {
 	return b
 }
 
-func (g *generator) literal(v int64, n size) string {
-	return g.sized(n, "literal", strconv.FormatInt(v, 10), strconv.FormatUint(uint64(uint32(v)), 10), strconv.FormatUint(uint64(v)>>32, 10))
+// compute works out a computed field, and returns how to spell its value.
+func (f *function) compute(m *member) string {
+	value := f.integer(m.value.Expr, m.Field, m.size)
+	if !f.read[m.Field] {
+		return value
+	}
+	f.do(assign(f.values[m.Field], value))
+	return f.values[m.Field]
 }
 
-func (g *generator) codeLiteral(v uint64, n size) string {
-	return g.sized(n, "codeLiteral", strconv.FormatUint(v, 10), strconv.FormatUint(v&ones(32), 10), strconv.FormatUint(v>>32, 10))
-}
-
-// valueOf reads the variable of an earlier field.
-func (g *generator) valueOf(f *schema.Field) string {
-	if !g.read[f] && f.Shape == schema.Computed {
-		g.integer(f.Value, f, g.sizeOf(f)) // marks what it reads in turn, or a chain would take a pass for each link
-	}
-	g.read[f] = true
-	return g.values[f]
-}
-
-// amount spells a count, a size or a sequence number in the language's ordinary integers.
-func (g *generator) amount(e *schema.Expr, user *schema.Field) string {
-	n := g.sizeOfExpr(e)
-	return g.sized(n, "amount", g.integer(e, user, n))
-}
-
-func (g *generator) condition(e *schema.Expr, user *schema.Field) string {
-	return g.boolean(e, user, g.sizeOfExpr(e))
-}
-
-// boolean spells e as true or false, computed in integers of size n.
-func (g *generator) boolean(e *schema.Expr, user *schema.Field, n size) string {
-	if v, ok := e.Constant(); ok {
-		return strconv.FormatBool(v != 0)
-	}
-	switch e.Op {
-	case "!":
-		if e.X.Field != nil {
-			return g.form("==", g.comparable(e.X, user, n), g.literal(0, n))
-		}
-		return g.form("!", g.boolean(e.X, user, n))
-	case "&&", "||":
-		return g.logical(e, user, n)
-	case "==", "!=":
-		return g.form(e.Op, g.comparable(e.X, user, n), g.comparable(e.Y, user, n))
-	case "<", "<=", ">", ">=":
-		return g.form(e.Op, g.integer(e.X, user, n), g.integer(e.Y, user, n))
-	}
-	return g.form("!=", g.comparable(e, user, n), g.literal(0, n))
-}
-
-// logical spells && or ||, less the redundancy that go vet reports.
-func (g *generator) logical(e *schema.Expr, user *schema.Field, n size) string {
-	if v, ok := e.Y.Constant(); ok && (v != 0) == (e.Op == "||") && !g.boundsOf(e.X).fallible {
-		return strconv.FormatBool(v != 0)
-	}
-	x := g.boolean(e.X, user, n)
-	if x == strconv.FormatBool(e.Op == "||") {
-		return x
-	}
-	y := g.boolean(e.Y, user, n)
-	if x == y || x == strconv.FormatBool(e.Op == "&&") {
-		return y
-	}
-	return g.form(e.Op, x, y)
-}
-
-// comparable spells an operand of a test for equality. TypeScript remembers
-// the outcome of such a test, and refuses a second one that it can foresee.
-func (g *generator) comparable(e *schema.Expr, user *schema.Field, n size) string {
-	text := g.integer(e, user, n)
-	if e.Field != nil && g.compared[e.Field] {
-		return g.sized(n, "again", text)
-	}
-	g.compared[e.Field] = true
-	return text
-}
-
-var operatorNames = map[string]string{
-	"+": "+", "-": "-", "*": "*", "&": "bitAnd", "|": "bitOr", "^": "bitXor",
-	"/": "divide", "%": "remainder", "<<": "shiftLeft", ">>": "shiftRight",
-}
-
-// integer spells e as an integer of size n.
-func (g *generator) integer(e *schema.Expr, user *schema.Field, n size) string {
-	if v, ok := e.Constant(); ok {
-		return g.literal(v, n)
-	}
-	name, arithmetic := operatorNames[e.Op]
-	switch {
-	case e.Field != nil && n == big && g.sizeOf(e.Field) != big:
-		return g.form("widen", g.valueOf(e.Field))
-	case e.Field != nil:
-		return g.valueOf(e.Field)
-	case e.Op == "&^":
-		return g.integer(&schema.Expr{Op: "&", X: e.X, Y: &schema.Expr{Op: "^", X: e.Y}}, user, n)
-	case !arithmetic:
-		return g.sized(n, "truth", g.boolean(e, user, n))
-	case e.Y == nil && e.Op == "-":
-		return g.sized(n, "negate", g.integer(e.X, user, n))
-	case e.Y == nil:
-		return g.sized(n, "complement", g.integer(e.X, user, n))
-	}
-	x, y := g.integer(e.X, user, n), g.integer(e.Y, user, n)
-	v, constant := e.Y.Constant()
-	switch e.Op {
-	case "/", "%":
-		constant = constant && v > 0
-	case "<<", ">>":
-		constant = constant && v >= 0 && v < 64
-	default:
-		return g.sized(n, name, x, y)
-	}
-	if constant && g.spells(name+"ByConstant") {
-		return g.sized(n, name+"ByConstant", x, y)
-	}
-	return g.sized(n, name, g.stream, g.path(user), x, y)
-}
+// toEnd tells a size that is all the bytes left.
+func toEnd(size *schema.Expr) bool { return size.Op == "end" }

@@ -70,7 +70,9 @@ func allLayouts(t *testing.T) []*layout {
 		}
 		for _, name := range assets.Presets() {
 			text, _ := assets.Preset(name)
-			add(name, string(text))
+			if _, err := Generate(parse(t, string(text)), "go", Options{}); err == nil || !strings.Contains(err.Error(), "cannot be exported") {
+				add(name, string(text))
+			}
 		}
 		files, _ := filepath.Glob("testdata/layouts/*.yaml")
 		for i, file := range files {

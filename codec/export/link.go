@@ -2,92 +2,112 @@ package export
 
 import (
 	"embed"
-	"regexp"
-	"slices"
+	"io/fs"
+	"maps"
 	"strings"
+	"text/scanner"
+	"text/template"
 )
 
-// A runtime file is source code with a few directives, each on its own line:
+// A language's runtime is its files here, in order of name. They are a
+// text/template of a file, in which an action may take a line of its own:
 //
-//	@if NAME, @else, @end   keep lines when a blank is set or a name is used
-//	@piece NAME...          keep lines, up to an empty one, when any of these is called
-//
-// and with blanks, written $NAME.
+//	@if .MSB, @else, @end   stand for {{if .MSB}} and so on
+//	@if uses "math."        holds when the code has that name, before that character
+//	@piece NAME...          keeps lines, up to an empty one, when any of these is called
+//	@reserve NAME...        no type or variable may have these names
+//	@inherit NAME...        no member of a record may
 //
 //go:embed runtime
-var runtimes embed.FS
+var runtimeFiles embed.FS
 
-func (g *generator) runtime() string {
-	var text []byte
-	for _, part := range []string{"", "_history", "_numbers"} {
-		more, _ := runtimes.ReadFile("runtime/" + g.lang.name + part + ".txt") // a language may lack a part
-		text = append(text, more...)
-	}
-	return strings.ReplaceAll(string(text), "\r\n", "\n") // as git may check it out on Windows
+type runtime struct {
+	text, comment       string
+	pieces              namespace
+	reserved, inherited string
 }
 
-var (
-	quoted    = regexp.MustCompile(`"(\\.|[^"\\\n])*"`)
-	blank     = regexp.MustCompile(`\$[A-Z]+`)
-	reference = regexp.MustCompile(`(\b[rw][.:])?\w+[(.\[]`)
-	spareLine = regexp.MustCompile(`\n\n+(\n|[ \t]*}\n)`)
-)
-
-// codeOnly drops strings and comments, which is wherever a schema's own text can be.
-func (g *generator) codeOnly(source string) string {
-	var code strings.Builder
-	for line := range strings.Lines(quoted.ReplaceAllString(source, `""`)) {
-		line, _, _ = strings.Cut(line, g.lang.comment)
-		line, _, _ = strings.Cut(line, "/**")
-		code.WriteString(line + "\n")
-	}
-	return code.String()
-}
-
-// link fills in the runtime file, adding pieces until all that is used is there.
-func (g *generator) link() []byte {
-	runtime, used := g.runtime(), map[string]bool{}
-	for name, text := range g.blanks {
-		used[name] = text != ""
-		g.noteUses(text, used)
-	}
-	for {
-		known, text := len(used), keepPieces(runtime, used)
-		if g.noteUses(text, used); len(used) == known {
-			text = blank.ReplaceAllStringFunc(text, func(name string) string { return g.blanks[name[1:]] })
-			text = spareLine.ReplaceAllString(text, "\n$1")
-			return []byte(strings.TrimSpace(text) + "\n")
-		}
-	}
-}
-
-// noteUses marks what source calls, as name( or r.name(, and the packages it names, as name.
-func (g *generator) noteUses(source string, used map[string]bool) {
-	for _, use := range reference.FindAllString(g.codeOnly(source), -1) {
-		used[use] = true
-	}
-}
-
-func keepPieces(runtime string, used map[string]bool) string {
+func readRuntime(l language) *runtime {
+	r := &runtime{comment: l.comment, pieces: namespace{}}
 	var text strings.Builder
-	keep, piece := []bool{true}, true
-	for line := range strings.Lines(runtime) {
-		directive, name, _ := strings.Cut(strings.TrimSpace(line), " ")
-		switch last := len(keep) - 1; directive {
-		case "@if":
-			keep = append(keep, keep[last] && used[name])
-		case "@else":
-			keep[last] = keep[last-1] && !keep[last]
-		case "@end":
-			keep = keep[:last]
-		case "@piece":
-			piece = slices.ContainsFunc(strings.Fields(name), func(name string) bool { return used[name+"("] })
-		default:
-			if keep[last] && piece {
-				text.WriteString(line)
+	names, _ := fs.Glob(runtimeFiles, "runtime/"+l.name+"[._]*") // the pattern is sound
+	for _, name := range names {
+		content, _ := runtimeFiles.ReadFile(name)
+		closing := ""
+		for line := range strings.Lines(strings.ReplaceAll(string(content), "\r", "")) { // as git may check it out on Windows
+			switch directive, rest, _ := strings.Cut(line, " "); {
+			case directive == "@reserve":
+				r.reserved, line = r.reserved+rest, ""
+			case directive == "@inherit":
+				r.inherited, line = r.inherited+rest, ""
+			case directive == "@piece":
+				maps.Copy(r.pieces, newNamespace(rest))
+				line, closing = `{{if uses "`+strings.Join(strings.Fields(rest), `(" "`)+`("}}`, "{{end}}"
+			case line[0] == '@':
+				line = "{{" + strings.TrimSpace(line[1:]) + "}}"
+			case line == "\n":
+				line, closing = line+closing, ""
 			}
-			piece = piece || directive == ""
+			text.WriteString(line)
 		}
 	}
-	return text.String()
+	r.text = text.String()
+	return r
+}
+
+// link fills in the runtime, adding pieces until all that is used is there.
+func (r *runtime) link(f *file) ([]byte, error) {
+	used := namespace{}
+	t := template.Must(template.New("runtime").Funcs(template.FuncMap{"uses": used.hasAny}).Parse(r.text))
+	for {
+		var text strings.Builder
+		if err := t.Execute(&text, f); err != nil {
+			return nil, err
+		}
+		known := len(used)
+		if maps.Copy(used, r.uses(text.String())); len(used) == known {
+			return tidy(text.String()), nil
+		}
+	}
+}
+
+// uses returns the names in source, alone and with the character after each.
+// The methods of the streams r and w keep those before them.
+func (r *runtime) uses(source string) namespace {
+	used, all := namespace{}, tokens(strings.ReplaceAll(source, r.comment, "//"))
+	for i := 2; i+1 < len(all); i++ {
+		name := all[i]
+		if (all[i-2] == "r" || all[i-2] == "w") && (all[i-1] == "." || all[i-1] == ":") {
+			name = all[i-2] + all[i-1] + name
+		}
+		used[name], used[name+all[i+1][:1]] = true, true
+	}
+	return used
+}
+
+// tokens splits code into names, strings and single characters, and drops its comments.
+func tokens(code string) (all []string) {
+	var s scanner.Scanner
+	s.Init(strings.NewReader(code))
+	s.Mode = scanner.ScanIdents | scanner.ScanStrings | scanner.ScanComments | scanner.SkipComments
+	s.Error = func(*scanner.Scanner, string) {} // other languages have other escapes
+	for s.Scan() != scanner.EOF {
+		all = append(all, s.TokenText())
+	}
+	return all
+}
+
+// tidy drops the empty lines that follow another, or that end a block.
+func tidy(text string) (tidied []byte) {
+	gap := false
+	for line := range strings.Lines(strings.TrimSpace(text) + "\n") {
+		if line != "\n" {
+			if gap && strings.Trim(line, " \t;\n") != "}" {
+				tidied = append(tidied, '\n')
+			}
+			tidied = append(tidied, line...)
+		}
+		gap = line == "\n"
+	}
+	return tidied
 }

@@ -3,7 +3,6 @@ package export
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"bitlens/codec/schema"
@@ -12,106 +11,136 @@ import (
 // A dissector has no records: a member is the key of a Wireshark field, and to
 // store a value is to show it. Variables live in a table, since a Lua function
 // has room for only 200. Big integers are Wireshark's Int64 and UInt64.
-var lua = language{
-	name: "lua", comment: "--", indent: "  ", depth: 1, doubles: true, dissects: true,
-	keywords: "and break do else elseif end false for function goto if in local nil not or repeat return then true until while",
-	member:   snake, quote: quoteLua, declare: declareLua,
-	callee: func(name string) string { return strings.Replace(name, ".", ":", 1) },
-	forms: cForms(integerTypes("", ""), map[string]string{
-		"boolType": "", "realType": "", "stringType": "", "bytesType": "", "rotationType": "", "listType": "",
-		"uint64Type": "UInt64.new", "int64Type": "Int64.new",
+type lua struct{ cLike }
 
-		"if": "if #1 then", "else": "else", "end": "end", "switch": "", "firstCase": "if $1 then", "case": "elseif $1 then",
-		"label": "$2 == $1", "betweenLabels": " or ", "default": "else", "endCase": "",
-		"times":    "for $1 = 0, $2 - 1 do",
-		"untilEnd": "for $1 = 0, math.huge do\n  if r:left() < $2 then break end",
-		"local":    "v.$1", "let": "$1 = #2", "integer": "$1 = #2", "alias": "", "fail": "r:fail($2, $3)",
-
-		"cast": "$1(#2)", "fromCode": "$1", "computed": "Int64.new(#1)", "truth": "($1 and 1 or 0)",
-		"!=": "($1 ~= $2)", "&&": "($1 and $2)", "||": "($1 or $2)", "!": "(not $1)", "complement": "(-$1 - 1)",
-
-		"literalBig": "Int64.new($2, $3)", "codeLiteralBig": "UInt64.new($2, $3)", "widen": "Int64.new(#1)",
-		"amountBig": "(#1):tonumber()", "fromCodeBig": "Int64.new(#1)", "truthBig": "Int64.new($1 and 1 or 0)",
-		"bitAndBig": "(#1):band(#2)", "bitOrBig": "(#1):bor(#2)", "bitXorBig": "(#1):bxor(#2)",
-		"complementBig": "(#1):bnot()", "computedBig": "$1",
-
-		"member": "$2", "unwrap": "$1", "unwrapScalar": "$1", "reset": "", "refill": "r:bytes($1, #2)",
-		"store": "r:show($1, #2)", "storeNullable": "r:show($1, #2)", "append": "r:show($1, #2)",
-		"startList": "", "startNullableList": "", "startGroup": "r:open($1)", "startNullableGroup": "r:open($1)",
-		"appendGroup": "r:open($1, $4)", "endGroup": "r:close()",
-	}),
+func (lua) language() language {
+	return language{name: "lua", comment: "--", indent: "  ", body: 1, doubles: true, dissects: true}
 }
 
-func quoteLua(text string) string {
-	var literal strings.Builder
-	for _, b := range []byte(text) {
-		if b < ' ' || b > '~' || b == '"' || b == '\\' {
-			fmt.Fprintf(&literal, `\%03d`, b)
-		} else {
-			literal.WriteByte(b)
-		}
+func (lua) fileName(title string) string             { return snake(title) + ".lua" }
+func (lua) memberName(name string) string            { return snake(name) }
+func (lua) callee(name string) string                { return strings.Replace(name, ".", ":", 1) }
+func (lua) ifThen(condition string) string           { return "if " + bare(condition) + " then" }
+func (lua) orElse() string                           { return "else" }
+func (lua) end() string                              { return "end" }
+func (lua) local(name string) string                 { return "v." + name }
+func (lua) let(name, value string, _ bool) string    { return assign(name, value) }
+func (lua) alias(_, _ string) string                 { return "" }
+func (lua) cast(_ valueType, value string) string    { return value }
+func (lua) widen(value string) string                { return apply("Int64.new", value) }
+func (lua) narrow(value string) string               { return apply("", value) + ":tonumber()" }
+func (b lua) member(_ string, m *member) string      { return b.quote(b.key(m)) }
+func (lua) unwrap(s slot) string                     { return s.text }
+func (lua) start(s slot, _ bool) string              { return only(s.list == nil, apply("r:open", s.text)) }
+func (lua) addRecord(s slot, _, index string) string { return apply("r:open", s.text, index) }
+func (lua) endGroup() string                         { return "r:close()" }
+
+// These are for records, which a dissector neither declares nor reads.
+func (lua) declaration(*member) string { return "" }
+func (lua) doc(string) string          { return "" }
+func (lua) forEach(_, _ string) string { return "" }
+func (lua) has(slot, bool) string      { return "" }
+func (lua) orZero(slot, string) string { return "" }
+func (lua) push(_, _ string) string    { return "" }
+func (lua) length(string, bool) string { return "" }
+
+func (lua) quote(text string) string { return quoteUnits([]byte(text), `\%03d`) }
+
+func (b lua) key(m *member) string {
+	if m.parent.parent == nil {
+		return m.name
 	}
-	return `"` + literal.String() + `"`
+	return b.key(m.parent) + "." + m.name
 }
 
-func declareLua(g *generator) error {
+func (lua) countWhile(index, condition string) string {
+	return "for " + index + " = 0, math.huge do\n  if not (" + condition + ") then break end"
+}
+
+func (lua) literal(v int64, n size) string {
+	return choose(n == big, fmt.Sprintf("Int64.new(%d, %d)", uint32(v), uint64(v)>>32), fmt.Sprint(v))
+}
+
+func (b lua) codeLiteral(v uint64, n size) string {
+	return only(n == big, "U") + b.literal(int64(v), n)
+}
+
+func (lua) unary(op string, n size, x string) string {
+	switch {
+	case op == "!":
+		return "(not " + x + ")"
+	case op == "^" && n == big:
+		return apply("", x) + ":bnot()"
+	}
+	return "(-" + x + only(op == "^", " - 1") + ")"
+}
+
+func (lua) binary(o operation) string {
+	switch o.op {
+	case "/", "%", "<<", ">>":
+		return apply(o.name()+only(o.size == big, "Big"), "r", cmp.Or(o.path, "nil"), o.x, o.y)
+	case "&", "|", "^":
+		if o.size == big {
+			return apply("", o.x) + apply(":b"+strings.ToLower(o.name()[len("bit"):]), o.y)
+		}
+		return apply(o.name(), o.x, o.y)
+	}
+	return o.infix(strings.NewReplacer("!=", "~=", "&&", "and", "||", "or").Replace(o.op))
+}
+
+func (lua) typeName(t valueType) string {
+	return t.pick(strings.ToUpper(t.integerName()), "BOOLEAN", "DOUBLE", "NONE", "STRING", "BYTES")
+}
+
+// fieldType is a member's type in Wireshark, where a big integer always has 64 bits.
+func (b lua) fieldType(m *member) string {
+	t := m.valueType()
+	if n, _ := m.Coding.(schema.Integer); t.size == big {
+		t.bits, t.signed = 64, n.Signed || n.Offset != 0
+	}
+	return cmp.Or(b.typeName(t), "NONE")
+}
+
+func (lua) store(s slot, value string) string {
+	if t := s.valueType(); t.bits == 64 && t.size != big {
+		value = apply(only(!t.signed, "U")+"Int64.new", value)
+	}
+	return apply("r:show", s.text, value)
+}
+
+func (b lua) declare(g *generator) error {
 	// The prefix keeps a schema named rtp from clashing with Wireshark's own dissector.
-	g.blanks["PROTOCOL"] = "bitlens_" + snake(title(g.s))
-	g.blanks["TITLE"] = quoteLua(title(g.s) + " (bitlens)")
-	if g.options.Port != 0 {
-		g.blanks["PORT"] = strconv.Itoa(g.options.Port)
-	}
-	declareLuaFields(g, g.s.Root, "")
-	return nil
-}
-
-func declareLuaFields(g *generator, group *schema.Field, prefix string) {
-	for _, f := range members(group) {
-		key := prefix + g.names[f]
-		g.names[f] = quoteLua(key)
+	g.file.Package, g.file.Title = "bitlens_"+snake(title(g.s)), b.quote(title(g.s)+" (bitlens)")
+	for _, m := range g.all {
 		declare := func(suffix, label, kind, labels, description string) {
-			g.line(fmt.Sprintf("field(%s, %s, ftypes.%s, %s, %s)", quoteLua(key+suffix), quoteLua(f.Name+label), kind, labels, quoteLua(description)))
+			g.line(apply("field", b.quote(b.key(m)+suffix), b.quote(m.Name+label), "ftypes."+kind, labels, b.quote(description)))
 		}
-		declare("", "", wiresharkType(g, f), valueStrings(f), describe(f))
-		if f.Relative != nil {
+		if m.name != "" {
+			declare("", "", b.fieldType(m), b.valueStrings(m), describe(m))
+		}
+		if m.relative() {
 			declare(".difference", " difference", "INT64", "nil", "In codes, from the same entity in the baseline packet.")
 			declare(".baseline", " baseline", "UINT64", "nil", "The sequence number of the baseline packet.")
-			g.blanks["SEQBITS"] = strconv.Itoa(g.s.Seq.Bits)
 		}
-		if f.Shape == schema.Rotation {
+		if m.Holds == schema.Rotations {
 			for _, axis := range []string{".x", ".y", ".z", ".w"} {
 				declare(axis, axis, "DOUBLE", "nil", "One component.")
 			}
 		}
-		declareLuaFields(g, f, key+".")
 	}
+	return nil
 }
 
-func wiresharkType(g *generator, f *schema.Field) string {
-	n, integer := f.Coding.(schema.Integer)
-	switch kind := kindOf(f); {
-	case !integer || kind == "bool":
-		return map[string]string{
-			"group": "NONE", "rotation": "NONE", "bool": "BOOLEAN", "real": "DOUBLE", "string": "STRING", "bytes": "BYTES",
-		}[kind]
-	case g.sizeOf(f) != big:
-		return strings.ToUpper(kind)
-	case n.Signed || n.Offset != 0:
-		return "INT64"
-	}
-	return "UINT64"
-}
-
-func valueStrings(f *schema.Field) string {
-	if f.Enum == nil {
+func (b lua) valueStrings(m *member) string {
+	if m.Enum == nil {
 		return "nil"
 	}
-	if f.Type == "bool" {
-		return fmt.Sprintf("{%s, %s}", quoteLua(cmp.Or(f.Label(1), "True")), quoteLua(cmp.Or(f.Label(0), "False")))
+	if m.Holds == schema.Booleans {
+		return fmt.Sprintf("{%s, %s}", b.quote(cmp.Or(m.Label(1), "True")), b.quote(cmp.Or(m.Label(0), "False")))
 	}
 	var labels []string
-	for _, label := range f.Enum {
-		labels = append(labels, fmt.Sprintf("[%d] = %s", label.Value, quoteLua(label.Name)))
+	for _, label := range m.Enum {
+		labels = append(labels, fmt.Sprintf("[%d] = %s", label.Value, b.quote(label.Name)))
 	}
 	return "{" + strings.Join(labels, ", ") + "}"
 }

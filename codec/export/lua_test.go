@@ -56,7 +56,7 @@ func shown(g *generator, data []byte) (items []item) {
 	for i := range p.Entries {
 		e := &p.Entries[i]
 		add := func(suffix string, value any) {
-			items = append(items, item{Name: strings.Trim(g.names[e.Field], `"`) + suffix, Show: fmt.Sprint(value)})
+			items = append(items, item{Name: lua{}.key(g.of(e.Field)) + suffix, Show: fmt.Sprint(value)})
 		}
 		switch delta, _ := p.Delta(i); {
 		case e.Kind == schema.Record:
@@ -72,7 +72,7 @@ func shown(g *generator, data []byte) (items []item) {
 			}
 		case e.Field.Shape == schema.Data:
 			add("", fmt.Sprintf("x%x", p.Bytes(e)))
-		case kindOf(e.Field) == "real":
+		case e.Field.Holds == schema.Reals:
 			add("", e.Number)
 		default:
 			add("", string(p.AppendValue(nil, e)))
@@ -109,13 +109,13 @@ func TestTheDissectorShowsWhatTheSchemaReads(t *testing.T) {
 	var file capture
 	var protocols []string
 	for i, l := range allLayouts(t) {
-		g := newGenerator(l.schema, &lua, Options{Port: firstPort + i})
-		source, err := g.file()
+		g := generatorOf(t, l.schema, lua{}, Options{Port: firstPort + i})
+		source, err := g.generate()
 		if err != nil {
 			t.Fatal(err)
 		}
 		w.write(l.name+".lua", source)
-		args, protocols = append(args, "-X", "lua_script:"+l.name+".lua"), append(protocols, g.blanks["PROTOCOL"])
+		args, protocols = append(args, "-X", "lua_script:"+l.name+".lua"), append(protocols, g.file.Package)
 		for _, data := range l.withCuts() {
 			if len(data) > 0 { // Wireshark gives an empty datagram to no dissector
 				file.add(firstPort+i, data)
@@ -147,10 +147,10 @@ func legalInXML(c rune) rune {
 }
 
 func misreading(g *generator, packet item, data []byte) string {
-	prefix := g.blanks["PROTOCOL"] + "."
+	prefix := g.file.Package + "."
 	integers := map[string]bool{}
-	for f, name := range g.names {
-		_, integers[strings.Trim(name, `"`)] = f.Coding.(schema.Integer)
+	for _, m := range g.all {
+		_, integers[lua{}.key(m)] = m.Coding.(schema.Integer)
 	}
 	got, want := packet.under(prefix), shown(g, data)
 	for i := range min(len(got), len(want)) {
@@ -177,5 +177,28 @@ func TestTheDissectorFiltersOnValuesUnderDecodeAs(t *testing.T) {
 		"-Y", "bitlens_snapshot.entities.x > 123.5", "-T", "fields", "-e", "bitlens_snapshot.entities.id")
 	if strings.TrimSpace(got) != "2" {
 		t.Errorf("the filter found %q", got)
+	}
+}
+
+// wiresharkStub is as much of Wireshark as a dissector of small integers needs.
+const wiresharkStub = `
+local any = setmetatable({}, {__index = function(t) return t end, __call = function(t) return t end})
+local protocol = {}
+function Proto() return protocol end
+ProtoExpert, ProtoField, DissectorTable, expert, ftypes = any, any, any, any, any
+dofile("game.lua")
+local tree = {add = function(t) return t end, add_proto_expert_info = function(_, _, text) print(text) end}
+for _, raw in ipairs({"\170\0", "\7\170", "\7"}) do
+  local buffer = setmetatable({len = function() return #raw end, raw = function() return raw end}, {__call = function() end})
+  protocol.dissector(buffer, {cols = {}}, tree)
+end`
+
+func TestTheDissectorPrintsWholeNumbersUnderLua54(t *testing.T) {
+	t.Parallel()
+	w := newWorkshop(t)
+	w.export("game.lua", parse(t, "fields: [{name: magic, type: uint, bits: 8, const: 7}, {name: n, type: uint, min: 0, max: 150}]"), "lua", Options{})
+	const want = "magic at bit 8: code 170 is not the constant, 7\nn at bit 16: code 170 is above the highest, 150\nn at bit 8: needs 8 bits, 0 left\n"
+	if got := w.run(wiresharkStub, "lua5.4", "-"); got != want {
+		t.Errorf("got:\n%s", got)
 	}
 }

@@ -2,8 +2,7 @@ package export
 
 import (
 	"fmt"
-	"maps"
-	"regexp"
+	"go/token"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,71 +35,57 @@ func (n namespace) claim(name string) string {
 	return free
 }
 
-// declaration matches the functions and types that a runtime declares at the top of the file.
-var declaration = regexp.MustCompile(`(?m)^(?:export |local )?(?:func|function|type|class|const) (\w+)`)
-
-// reserve returns the names that no type or variable may hide.
-func (g *generator) reserve() namespace {
-	n := newNamespace(g.lang.keywords + " Packet History r w p history")
-	for _, match := range declaration.FindAllStringSubmatch(g.runtime(), -1) {
-		n[match[1]] = true
-	}
-	return n
+func (n namespace) hasAny(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return n[name] })
 }
 
-// nameFields names each group's type and each member.
-func (g *generator) nameFields() {
-	g.reserved = g.reserve()
-	g.types, g.names = maps.Clone(g.reserved), map[*schema.Field]string{}
-	g.typeNames = map[*schema.Field]string{g.s.Root: "Packet"}
+// reserved returns the names that no type or variable may take.
+func (g *generator) reserved() namespace {
+	return newNamespace(g.runtime.reserved + " Packet History r w p history")
+}
+
+// nameMembers names each group's type and each member.
+func (g *generator) nameMembers() {
+	g.types, g.root.typeName = g.reserved(), "Packet"
 	for _, group := range g.groups() {
-		if group != g.s.Root {
-			g.typeNames[group] = g.types.claim(g.typeName(group))
+		if group != g.root {
+			name := pascal(group.itemName())
+			clashes := g.types[name] || slices.ContainsFunc(group.members, func(m *member) bool { return pascal(m.Name) == name })
+			group.typeName = g.types.claim(name + only(clashes, "Record"))
 		}
-		taken := newNamespace(g.lang.inherited)
-		taken[g.typeNames[group]] = true // C# refuses a member with the name of its class
-		for _, f := range members(group) {
-			g.names[f] = taken.claim(g.lang.member(distinctName(f)))
+		taken := newNamespace(g.runtime.inherited + " " + group.typeName) // C# refuses a member with the name of its class
+		for _, m := range group.members {
+			m.name = taken.claim(g.spell.memberName(m.distinctName()))
 		}
 	}
-}
-
-func (g *generator) typeName(group *schema.Field) string {
-	name := pascal(itemName(group))
-	if g.types[name] || slices.ContainsFunc(members(group), func(f *schema.Field) bool { return pascal(f.Name) == name }) {
-		name += "Record"
-	}
-	return name
 }
 
 // distinctName puts the case before a name that two cases share.
-func distinctName(f *schema.Field) string {
-	if !slices.ContainsFunc(f.Parent.Fields, func(other *schema.Field) bool { return other != f && other.Name == f.Name }) {
-		return f.Name
+func (m *member) distinctName() string {
+	if !slices.ContainsFunc(m.Parent.Fields, func(other *schema.Field) bool { return other != m.Field && other.Name == m.Name }) {
+		return m.Name
 	}
-	if len(f.Case.Values) == 0 {
-		return "default " + f.Name
+	if len(m.Case.Values) == 0 {
+		return "default " + m.Name
 	}
-	return caseLabel(f.Parent, f.Case.Values[0], "case ") + " " + f.Name
+	return caseLabel(m.parent, m.Case.Values[0], "case ") + " " + m.Name
 }
 
 // caseLabel returns the enum's name for a value of a switch, or else the number after a prefix.
-func caseLabel(group *schema.Field, v int64, prefix string) string {
-	if subject := group.Switch.Field; subject != nil {
-		for _, label := range subject.Enum {
-			if label.Value == v {
-				return label.Name
-			}
+func caseLabel(group *member, v int64, prefix string) string {
+	if subject := group.value.Expr.Field; subject != nil {
+		if i := slices.IndexFunc(subject.Enum, func(l schema.Label) bool { return l.Value == v }); i >= 0 {
+			return subject.Enum[i].Name
 		}
 	}
 	return prefix + strconv.FormatInt(v, 10)
 }
 
 // itemName is what to call one of a field's values: entity, for entities.
-func itemName(f *schema.Field) string {
-	name := distinctName(f)
+func (m *member) itemName() string {
+	name := m.distinctName()
 	switch {
-	case f.Repeat == nil:
+	case m.list == nil:
 	case len(name) > 4 && strings.HasSuffix(name, "ies"):
 		return strings.TrimSuffix(name, "ies") + "y"
 	case len(name) > 3 && strings.HasSuffix(name, "s") && !strings.ContainsAny(name[len(name)-2:len(name)-1], "siu"):
@@ -151,11 +136,13 @@ func pascal(name string) string { return capitalize(camel(name)) }
 func snake(name string) string { return strings.Join(words(name), "_") }
 
 // quoteUTF16 writes a string of TypeScript or C#, in ASCII.
-func quoteUTF16(text string) string {
+func quoteUTF16(text string) string { return quoteUnits(utf16.Encode([]rune(text)), `\u%04x`) }
+
+func quoteUnits[T byte | uint16](units []T, escape string) string {
 	var literal strings.Builder
-	for _, unit := range utf16.Encode([]rune(text)) {
+	for _, unit := range units {
 		if unit < ' ' || unit > '~' || unit == '"' || unit == '\\' {
-			fmt.Fprintf(&literal, `\u%04x`, unit)
+			fmt.Fprintf(&literal, escape, unit)
 		} else {
 			literal.WriteByte(byte(unit))
 		}
@@ -163,13 +150,12 @@ func quoteUTF16(text string) string {
 	return `"` + literal.String() + `"`
 }
 
-var identifier = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]*$`)
-
 // checkPackage refuses a package or a namespace with a part that is not a plain identifier.
 func (g *generator) checkPackage(parts ...string) error {
 	for _, part := range parts {
-		if !identifier.MatchString(part) || slices.Contains(strings.Fields(g.lang.keywords), part) {
-			return fmt.Errorf("%q cannot name a package; use ASCII letters, digits and _, and no keyword", g.options.Package)
+		if !token.IsIdentifier("_"+part) || part == "" || !unicode.IsLetter(rune(part[0])) ||
+			strings.ContainsFunc(part, func(c rune) bool { return c > unicode.MaxASCII }) || newNamespace(g.runtime.reserved)[part] {
+			return fmt.Errorf("%q cannot name a package; use ASCII letters, digits and _, and no keyword", g.file.Package)
 		}
 	}
 	return nil

@@ -80,10 +80,10 @@ func (w workshop) tsc(args ...string) {
 }
 
 // compare puts every request to a driver, and reports the first wrong answer for each layout.
-func (w workshop) compare(lang *language, program string, args ...string) {
+func (w workshop) compare(lang backend, program string, args ...string) {
 	var exchanges []exchange
 	for _, l := range allLayouts(w.t) {
-		g := newGenerator(l.schema, lang, Options{})
+		g := generatorOf(w.t, l.schema, lang, Options{})
 		decodes, encodes := l.decodes(g), l.encodes(g)
 		good := func(e exchange) bool { return e.answer != "error" }
 		if !slices.ContainsFunc(encodes, good) && !strings.HasPrefix(l.name, "tangle") { // some of those contradict themselves
@@ -110,6 +110,15 @@ func (w workshop) compare(lang *language, program string, args ...string) {
 		}
 	}
 	w.t.Logf("%d requests on %d layouts, %d of them to be refused", len(exchanges), len(allLayouts(w.t)), refused)
+}
+
+func generatorOf(t *testing.T, s *schema.Schema, b backend, o Options) *generator {
+	t.Helper()
+	g, err := newGenerator(s, b, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return g
 }
 
 // near returns the part of text around its first difference from other.
@@ -143,7 +152,7 @@ func TestGoMatchesTheSchema(t *testing.T) {
 	w.copyDriver("main.go")
 	// With the folder's name trimmed, Go's cache serves what has not changed since the last run.
 	w.run("", "go", "vet", "-trimpath", "./...")
-	w.compare(&golang, "go", "run", "-trimpath", ".")
+	w.compare(golang{}, "go", "run", "-trimpath", ".")
 }
 
 // tscFlags leave out the libraries of browsers and of Node, so the code can use neither.
@@ -158,7 +167,7 @@ func TestTypeScriptMatchesTheSchema(t *testing.T) {
 	}
 	w.copyDriver("main.js")
 	w.tsc(append(files, tscFlags...)...)
-	w.compare(&typescript, "node", "main.js")
+	w.compare(typescript{}, "node", "main.js")
 }
 
 func TestCSharpMatchesTheSchema(t *testing.T) {
@@ -170,5 +179,5 @@ func TestCSharpMatchesTheSchema(t *testing.T) {
 	}
 	w.copyDriver("Main.cs")
 	w.run("", "mcs", args...)
-	w.compare(&csharp, "mono", "main.exe")
+	w.compare(csharp{}, "mono", "main.exe")
 }

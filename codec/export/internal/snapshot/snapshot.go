@@ -62,26 +62,26 @@ func (p *Packet) Decode(data []byte) error {
 	copy(r.tail[max(0, 8-len(data)):], data[max(0, len(data)-8):])
 	p.reset()
 	resize(&p.Entities, r.records("entities", r.untilPadding(8, 52), 52))
-	for i := range p.Entities {
+	for i := 0; i < len(p.Entities); i++ {
 		entity := &p.Entities[i]
 		word := r.take(52)
 		entity.ID = uint8(word & 0xff)
-		entity.X = dequantize(word>>8&0xfff, -1000, 1000, 4095)
-		entity.Y = dequantize(word>>20&0xfff, -1000, 1000, 4095)
-		entity.Vx = dequantize(word>>32&0x3ff, -20, 20, 1023)
-		entity.Vy = dequantize(word>>42&0x3ff, -20, 20, 1023)
+		entity.X = dequantize((word>>8)&0xfff, -1000, 1000, 4095)
+		entity.Y = dequantize((word>>20)&0xfff, -1000, 1000, 4095)
+		entity.Vx = dequantize((word>>32)&0x3ff, -20, 20, 1023)
+		entity.Vy = dequantize((word>>42)&0x3ff, -20, 20, 1023)
 	}
 	return r.err
 }
 
 func (p *Packet) write(w *writer) {
-	for i := range p.Entities {
+	for i := 0; i < len(p.Entities); i++ {
 		entity := &p.Entities[i]
 		word := uint64(entity.ID) |
-			w.quantized("entities.x", entity.X, -1000, 1000, 4095)<<8 |
-			w.quantized("entities.y", entity.Y, -1000, 1000, 4095)<<20 |
-			w.quantized("entities.vx", entity.Vx, -20, 20, 1023)<<32 |
-			w.quantized("entities.vy", entity.Vy, -20, 20, 1023)<<42
+			(w.quantize("entities.x", entity.X, -1000, 1000, 4095) << 8) |
+			(w.quantize("entities.y", entity.Y, -1000, 1000, 4095) << 20) |
+			(w.quantize("entities.vx", entity.Vx, -20, 20, 1023) << 32) |
+			(w.quantize("entities.vy", entity.Vy, -20, 20, 1023) << 42)
 		w.write(word, 52)
 	}
 }
@@ -186,9 +186,9 @@ func (w *writer) finite(field string, v float64) float64 {
 	return v
 }
 
-// quantized returns the nearest code. The order of operations is part of the format, and
+// quantize returns the nearest code. The order of operations is part of the format, and
 // float64(...) around a product stops it from being fused with the sum, which rounds differently.
-func (w *writer) quantized(field string, v, lo, hi, steps float64) uint64 {
+func (w *writer) quantize(field string, v, lo, hi, steps float64) uint64 {
 	if v >= lo && v <= hi {
 		return uint64(int64(float64((v-lo)/(hi-lo)*steps) + 0.5))
 	}
@@ -196,6 +196,18 @@ func (w *writer) quantized(field string, v, lo, hi, steps float64) uint64 {
 		return 0
 	}
 	return uint64(steps)
+}
+
+// quantize returns the nearest code. The order of operations is part of the format, and
+// float64(...) around a product stops it from being fused with the sum, which rounds differently.
+func quantize(v, lo, hi, steps float64) uint64 {
+	if v < lo {
+		return 0
+	}
+	if v > hi {
+		return uint64(steps)
+	}
+	return uint64(int64(float64((v-lo)/(hi-lo)*steps) + 0.5))
 }
 
 func dequantize(code uint64, lo, hi, steps float64) float64 {
