@@ -8,7 +8,7 @@ import (
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/report"
-	"bitlens/inspector/internal/workspace"
+	"bitlens/inspector/internal/simulate"
 	"bitlens/scenes"
 	"bitlens/scenes/replication"
 )
@@ -24,12 +24,12 @@ bitlens measure match.csv --schema game.yaml --max-error 0.05 --max-kbps 64 --js
 }
 
 type measureFlags struct {
-	Source   string             `arg:"" optional:"" help:"A trace, - for standard input, or a scene: ${scenes}."`
-	Layout   schemaFlags        `embed:""`
-	JSON     bool               `name:"json" help:"Print the result as JSON."`
-	Record   string             `placeholder:"FILE" help:"Write what the receiver got as a pcap or pcapng file."`
-	Budget   budgetFlags        `embed:""`
-	Settings workspace.Settings `embed:""`
+	Source   string            `arg:"" optional:"" help:"A trace, - for standard input, or a scene: ${scenes}."`
+	Layout   schemaFlags       `embed:""`
+	JSON     bool              `name:"json" help:"Print the result as JSON."`
+	Record   string            `placeholder:"FILE" help:"Write what the receiver got as a pcap or pcapng file."`
+	Budget   budgetFlags       `embed:""`
+	Settings simulate.Settings `embed:""`
 }
 
 // A trial is motion, with the layout and the settings that it is sent under.
@@ -80,7 +80,7 @@ func (f *measureFlags) prepare(c *console) (trial, budget, error) {
 
 var errRecordNeedsFile = errors.New("--record needs a file; standard output is for the results")
 
-func newTrial(c *console, in *input.Input, layout schemaFlags, settings workspace.Settings) (t trial, err error) {
+func newTrial(c *console, in *input.Input, layout schemaFlags, settings simulate.Settings) (t trial, err error) {
 	if t.schema, err = layout.load(); err != nil {
 		return t, err
 	}

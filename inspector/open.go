@@ -5,8 +5,10 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"bitlens/inspector/internal/browse"
 	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/report"
+	"bitlens/inspector/internal/simulate"
 	"bitlens/inspector/internal/terminal"
 	"bitlens/inspector/internal/workspace"
 	"bitlens/scenes/replication"
@@ -23,12 +25,12 @@ bitlens measure swarm --loss 5 --json      error and bandwidth, for a script`,
 }
 
 type openFlags struct {
-	Source   string             `arg:"" optional:"" help:"A trace, a capture, - for standard input, or a scene: ${scenes}."`
-	Version  kong.VersionFlag   `help:"Print the version."`
-	Layout   schemaFlags        `embed:""`
-	Settings workspace.Settings `embed:""`
-	Capture  captureFlags       `embed:""`
-	Packets  packetFlags        `embed:""`
+	Source   string            `arg:"" optional:"" help:"A trace, a capture, - for standard input, or a scene: ${scenes}."`
+	Version  kong.VersionFlag  `help:"Print the version."`
+	Layout   schemaFlags       `embed:""`
+	Settings simulate.Settings `embed:""`
+	Capture  captureFlags      `embed:""`
+	Packets  packetFlags       `embed:""`
 }
 
 func (f *openFlags) run(c *console) error {
@@ -43,7 +45,7 @@ func (f *openFlags) run(c *console) error {
 	defer in.Close()
 	err = openWindow(workspace.Start{
 		Input: in, Schema: f.Layout.Schema, Sets: f.Layout.Set, Settings: f.Settings,
-		Capture: options, Skip: f.Packets.Skip, Filter: f.Packets.Filter,
+		Options: browse.Options{Format: options.Format, Prefix: options.Prefix, Port: options.Port, Skip: f.Packets.Skip, Filter: f.Packets.Filter},
 	})
 	if !errors.Is(err, errNoDisplay) {
 		return err

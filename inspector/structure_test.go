@@ -48,6 +48,8 @@ var importOrder = strings.Fields(`
 	inspector/internal/samples
 	inspector/internal/lessons
 	inspector/internal/valuefile
+	inspector/internal/job
+	inspector/internal/view
 	inspector/internal/document
 	inspector/internal/browse
 	inspector/internal/simulate
@@ -74,8 +76,6 @@ const maxMethods = 40
 
 // knownOffences are still to be put right. Add none.
 var knownOffences = []string{
-	"inspector/internal/window.game has too many methods",
-	"inspector/internal/workspace.Workspace has too many methods",
 	"inspector/internal/flow imports bitlens/inspector/internal/describe",
 }
 

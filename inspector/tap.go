@@ -7,6 +7,7 @@ import (
 	"os"
 	"sync"
 
+	"bitlens/inspector/internal/browse"
 	"bitlens/inspector/internal/capture"
 	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/listing"
@@ -70,7 +71,7 @@ func (f *tapFlags) run(c *console) error {
 func (f *tapFlags) start(relay *tap.Tap) workspace.Start {
 	return workspace.Start{
 		Tap: relay, Schema: f.Layout.Schema, Sets: f.Layout.Set,
-		Skip: f.Output.Packets.Skip, Filter: f.Output.Packets.Filter,
+		Options: browse.Options{Skip: f.Output.Packets.Skip, Filter: f.Output.Packets.Filter},
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"bitlens/inspector/internal/report"
-	"bitlens/inspector/internal/workspace"
+	"bitlens/inspector/internal/simulate"
 	"bitlens/scenes/replication"
 	"bitlens/scenes/tune"
 )
@@ -22,10 +22,10 @@ bitlens tune swarm --max-kbps 40`,
 }
 
 type tuneFlags struct {
-	Measure  measureFlags      `embed:""`
-	Output   string            `short:"o" placeholder:"FILE" help:"Save the tuned schema, if it is within the budget; - for standard output."`
-	Headroom workspace.Percent `group:"Budget" default:"10" placeholder:"PERCENT" help:"How much wider than the data to make the bounds (10)."`
-	Keep     []string          `group:"Budget" placeholder:"x.range" help:"Leave this as it is: a field, or its range, bits or threshold. Repeatable."`
+	Measure  measureFlags     `embed:""`
+	Output   string           `short:"o" placeholder:"FILE" help:"Save the tuned schema, if it is within the budget; - for standard output."`
+	Headroom simulate.Percent `group:"Budget" default:"10" placeholder:"PERCENT" help:"How much wider than the data to make the bounds (10)."`
+	Keep     []string         `group:"Budget" placeholder:"x.range" help:"Leave this as it is: a field, or its range, bits or threshold. Repeatable."`
 }
 
 func (f *tuneFlags) run(c *console) error {

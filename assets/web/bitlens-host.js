@@ -44,11 +44,11 @@
       }
     },
 
-    copyAddress() {
-      if (copyBySelection(location.href)) {
+    copy(text) {
+      if (copyBySelection(text)) {
         return true;
       }
-      navigator.clipboard?.writeText(location.href).catch(() => prompt("Copy this link:", location.href));
+      navigator.clipboard?.writeText(text).catch(() => prompt("Copy this:", text));
       return Boolean(navigator.clipboard);
     },
 

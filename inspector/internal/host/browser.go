@@ -21,10 +21,13 @@ func page() js.Value { return js.Global().Get("bitlens") }
 // Paste fails: a page gets the clipboard only in a paste event. See [Pasted].
 func Paste() (string, error) { return "", errors.New("press Ctrl+V to paste") }
 
-// CopyAddress puts the page's whole address on the clipboard.
-func CopyAddress() error {
-	if !page().Call("copyAddress").Truthy() {
-		return errors.New("this page may not use the clipboard; copy the address bar instead")
+// Link returns the page's whole address.
+func Link() string { return js.Global().Get("location").Get("href").String() }
+
+// Copy puts text on the clipboard.
+func Copy(text string) error {
+	if !page().Call("copy", text).Truthy() {
+		return errors.New("this page may not use the clipboard; for a link, copy the address bar instead")
 	}
 	return nil
 }

@@ -27,6 +27,14 @@ func Paste() (string, error) {
 	return text, nil
 }
 
+// Copy puts text on the clipboard.
+func Copy(text string) error {
+	if clipboard.Unsupported {
+		return errNoClipboard
+	}
+	return clipboard.WriteAll(text)
+}
+
 // Save writes a file whole or not at all, and returns where it is.
 func Save(path string, data []byte) (where string, err error) {
 	if err := WriteFile(path, data); err != nil {
@@ -44,8 +52,8 @@ func Address() string { return "" }
 // SetAddress puts the view in the page's address.
 func SetAddress(string) {}
 
-// CopyAddress puts the page's whole address on the clipboard.
-func CopyAddress() error { return errors.New("only a web page has an address") }
+// Link returns the page's whole address.
+func Link() string { return "" }
 
 // Pasted returns text that was pasted into the page since the last call.
 func Pasted() (text string, ok bool) { return "", false }

@@ -5,11 +5,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ebitengine/debugui"
-
 	"bitlens/assets"
+	"bitlens/inspector/internal/document"
 	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/samples"
+	"bitlens/inspector/internal/ui"
 	"bitlens/inspector/internal/workspace"
 	"bitlens/scenes"
 )
@@ -23,125 +23,129 @@ const (
 
 const noSchema = "none"
 
-// controls is the left column: what is open, then one tab that scrolls.
-func (g *game) controls(area box) {
-	g.clip(area)
-	g.followLesson()
-	g.docked(area, true, &g.layers.dock, func() {
-		g.pickers()
-		if g.Motion != nil {
-			g.runSliders()
-			g.tabs("Layout", "Link", "Tune")
-		} else {
-			g.tabs("Packets", "Layout")
+// controlsPanel is the left column: what is open, then one tab that scrolls.
+type controlsPanel struct {
+	*frame
+	tab    int
+	list   listPanel
+	layout layoutPanel
+	link   linkPanel
+	tune   tunePanel
+}
+
+func newControls(f *frame) *controlsPanel {
+	p := &controlsPanel{frame: f, list: listPanel{frame: f}, layout: layoutPanel{frame: f}, link: linkPanel{frame: f}, tune: newTunePanel(f)}
+	if p.Lesson == nil {
+		return p
+	}
+	if p.Capture != nil && p.Capture.Written() {
+		p.tab = linkTab
+	}
+	for _, name := range p.Lesson.Page().Highlight {
+		ofField := strings.Contains(name, ".") || name == "bit order"
+		if p.Motion != nil && slices.Contains(linkControlNames, name) || p.Capture != nil && ofField {
+			p.tab = linkTab
 		}
-		g.ctx.SetGridLayout(nil, []int{1})
-		top := g.cell().y
-		if g.Capture != nil && g.dock.tab == mainTab {
-			g.packetList(area)
+	}
+	return p
+}
+
+func (p *controlsPanel) show(_, area ui.Box) {
+	if p.Capture != nil && p.Key("/") {
+		p.tab = mainTab
+		p.Edit("filter", p.Options.Filter, true)
+	}
+	p.Dock(area, true, func(form *ui.Form) {
+		p.pickers(form)
+		if p.Motion != nil {
+			p.runSliders(form)
+			p.tabs(form, "Layout", "Link", "Tune")
+		} else {
+			p.tabs(form, "Packets", "Layout")
+		}
+		if p.Capture != nil && p.tab == mainTab {
+			form.Space(1)
+			p.list.fill(form, area)
 			return
 		}
-		g.ctx.SetGridLayout(nil, []int{int(area.bottom()-top) - 2*uiPadding})
-		g.ctx.IDScope(strconv.Itoa(g.dock.tab), func() {
-			g.ctx.Panel(func(layout debugui.ContainerLayout) {
-				g.clip(boxOf(layout.BodyBounds))
-				switch {
-				case g.Capture != nil:
-					g.captureLayout()
-				case g.dock.tab == linkTab:
-					g.linkControls()
-				case g.dock.tab == tuneTab:
-					g.tuneControls()
-				default:
-					g.fieldControls()
-				}
-			})
+		form.Scrolled(strconv.Itoa(p.tab), area, func() {
+			switch {
+			case p.Capture != nil || p.tab == mainTab:
+				p.layout.fill(form)
+			case p.tab == linkTab:
+				p.link.fill(form)
+			default:
+				p.tune.fill(form)
+			}
 		})
 	})
 }
 
-// followLesson opens the tab that holds what a new page points at.
-func (g *game) followLesson() {
-	if g.dock.source != g.Opened && g.dock.capture != (g.Capture != nil) {
-		g.dock.tab, g.dock.capture = mainTab, g.Capture != nil
-	}
-	if l := g.Lesson; l != nil && g.dock.source != g.Opened {
-		g.dock.tab, g.scrolls.lesson, g.scrolls.challenge, g.editor.id = mainTab, scroller{}, scroller{}, ""
-		if g.Capture != nil && g.Capture.Written() {
-			g.dock.tab = linkTab
-		}
-		for _, name := range l.Page().Highlight {
-			ofField := strings.Contains(name, ".") || name == "bit order"
-			if g.Motion != nil && slices.Contains(linkControlNames, name) || g.Capture != nil && ofField {
-				g.dock.tab = linkTab
-			}
-		}
-	}
-	g.dock.source = g.Opened
-}
-
-func (g *game) pickers() {
+func (p *controlsPanel) pickers(form *ui.Form) {
 	sources, about := input.SceneNames(), "What is open. Open, on the toolbar, takes your own trace or capture."
 	for _, scene := range scenes.List() {
-		if scene.Name == g.Source {
+		if scene.Name == p.Source {
 			about = scene.About
 		}
 	}
-	if sources = append(sources, samples.List()[0].Name); g.TapName() != "" {
-		sources = slices.Insert(sources, 0, g.TapName())
+	sources = append(sources, samples.List()[0].Name)
+	if first := p.Tabs[0]; first.Capture != nil && first.Capture.Tap() != nil {
+		sources = slices.Insert(sources, 0, first.Source)
 	}
-	if name, ok := g.dropdown("source", about, baseName(g.Source), sources); ok && name != baseName(g.Source) {
-		g.Open(name)
+	if name, ok := form.Dropdown("source", about, baseName(p.Source), sources); ok && name == p.Tabs[0].Source {
+		p.do(workspace.ShowTab{Tab: p.Tabs[0]})
+	} else if ok && name != baseName(p.Source) {
+		p.do(workspace.Open(name))
 	}
 	current, about := noSchema, "The packet layout."
-	if s := g.Doc.Schema; s != nil {
-		if current = baseName(g.Doc.Name()); s.About != "" {
+	if s := p.Doc.Schema; s != nil {
+		if current = baseName(p.Doc.Name()); s.About != "" {
 			about = s.About
 		}
 	}
-	presets := workspace.MotionPresets()
-	if g.Capture != nil {
+	presets := document.MotionPresets()
+	if p.Capture != nil {
 		presets = append([]string{noSchema}, assets.Presets()...)
 	}
-	if name, ok := g.dropdown("schema", about, current, presets); ok && name == noSchema {
-		g.DropSchema()
+	if name, ok := form.Dropdown("schema", about, current, presets); ok && name == noSchema {
+		p.do(workspace.DropSchema{})
 	} else if ok {
-		g.Open(name)
+		p.do(workspace.Open(name))
 	}
 }
 
 func baseName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
 
-// setting is a slider for the run setting that has its id.
-func (g *game) setting(s slider, unit string) {
-	if v, ok := g.sliderRow(s); ok {
-		g.Set(map[string]string{s.id: strconv.FormatFloat(v, 'f', -1, 64) + unit})
-	}
-}
-
-func (g *game) runSliders() {
-	if m := g.Motion; m.IsScene() {
-		g.setting(slider{
-			id: "entities", label: "entities", hint: "How many entities the scene has.",
-			value: float64(m.Info.Entities), lo: 1, hi: 10000, whole: true, log: true,
+func (p *controlsPanel) runSliders(form *ui.Form) {
+	if m := p.Motion; p.IsScene {
+		p.setting(form, ui.Slider{
+			ID: "entities", Label: "entities", Hint: "How many entities the scene has.",
+			Value: float64(m.Info.Entities), Lo: 1, Hi: 10000, Whole: true, Log: true,
 		}, "")
 	}
-	g.setting(slider{
-		id: "rate", label: "packets/s", hint: "The send rate. A packet carries the state of one frame.",
-		value: g.Rate(), lo: 1, hi: 60, whole: true,
+	p.setting(form, ui.Slider{
+		ID: "rate", Label: "packets/s", Hint: "The send rate. A packet carries the state of one frame.",
+		Value: p.Rate(), Lo: 1, Hi: 60, Whole: true,
 	}, "")
 }
 
-func (g *game) tabs(labels ...string) {
-	g.gap(1)
-	g.ctx.SetGridLayout(slices.Repeat([]int{-1}, len(labels)), []int{22})
-	g.dock.tab = min(g.dock.tab, len(labels)-1)
+func (p *controlsPanel) tabs(form *ui.Form, labels ...string) {
+	form.Space(1)
+	form.Columns(22, slices.Repeat([]int{-1}, len(labels))...)
+	p.tab = min(p.tab, len(labels)-1)
 	for i, label := range labels {
-		if g.button(label, "") {
-			g.dock.tab = i
+		if form.Button(label, "") {
+			p.tab = i
 		}
-		if b := g.spots[label]; g.dock.tab == i {
-			g.fill(box{b.x - 1, b.bottom() + 1, b.w + 2, 3}, accent)
+		if b := p.Places[label]; p.tab == i {
+			p.Fill(ui.Rect(b.X-1, b.Bottom()+1, b.W+2, 3), ui.Accent)
 		}
+	}
+}
+
+// setting is a slider for the run setting that has its id.
+func (f *frame) setting(form *ui.Form, s ui.Slider, unit string) {
+	if v, ok := form.Slider(s); ok {
+		f.do(workspace.Set{s.ID: strconv.FormatFloat(v, 'f', -1, 64) + unit})
 	}
 }

@@ -2,46 +2,53 @@ package window
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
+	"bitlens/inspector/internal/document"
+	"bitlens/inspector/internal/ui"
 	"bitlens/inspector/internal/workspace"
 )
 
+type layoutPanel struct {
+	*frame
+}
+
 // fieldControls are the sliders that the schema lists.
-func (g *game) fieldControls() {
-	for i, c := range g.Controls() {
+func (p *layoutPanel) fieldControls(form *ui.Form) {
+	for i, c := range p.Doc.Controls(p.Motion != nil) {
 		f := c.Fields[0]
-		g.row(-1, 64)
-		title := g.cell()
-		if selected := g.SelectedField(); selected != nil && c.Has(selected) {
-			g.fill(title.inset(-2, 0), accent.alpha(0.22))
+		form.Row(-1, 64)
+		title := form.Cell()
+		if selected := p.SelectedField(); selected != nil && c.Has(selected) {
+			p.Fill(title.Inset(-2, 0), ui.Accent.Alpha(0.22))
 		}
-		if g.clicked(title) {
-			g.SelectField(f)
+		if p.Clicked(title) {
+			p.do(workspace.SelectField{Field: f})
 		}
 		for _, member := range c.Fields {
-			g.fill(title.cutLeft(6).inset(0, 3), fieldColour(member))
+			p.Fill(title.CutLeft(6).Inset(0, 3), fieldColour(member))
 		}
-		title.cutLeft(5)
-		g.write(&title, strong, ink, c.Title())
-		g.text(title, control, muted, g.fitting(control, title.w, f.Type, ""))
+		title.CutLeft(5)
+		p.Write(&title, ui.Strong, ui.Ink, c.Title())
+		p.Text(title, ui.Control, ui.Muted, p.Fitting(ui.Control, title.W, f.Type, ""))
 		if c.Family == "" {
-			g.cell()
-		} else if g.checkbox(f.Path+" linked", "linked", "Move the sliders of these axes together.", c.Linked) {
-			g.Link(c, !c.Linked)
+			form.Cell()
+		} else if form.Checkbox(f.Path+" linked", "linked", "Move the sliders of these axes together.", c.Linked) {
+			p.do(workspace.Link{Control: c, Linked: !c.Linked})
 		}
-		g.paramSliders(c, i == 0)
-		if c.CanGate() && g.Motion != nil {
-			g.row(-1)
-			if g.checkbox(c.Name+".optional", "send only on change", "Put a presence bit first, so that a threshold can leave it out.", f.Optional) {
-				g.Switch(c, "optional", !f.Optional)
+		p.paramSliders(form, c, i == 0)
+		if c.CanGate() && p.Motion != nil {
+			form.Row(-1)
+			if form.Checkbox(c.Name+".optional", "send only on change", "Put a presence bit first, so that a threshold can leave it out.", f.Optional) {
+				p.do(workspace.Edit(p.Doc.Switch(c, "optional", !f.Optional)))
 			}
 		}
-		g.note(muted, c.Outcome())
-		if bits := g.Widened(c); bits > 0 {
-			g.note(warning, fmt.Sprintf("too few, so this run uses %d bits", bits))
+		form.Note(ui.Muted, c.Outcome())
+		if p.Motion != nil && p.Motion.Widened(f) > 0 {
+			form.Note(ui.Warning, fmt.Sprintf("too few, so this run uses %d bits", p.Motion.Widened(f)))
 		}
-		g.gap(2)
+		form.Space(2)
 	}
 }
 
@@ -57,48 +64,52 @@ var paramHints = map[string]string{
 	"mask_bit":      "The bit of the mask that says whether this field follows.",
 }
 
-func (g *game) paramSliders(c workspace.Control, first bool) {
+func (p *layoutPanel) paramSliders(form *ui.Form, c document.Control, first bool) {
 	f, name := c.Fields[0], c.Name
-	for _, p := range g.Params(c) {
-		label := strings.NewReplacer("relative.bits", "diff bits", "range", "range ±", "_", " ").Replace(p.Key)
-		v, ok := g.sliderRow(slider{
-			id: name + "." + p.Key, label: label, hint: paramHints[p.Key], tint: fieldColour(f),
-			value: p.Value, lo: p.Min, hi: p.Max, whole: p.Whole, log: !p.Whole, choices: p.Choices,
+	for _, param := range c.Params(p.Capture != nil) {
+		label := strings.NewReplacer("relative.bits", "diff bits", "range", "range ±", "_", " ").Replace(param.Key)
+		v, ok := form.Slider(ui.Slider{
+			ID: name + "." + param.Key, Label: label, Hint: paramHints[param.Key], Tint: fieldColour(f),
+			Value: param.Value, Lo: param.Min, Hi: param.Max, Whole: param.Whole, Log: !param.Whole, Choices: param.Choices,
 		})
-		if first && g.teaching() && p.Key == "bits" {
-			g.spots["first slider"] = g.spots[name+".bits"]
-			g.glow(g.spots["first slider"].inset(-2, 0))
+		if first && p.teaching() && param.Key == "bits" {
+			p.Places["first slider"] = p.Places[name+".bits"]
+			p.Glow(p.Places["first slider"].Inset(-2, 0))
 		}
 		if ok {
-			g.untaught = false
-			g.Slide(c, p.Key, v)
+			p.firstRun = false
+			p.do(workspace.Edit(p.Doc.Slide(c, param.Key, v)))
 		}
 	}
 	if on, can := c.ExactZero(); can {
-		g.row(-1)
-		if g.checkbox(name+".exact_zero", "exact zero", "Give up one code so that 0 decodes as exactly 0.", on) {
-			g.Switch(c, "exact_zero", !on)
+		form.Row(-1)
+		if form.Checkbox(name+".exact_zero", "exact zero", "Give up one code so that 0 decodes as exactly 0.", on) {
+			p.do(workspace.Edit(p.Doc.Switch(c, "exact_zero", !on)))
 		}
 	}
+}
+
+func (p *layoutPanel) fill(form *ui.Form) {
+	if p.Capture == nil {
+		p.fieldControls(form)
+		return
+	}
+	order := p.View.Order.String()
+	if name, ok := form.Dropdown("bit order", "Which end of each byte the packet fills first.", order, []string{"lsb", "msb"}); ok && name != order {
+		p.do(workspace.SetOrder(1 - p.View.Order))
+	}
+	skip := ui.Slider{ID: "skip", Label: "skip", Hint: "Bytes of header to pass over in every packet.", Value: float64(p.Options.Skip), Hi: 64, Whole: true}
+	if !p.Capture.Written() {
+		if v, ok := form.Slider(skip); ok {
+			p.do(workspace.Set{"skip": strconv.Itoa(int(v))})
+		}
+	}
+	form.Space(2)
+	if p.Doc.Schema == nil {
+		form.Note(ui.Muted, "There is no schema. Pick one above, drop its file here, or drag over bits to start one.")
+	}
+	p.fieldControls(form)
 }
 
 // teaching is true on a first run, until the user has moved a slider.
-func (g *game) teaching() bool { return g.untaught && g.Lesson == nil && g.Motion != nil }
-
-func (g *game) captureLayout() {
-	order := g.View.Order.String()
-	if name, ok := g.dropdown("bit order", "Which end of each byte the packet fills first.", order, []string{"lsb", "msb"}); ok && name != order {
-		g.SetOrder(1 - g.View.Order)
-	}
-	skip := slider{id: "skip", label: "skip", hint: "Bytes of header to pass over in every packet.", value: float64(g.Capture.Skip), hi: 64, whole: true}
-	if !g.Capture.Written() {
-		if v, ok := g.sliderRow(skip); ok {
-			g.SetSkip(int(clamp(v, 0, 1<<24)))
-		}
-	}
-	g.gap(2)
-	if g.Doc.Schema == nil {
-		g.note(muted, "There is no schema. Pick one above, drop its file here, or drag over bits to start one.")
-	}
-	g.fieldControls()
-}
+func (f *frame) teaching() bool { return f.firstRun && f.Lesson == nil && f.Motion != nil }

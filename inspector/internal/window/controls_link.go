@@ -4,21 +4,27 @@ import (
 	"cmp"
 	"time"
 
+	"bitlens/inspector/internal/ui"
+	"bitlens/inspector/internal/workspace"
 	"bitlens/scenes/replication"
 )
+
+type linkPanel struct {
+	*frame
+}
 
 // linkControlNames are the controls on the Link tab, as lessons name them.
 var linkControlNames = []string{"link", "loss", "burst", "latency", "jitter", "baseline", "keyframe", "smoothing", "delay", "players"}
 
-func (g *game) linkControls() {
-	set, _ := g.Settings.Replication() // checked when they were set
+func (p *linkPanel) fill(form *ui.Form) {
+	set, _ := p.Settings.Replication() // checked when they were set
 	choose := func(name, hint, current string, options ...string) {
-		if picked, ok := g.dropdown(name, hint, current, options); ok && picked != current {
-			g.Set(map[string]string{name: picked})
+		if picked, ok := form.Dropdown(name, hint, current, options); ok && picked != current {
+			p.do(workspace.Set{name: picked})
 		}
 	}
 	milliseconds := func(id, label, hint string, value time.Duration, hi float64) {
-		g.setting(slider{id: id, label: label, hint: hint, value: value.Seconds() * 1000, hi: hi}, "ms")
+		p.setting(form, ui.Slider{ID: id, Label: label, Hint: hint, Value: value.Seconds() * 1000, Hi: hi}, "ms")
 	}
 	names, current := []string{}, "custom"
 	for _, named := range replication.Links() {
@@ -27,23 +33,23 @@ func (g *game) linkControls() {
 		}
 	}
 	choose("link", "A typical network. The sliders below adjust it.", current, names...)
-	g.setting(slider{id: "loss", label: "loss %", hint: "The share of packets that never arrive.", value: set.Link.Loss, hi: 50}, "")
-	g.setting(slider{id: "burst", label: "burst", hint: "How many packets are lost in a row, on average.", value: max(1, set.Link.Burst), lo: 1, hi: 10}, "")
+	p.setting(form, ui.Slider{ID: "loss", Label: "loss %", Hint: "The share of packets that never arrive.", Value: set.Link.Loss, Hi: 50}, "")
+	p.setting(form, ui.Slider{ID: "burst", Label: "burst", Hint: "How many packets are lost in a row, on average.", Value: max(1, set.Link.Burst), Lo: 1, Hi: 10}, "")
 	milliseconds("latency", "latency ms", "How long a packet takes, one way.", set.Link.Latency, 400)
 	milliseconds("jitter", "jitter ms", "The delay varies by up to this, so packets may overtake each other.", set.Link.Jitter, 200)
 
-	g.gap(4)
-	g.note(muted, "The sender")
+	form.Space(4)
+	form.Note(ui.Muted, "The sender")
 	choose("baseline", "What a value is compared with: the last one sent, or the last one acknowledged.",
 		string(cmp.Or(set.Baseline, replication.Sent)), string(replication.Sent), string(replication.Acked))
-	g.setting(slider{id: "keyframe", label: "keyframe s", hint: "Send everything this often, in seconds. 0 is never.", value: set.Keyframe.Seconds(), hi: 5}, "s")
-	g.setting(slider{
-		id: "players", label: "players", hint: "How many clients the server sends this to.",
-		value: float64(max(1, set.Players)), lo: 1, hi: 1000, whole: true, log: true,
+	p.setting(form, ui.Slider{ID: "keyframe", Label: "keyframe s", Hint: "Send everything this often, in seconds. 0 is never.", Value: set.Keyframe.Seconds(), Hi: 5}, "s")
+	p.setting(form, ui.Slider{
+		ID: "players", Label: "players", Hint: "How many clients the server sends this to.",
+		Value: float64(max(1, set.Players)), Lo: 1, Hi: 1000, Whole: true, Log: true,
 	}, "")
 
-	g.gap(4)
-	g.note(muted, "The receiver")
+	form.Space(4)
+	form.Note(ui.Muted, "The receiver")
 	choose("smoothing", "How the receiver draws between packets. The wire stays the same. (I)",
 		string(cmp.Or(set.Smoothing, replication.None)), string(replication.None), string(replication.Interpolate), string(replication.Extrapolate))
 	if set.Smoothing == replication.Interpolate {
@@ -51,14 +57,14 @@ func (g *game) linkControls() {
 	}
 }
 
-func (g *game) toggleSmoothing() {
+func (f *frame) toggleSmoothing() {
 	next := replication.Interpolate
-	if g.smoothed() {
+	if f.smoothed() {
 		next = replication.None
 	}
-	g.Set(map[string]string{"smoothing": string(next)})
+	f.do(workspace.Set{"smoothing": string(next)})
 }
 
-func (g *game) smoothed() bool {
-	return cmp.Or(g.Settings.Smoothing, string(replication.None)) != string(replication.None)
+func (f *frame) smoothed() bool {
+	return cmp.Or(f.Settings.Smoothing, string(replication.None)) != string(replication.None)
 }

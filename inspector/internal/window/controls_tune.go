@@ -6,125 +6,148 @@ import (
 	"slices"
 
 	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/simulate"
+	"bitlens/inspector/internal/ui"
 	"bitlens/inspector/internal/workspace"
 	"bitlens/scenes/tune"
 )
 
-func (g *game) tuneControls() {
-	t := &g.Tuning
+type tunePanel struct {
+	*frame
+	// byBandwidth asks for the least error within maxKbps, not the fewest bytes within maxError.
+	byBandwidth, keepBounds     bool
+	maxError, maxKbps, headroom float64
+}
+
+func newTunePanel(f *frame) tunePanel {
+	return tunePanel{frame: f, maxError: 0.5, maxKbps: 16, headroom: 10}
+}
+
+func (p *tunePanel) goal() workspace.Search {
+	goal := workspace.Search{MaxError: map[string]float64{"": p.maxError}, Headroom: p.headroom}
+	if p.byBandwidth {
+		goal.MaxError, goal.MaxKbps = nil, p.maxKbps
+	}
+	if p.keepBounds {
+		goal.Keep = []string{"range"}
+	}
+	return goal
+}
+
+func (p *tunePanel) fill(form *ui.Form) {
+	t := &p.Motion.Search
 	goals := []string{"fewest bytes", "least error"}
-	goal := slider{id: "max error", label: "max error", hint: "The largest position error to accept.", value: t.MaxError, lo: 0.001, hi: 20, log: true}
-	current, limit := goals[0], &t.MaxError
-	if t.ByBandwidth {
-		goal = slider{id: "max kbps", label: "max kbit/s", hint: "The most bandwidth to spend on one client.", value: t.MaxKbps, lo: 1, hi: 10000, log: true}
-		current, limit = goals[1], &t.MaxKbps
+	goal := ui.Slider{ID: "max error", Label: "max error", Hint: "The largest position error to accept.", Value: p.maxError, Lo: 0.001, Hi: 20, Log: true}
+	current, limit := goals[0], &p.maxError
+	if p.byBandwidth {
+		goal = ui.Slider{ID: "max kbps", Label: "max kbit/s", Hint: "The most bandwidth to spend on one client.", Value: p.maxKbps, Lo: 1, Hi: 10000, Log: true}
+		current, limit = goals[1], &p.maxKbps
 	}
-	if picked, ok := g.dropdown("find", "What to search for, within the limit below.", current, goals); ok {
-		t.ByBandwidth = picked == goals[1]
+	if picked, ok := form.Dropdown("find", "What to search for, within the limit below.", current, goals); ok {
+		p.byBandwidth = picked == goals[1]
 	}
-	if v, ok := g.sliderRow(goal); ok {
+	if v, ok := form.Slider(goal); ok {
 		*limit = v
 	}
-	if !t.KeepBounds {
-		headroom := slider{id: "headroom", label: "headroom %", hint: "Bounds are fitted to the motion, plus this much.", value: t.Headroom, hi: 100, whole: true}
-		if v, ok := g.sliderRow(headroom); ok {
-			t.Headroom = v
+	if !p.keepBounds {
+		headroom := ui.Slider{ID: "headroom", Label: "headroom %", Hint: "Bounds are fitted to the motion, plus this much.", Value: p.headroom, Hi: 100, Whole: true}
+		if v, ok := form.Slider(headroom); ok {
+			p.headroom = v
 		}
 	}
-	g.row(-1)
-	if g.checkbox("keep", "keep the bounds as they are", "Bounds often come from the level, not from one recording.", t.KeepBounds) {
-		t.KeepBounds = !t.KeepBounds
+	form.Row(-1)
+	if form.Checkbox("keep", "keep the bounds as they are", "Bounds often come from the level, not from one recording.", p.keepBounds) {
+		p.keepBounds = !p.keepBounds
 	}
-	if t.Busy() && g.button("Cancel", "Stop, and keep what has been found.") {
-		t.Cancel()
-	} else if !t.Busy() && g.button("Search", "Search bits, bounds and thresholds, and check each answer by a real run.") {
-		g.Tune()
+	if t.Busy() && form.Button("Cancel", "Stop, and keep what has been found.") {
+		p.do(workspace.CancelSearch{})
+	} else if !t.Busy() && form.Button("Search", "Search bits, bounds and thresholds, and check each answer by a real run.") {
+		p.do(p.goal())
 	}
-	g.gap(2)
+	form.Space(2)
 	switch found := t.Found(); {
 	case found != nil && found.Result != nil:
-		g.tuneResult(found)
+		p.result(form, found)
 	case found != nil && found.Err != nil:
-		g.note(warning, found.Err.Error())
+		form.Note(ui.Warning, found.Err.Error())
 	case t.Busy():
-		g.note(muted, "Searching...")
+		form.Note(ui.Muted, "Searching...")
 	default:
-		g.note(muted, "The search plots error against bandwidth here. A click on a point applies that layout.")
+		form.Note(ui.Muted, "The search plots error against bandwidth here. A click on a point applies that layout.")
 	}
 }
 
-func (g *game) tuneResult(found *workspace.Search) {
+func (p *tunePanel) result(form *ui.Form, found *simulate.Found) {
 	r := found.Result
 	if !r.Met {
-		g.note(warning, "The limit cannot be met. This is the best that is possible.")
+		form.Note(ui.Warning, "The limit cannot be met. This is the best that is possible.")
 	}
 	number := describe.Number
-	g.note(muted, fmt.Sprintf("was   %s kbit/s, error %s", number(r.Before.Kbps), number(r.Before.Error.Max)))
-	g.note(good, fmt.Sprintf("found %s kbit/s, error %s", number(r.Kbps), number(r.Error)))
-	g.row(-1)
-	if g.SearchIsStale() {
-		g.note(warning, "The schema has changed since. Search again to apply a result.")
-	} else if g.button("Apply", "Make the layout that was found the current one.") {
-		g.Adopt(r.Point)
+	form.Note(ui.Muted, fmt.Sprintf("was   %s kbit/s, error %s", number(r.Before.Kbps), number(r.Before.Error.Max)))
+	form.Note(ui.Good, fmt.Sprintf("found %s kbit/s, error %s", number(r.Kbps), number(r.Error)))
+	form.Row(-1)
+	if changed := p.Motion.Stale(); changed != "" {
+		form.Note(ui.Warning, "Stale: the "+changed+" has changed since. Search again to apply a result.")
+	} else if form.Button("Apply", "Make the layout that was found the current one.") {
+		p.do(workspace.Adopt(r.Point))
 	}
-	g.ctx.SetGridLayout(nil, []int{190})
-	g.frontier(g.cell(), found)
+	p.frontier(form.Space(190), found)
 }
 
 // frontier plots each layout that no other beats on both error and bandwidth.
-func (g *game) frontier(b box, found *workspace.Search) {
-	g.fill(b, background)
-	g.spot("frontier", b)
+func (p *tunePanel) frontier(b ui.Box, found *simulate.Found) {
+	p.Fill(b, ui.Background)
+	p.Name("frontier", b)
 	points := slices.Concat(found.Frontier, []tune.Point{found.Result.Point})
 	var now tune.Point
-	if report := g.Motion.Report(); report != nil {
+	if report := p.Motion.Report(); report != nil {
 		now = tune.Point{Error: report.Error.Max, Kbps: report.Kbps}
 	}
-	lo, hi := point{math.Inf(1), math.Inf(1)}, point{}
-	for _, p := range slices.Concat(points, []tune.Point{now}) {
-		if p.Error > 0 {
-			lo, hi = point{min(lo.x, p.Error), min(lo.y, p.Kbps)}, point{max(hi.x, p.Error), max(hi.y, p.Kbps)}
+	lo, hi := ui.Pt(math.Inf(1), math.Inf(1)), ui.Point{}
+	for _, pt := range slices.Concat(points, []tune.Point{now}) {
+		if pt.Error > 0 {
+			lo, hi = ui.Pt(min(lo.X, pt.Error), min(lo.Y, pt.Kbps)), ui.Pt(max(hi.X, pt.Error), max(hi.Y, pt.Kbps))
 		}
 	}
-	if !(lo.x <= hi.x) {
+	if !(lo.X <= hi.X) {
 		return
 	}
-	b = b.inset(4, 2)
-	top, bottom := b.cutTop(15), b.cutBottom(15)
-	g.write(&top, small, muted, "kbit/s")
-	g.ring(point{top.right() - 34, top.centre().y}, 5, 1.5, ink)
-	g.textRight(top, small, muted, "now")
-	axis := b.cutLeft(30)
-	g.text(axis.cutTop(14), small, faint, describe.Number(hi.y))
-	g.text(axis.cutBottom(14), small, faint, describe.Number(lo.y))
-	bottom.cutLeft(30)
-	g.text(bottom, small, faint, describe.Number(lo.x))
-	g.textCentred(bottom, small, muted, "worst error")
-	g.textRight(bottom, small, faint, describe.Number(hi.x))
-	g.outline(b, 1, rule)
-	b = b.inset(8, 8)
-	place := func(p tune.Point) point {
-		return point{b.x + b.w*math.Log(max(p.Error, lo.x)/lo.x)/math.Log(hi.x/lo.x+1e-9), b.bottom() - b.h*clamp((p.Kbps-lo.y)/(hi.y-lo.y+1e-9), 0, 1)}
+	b = b.Inset(4, 2)
+	top, bottom := b.CutTop(15), b.CutBottom(15)
+	p.Write(&top, ui.Small, ui.Muted, "kbit/s")
+	p.Ring(ui.Pt(top.Right()-34, top.Centre().Y), 5, 1.5, ui.Ink)
+	p.TextRight(top, ui.Small, ui.Muted, "now")
+	axis := b.CutLeft(30)
+	p.Text(axis.CutTop(14), ui.Small, ui.Faint, describe.Number(hi.Y))
+	p.Text(axis.CutBottom(14), ui.Small, ui.Faint, describe.Number(lo.Y))
+	bottom.CutLeft(30)
+	p.Text(bottom, ui.Small, ui.Faint, describe.Number(lo.X))
+	p.TextCentred(bottom, ui.Small, ui.Muted, "worst error")
+	p.TextRight(bottom, ui.Small, ui.Faint, describe.Number(hi.X))
+	p.Outline(b, 1, ui.Rule)
+	b = b.Inset(8, 8)
+	place := func(pt tune.Point) ui.Point {
+		return ui.Pt(b.X+b.W*math.Log(max(pt.Error, lo.X)/lo.X)/math.Log(hi.X/lo.X+1e-9), b.Bottom()-b.H*ui.Clamp((pt.Kbps-lo.Y)/(hi.Y-lo.Y+1e-9), 0, 1))
 	}
 	nearest := 0
-	for i, p := range points {
-		tint := accent
+	for i, pt := range points {
+		tint := ui.Accent
 		if i == len(points)-1 {
-			tint = good
+			tint = ui.Good
 		} else if i > 0 {
-			g.line(place(points[i-1]), place(p), 1, accent.alpha(0.5))
+			p.Line(place(points[i-1]), place(pt), 1, ui.Accent.Alpha(0.5))
 		}
-		g.disc(place(p), 3, tint)
-		if g.spots[fmt.Sprint("point ", i)] = around(place(p), 3); place(p).sub(g.in.at).length() <= place(points[nearest]).sub(g.in.at).length() {
+		p.Disc(place(pt), 3, tint)
+		if p.Places[fmt.Sprint("point ", i)] = ui.Around(place(pt), 3); place(pt).Sub(p.In.At).Length() <= place(points[nearest]).Sub(p.In.At).Length() {
 			nearest = i
 		}
 	}
-	g.ring(place(now), 6, 1.5, ink)
-	p := points[nearest]
-	if target := around(place(p), 10); g.clicked(target) {
-		g.Adopt(p)
-	} else if g.hovering(target) {
-		g.disc(place(p), 5, ink)
-		g.hint = fmt.Sprintf("Error %s at %s kbit/s. Click to apply.", describe.Number(p.Error), describe.Number(p.Kbps))
+	p.Ring(place(now), 6, 1.5, ui.Ink)
+	pt := points[nearest]
+	if target := ui.Around(place(pt), 10); p.Clicked(target) {
+		p.do(workspace.Adopt(pt))
+	} else if p.Hovering(target) {
+		p.Disc(place(pt), 5, ui.Ink)
+		p.Hint = fmt.Sprintf("Error %s at %s kbit/s. Click to apply.", describe.Number(pt.Error), describe.Number(pt.Kbps))
 	}
 }

@@ -1,6 +1,10 @@
 package window
 
-import "math"
+import (
+	"math"
+
+	"bitlens/inspector/internal/ui"
+)
 
 // A dialog asks one thing, over everything else. Escape cancels it.
 type dialog struct {
@@ -11,7 +15,7 @@ type dialog struct {
 	items []item
 	// buttons run from the right. The first is what Enter does, if there is a text box.
 	buttons []item
-	scroller
+	scroll  ui.Scroll
 }
 
 // An item is a button, or a row of a list. A row without run is only to be read.
@@ -20,70 +24,71 @@ type item struct {
 	run               func()
 }
 
-func (g *game) open(d *dialog) {
-	g.dialog, g.editor.id = d, ""
-	g.in.dragging, g.in.waiting, g.in.pressed = "", false, false // the press that opened it is not a click outside it
+func (f *frame) open(d *dialog) {
+	f.dialog, f.Modal = d, true
+	f.Interrupt()
 	if d.enter != nil {
-		g.editor.focus("dialog", d.value)
+		f.Edit("dialog", d.value, true)
 	}
 }
 
-func (g *game) showDialog(whole box) {
-	d := g.dialog
+func (f *frame) showDialog(whole ui.Box) {
+	d := f.dialog
 	if d == nil {
 		return
 	}
 	const width, itemRow = 560, 22
-	text := g.wrap(body, d.text, width-4*pad)
-	height := 96 + float64(len(text))*body.lineHeight() + float64(len(d.items))*itemRow
+	text := f.Wrap(ui.Body, d.text, width-4*ui.Pad)
+	height := 96 + float64(len(text))*ui.Body.LineHeight() + float64(len(d.items))*itemRow
 	if d.enter != nil {
 		height += 32
 	}
-	height = min(height, whole.h-2*statusRow-8)
-	b := box{math.Round((whole.w - width) / 2), math.Round((whole.h - height) / 2), width, height}
-	g.clip(whole)
-	g.fill(whole, black.alpha(0.6))
-	g.fill(b, raised)
-	g.outline(b, 1, accent.alpha(0.6))
-	outside := g.in.pressed && !b.has(g.in.pressAt)
+	height = min(height, whole.H-2*statusRow-8)
+	b := ui.Rect(math.Round((whole.W-width)/2), math.Round((whole.H-height)/2), width, height)
+	f.Clip(whole)
+	escaped := f.Key("Escape") || d.enter == nil && f.Key("?")
+	f.Fill(whole, ui.Black.Alpha(0.6))
+	f.Fill(b, ui.Raised)
+	f.Outline(b, 1, ui.Accent.Alpha(0.6))
+	outside := f.In.Pressed && !b.Has(f.In.PressAt)
 
-	b = b.inset(2*pad, 12)
-	g.text(b.cutTop(30), heading, ink, d.title)
-	g.paragraph(&b, body, muted, d.text)
-	b.cutTop(6)
-	chosen := g.dialogButtons(b.cutBottom(30), d)
+	b = b.Inset(2*ui.Pad, 12)
+	f.Text(b.CutTop(30), ui.Heading, ui.Ink, d.title)
+	f.Paragraph(&b, ui.Body, ui.Muted, d.text)
+	b.CutTop(6)
+	chosen := f.dialogButtons(b.CutBottom(30), d)
 	if d.enter != nil {
-		if text, ok := g.textBox(b.cutTop(26), textBox{id: "dialog", value: d.value, style: body}); ok {
+		if text, ok := f.TextBox(b.CutTop(26), ui.TextBox{ID: "dialog", Value: d.value, Style: ui.Body}); ok {
 			chosen = func() { d.enter(text) }
 		}
 	}
 	names := 0.0
 	for _, it := range d.items {
-		names = max(names, g.measure(strong, it.name)+14)
+		names = max(names, f.Measure(ui.Strong, it.name)+14)
 	}
-	g.rows("dialog list", &d.scroller, b, len(d.items), itemRow, func(i int, row box) {
+	f.List("dialog list", &d.scroll, b, len(d.items), itemRow, func(i int, row ui.Box) {
 		it := d.items[i]
-		if g.spots["item "+it.name] = row; it.run != nil && g.listRow(row, false) {
+		if f.Places["item "+it.name] = row; it.run != nil && f.ListRow(row, false) {
 			chosen = it.run
 		}
-		row = row.inset(4, 0)
-		g.text(row.cutLeft(names), strong, accent, it.name)
-		row.cutRight(g.textRight(row, small, good, it.mark))
-		g.text(row, body, ink, it.about)
+		row = row.Inset(4, 0)
+		f.Text(row.CutLeft(names), ui.Strong, ui.Accent, it.name)
+		row.CutRight(f.TextRight(row, ui.Small, ui.Good, it.mark))
+		f.Text(row, ui.Body, ui.Ink, it.about)
 	})
-	if chosen != nil || outside {
-		g.dialog = nil
+	if chosen != nil || outside || escaped {
+		f.dialog, f.Modal = nil, false
 	}
 	if chosen != nil {
 		chosen()
 	}
 }
 
-func (g *game) dialogButtons(row box, d *dialog) (chosen func()) {
+func (f *frame) dialogButtons(row ui.Box, d *dialog) (chosen func()) {
 	for i, it := range d.buttons {
-		if g.chipRight(&row, chip{label: it.name, primary: i == 0}) {
+		if f.ButtonRight(&row, ui.Button{Label: it.name, Primary: i == 0}) {
 			if chosen = it.run; chosen == nil {
-				text := string(g.editor.text)
+				text := f.Typed()
 				chosen = func() { d.enter(text) }
 			}
 		}
@@ -92,7 +97,7 @@ func (g *game) dialogButtons(row box, d *dialog) (chosen func()) {
 	if len(d.buttons) == 0 {
 		label = "Close"
 	}
-	if g.chipRight(&row, chip{label: label}) {
+	if f.ButtonRight(&row, ui.Button{Label: label}) {
 		return func() {}
 	}
 	return chosen

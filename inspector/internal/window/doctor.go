@@ -6,87 +6,96 @@ import (
 
 	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/flow"
+	"bitlens/inspector/internal/ui"
+	"bitlens/inspector/internal/workspace"
 )
 
-func (g *game) doctor(b box) {
-	title, rest := g.panel("doctor", b)
-	c := g.Capture
-	if g.World != nil && g.chipRight(&title, chip{label: "Tune on this", hint: "Take this flow's motion as a trace, and try other layouts on it."}) {
-		g.TuneOnCapture()
+type doctorPanel struct {
+	*frame
+	scroll ui.Scroll
+}
+
+func init() {
+	register(func(f *frame) panel { return &doctorPanel{frame: f} }, kind{name: "doctor", label: "Doctor", slot: summarySlot, applies: captured})
+}
+
+func (p *doctorPanel) show(title, rest ui.Box) {
+	c := p.Capture
+	if p.World != nil && p.ButtonRight(&title, ui.Button{Label: "Tune on this", Hint: "Take this flow's motion as a trace, and try other layouts on it."}) {
+		p.do(workspace.TuneOnCapture{})
 	}
-	g.text(title, strong, ink, "Doctor")
-	g.flow("doctor", &g.scrolls.doctor, rest, func(area *box) {
-		if g.Doc.Schema == nil {
-			g.paragraph(area, body, muted, "With a schema, the doctor says why packets do not fit it.")
+	p.Flow("doctor", &p.scroll, rest, func(area *ui.Box) {
+		if p.Doc.Schema == nil {
+			p.Paragraph(area, ui.Body, ui.Muted, "With a schema, the doctor says why packets do not fit it.")
 		} else {
-			g.tally(area)
-			g.suggestions(area)
+			p.counts(area)
+			p.suggestions(area)
 		}
 		if err := c.ReplayErr(); err != nil {
-			g.paragraph(area, small, warning, err.Error())
+			p.Paragraph(area, ui.Small, ui.Warning, err.Error())
 		}
 		loading := c.Loading()
 		if len(loading.Notes) > 0 || loading.Err != nil {
-			g.subtitle(area, "HOW THE INPUT WAS READ")
+			p.subtitle(area, "HOW THE INPUT WAS READ")
 		}
 		if loading.Err != nil {
-			g.paragraph(area, small, warning, loading.Err.Error())
+			p.Paragraph(area, ui.Small, ui.Warning, loading.Err.Error())
 		}
 		for _, note := range loading.Notes {
-			g.paragraph(area, small, muted, note)
+			p.Paragraph(area, ui.Small, ui.Muted, note)
 		}
-		for _, format := range g.OtherReadings() {
-			if row := area.cutTop(24); g.chip(&row, chip{label: "Read as " + format, hint: "Read the same text another way."}) {
-				g.ReadAs(format)
+		for _, format := range c.OtherFormats() {
+			if row := area.CutTop(24); p.Button(&row, ui.Button{Label: "Read as " + format, Hint: "Read the same text another way."}) {
+				p.do(workspace.Set{"input": format})
 			}
 		}
 	})
 }
 
-func (g *game) tally(area *box) {
-	t, tint := g.Capture.Tally(), good
+func (p *doctorPanel) counts(area *ui.Box) {
+	t, tint := p.Capture.Counts(), ui.Good
 	if t.With[flow.Failed] > 0 {
-		tint = warning
+		tint = ui.Warning
 	} else if t.With[flow.Fits] < t.Matched {
-		tint = ink
+		tint = ui.Ink
 	}
-	g.text(area.cutTop(24), heading, tint, fmt.Sprintf("%s of %s fit", describe.Thousands(t.With[flow.Fits]), describe.Thousands(t.Matched)))
-	if t.Matched < g.Capture.Rows() {
-		g.paragraph(area, small, muted, "so far; the rest are being checked")
+	p.Text(area.CutTop(24), ui.Heading, tint, fmt.Sprintf("%s of %s fit", describe.Thousands(t.With[flow.Fits]), describe.Thousands(t.Matched)))
+	if t.Matched < p.Capture.Rows() {
+		p.Paragraph(area, ui.Small, ui.Muted, "so far; the rest are being checked")
 	}
 	if t.With[flow.LeftOver] > 0 {
-		g.paragraph(area, small, muted, describe.Thousands(t.With[flow.LeftOver])+" read without an error, but with bytes left over")
+		p.Paragraph(area, ui.Small, ui.Muted, describe.Thousands(t.With[flow.LeftOver])+" read without an error, but with bytes left over")
 	}
-	if g.Doc.Schema.Seq != nil {
+	if p.Doc.Schema.Seq != nil {
 		s := t.Sequence
-		g.paragraph(area, small, muted, fmt.Sprintf("By %s: %d lost, %d reordered, %d duplicated", g.Doc.Schema.Seq.Name, s.Lost, s.Reordered, s.Duplicated))
+		p.Paragraph(area, ui.Small, ui.Muted, fmt.Sprintf("By %s: %d lost, %d reordered, %d duplicated", p.Doc.Schema.Seq.Name, s.Lost, s.Reordered, s.Duplicated))
 	}
-	area.cutTop(6)
+	area.CutTop(6)
 }
 
-func (g *game) suggestions(area *box) {
-	d := g.Capture.Diagnosis()
+func (p *doctorPanel) suggestions(area *ui.Box) {
+	d := p.Capture.Diagnosis()
 	switch {
-	case !g.Capture.Diagnosable():
+	case !p.Capture.Diagnosable():
 	case d == nil:
-		g.paragraph(area, body, muted, "Trying the usual mistakes...")
+		p.Paragraph(area, ui.Body, ui.Muted, "Trying the usual mistakes...")
 	case len(d.Suggestions) == 0:
-		g.paragraph(area, body, muted, d.Verdict)
-		if d.Packets < g.Capture.Rows() {
-			g.paragraph(area, small, faint, fmt.Sprintf("The doctor looked at the first %d.", d.Packets))
+		p.Paragraph(area, ui.Body, ui.Muted, d.Verdict)
+		if d.Packets < p.Capture.Rows() {
+			p.Paragraph(area, ui.Small, ui.Faint, fmt.Sprintf("The doctor looked at the first %d.", d.Packets))
 		}
 	default:
 		for i, s := range d.Suggestions {
-			row := area.cutTop(24)
-			if g.chipRight(&row, chip{label: "Apply", hint: "Make this change. Undo takes it back.", primary: i == 0}) {
-				g.Follow(s)
+			row := area.CutTop(24)
+			if p.ButtonRight(&row, ui.Button{Label: "Apply", Hint: "Make this change. Undo takes it back.", Primary: i == 0}) {
+				p.do(workspace.Repair(s))
 			}
-			g.spots[fmt.Sprint("Apply ", i+1)] = g.spots["Apply"]
+			p.Places[fmt.Sprint("Apply ", i+1)] = p.Places["Apply"]
 			change := strings.TrimSpace(strings.NewReplacer("--set ", "", "--", "").Replace(strings.Join(s.Flags, " ")))
-			g.explain(row, change)
-			g.text(row, strong, ink, change)
-			g.paragraph(area, small, muted, s.Reason)
-			area.cutTop(6)
+			p.Tip(row, change)
+			p.Text(row, ui.Strong, ui.Ink, change)
+			p.Paragraph(area, ui.Small, ui.Muted, s.Reason)
+			area.CutTop(6)
 		}
 	}
 }

@@ -20,6 +20,7 @@ import (
 
 	"bitlens/assets/prereq"
 	"bitlens/inspector/internal/input"
+	"bitlens/inspector/internal/ui"
 	"bitlens/inspector/internal/workspace"
 )
 
@@ -56,7 +57,7 @@ func child(request string) error {
 	if err != nil {
 		return err
 	}
-	p := &probe{game: newGame(l.Start), empty: l.Empty, questions: make(chan string)}
+	p := &probe{window: newWindow(l.Start), empty: l.Empty, questions: make(chan string)}
 	go func() {
 		for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 			p.questions <- lines.Text()
@@ -81,7 +82,7 @@ type screen struct {
 }
 
 type probe struct {
-	*game
+	*window
 	empty     bool
 	frame     int
 	questions chan string // the path for a picture, or "" for none
@@ -92,12 +93,12 @@ func (p *probe) Update() error {
 		ebiten.SetScreenClearedEveryFrame(true) // Ebitengine's default; without it, an empty window draws nothing at all
 		return nil
 	}
-	return p.game.Update()
+	return p.window.Update()
 }
 
 func (p *probe) Draw(canvas *ebiten.Image) {
 	p.frame++
-	p.game.Draw(canvas)
+	p.window.Draw(canvas)
 	select {
 	case path := <-p.questions:
 		if path != "" {
@@ -117,31 +118,32 @@ func (p *probe) report() screen {
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
 	s := screen{Frame: p.frame, Mallocs: memory.Mallocs, Spots: map[string][4]float64{}}
-	g := p.game
-	if g.Workspace == nil {
+	w := p.window
+	if w.Workspace == nil {
 		return s
 	}
-	note := func(name string, b box) { s.Spots[name] = [4]float64{b.x, b.y, b.w, b.h} }
-	for name, b := range g.spots {
+	note := func(name string, b ui.Box) { s.Spots[name] = [4]float64{b.X, b.Y, b.W, b.H} }
+	for name, b := range w.Places {
 		note(name, b)
 	}
-	for bit := 0; g.packet.grid.perRow > 0 && bit < min(g.View.Bits(), 256); bit++ {
-		note(fmt.Sprint("bit ", bit), g.packet.grid.run(bit, 1))
+	packet, _ := w.panels().made["packet"].(*packetPanel)
+	for bit := 0; packet != nil && packet.grid.perRow > 0 && bit < min(w.View.Bits(), 256); bit++ {
+		note(fmt.Sprint("bit ", bit), packet.grid.run(bit, 1))
 	}
-	s.Mouse, s.Size, s.Down = [2]float64{g.in.at.x, g.in.at.y}, [2]float64{g.size.x, g.size.y}, g.in.down
-	s.Busy, s.Playing, s.Met = g.Busy(), g.Playing, g.Lesson != nil && g.Lesson.Met
-	s.Data, s.Source, s.Status = g.View.Data, g.Source, g.Status.Text
-	s.Editing, s.Dragging, s.Field, s.Entity = g.editor.id, g.in.dragging, g.Selection.Field, g.Selection.Entity
-	s.Entry = g.Selection.Entry
-	s.Batches = len(g.layers.panels.sections) + len(g.layers.dock.sections) + len(g.layers.top.sections)
-	if g.Doc.Schema != nil {
-		s.Schema = string(g.Doc.Schema.Text())
+	s.Mouse, s.Size, s.Down = [2]float64{w.In.At.X, w.In.At.Y}, [2]float64{w.Size.X, w.Size.Y}, w.In.Down
+	s.Busy, s.Playing, s.Met = w.Busy(), w.Playing, w.Lesson != nil && w.Lesson.Met
+	s.Data, s.Source, s.Status = w.View.Data, w.Source, w.Status.Text
+	s.Editing, s.Dragging, s.Field, s.Entity = w.Focused(), w.In.Dragging, w.Selection.Field, w.Selection.Entity
+	s.Entry = w.Selection.Entry
+	s.Batches = w.Batches()
+	if w.Doc.Schema != nil {
+		s.Schema = string(w.Doc.Schema.Text())
 	}
-	if g.Capture != nil {
-		s.Packets, s.Index = g.Capture.Len(), g.Capture.Index()
+	if w.Capture != nil {
+		s.Packets, s.Index = w.Capture.Len(), w.Capture.Index()
 	}
-	if g.dialog != nil {
-		s.Dialog = g.dialog.title
+	if w.dialog != nil {
+		s.Dialog = w.dialog.title
 	}
 	return s
 }
@@ -325,7 +327,7 @@ func (u *user) slide(name string, share float64) screen {
 func (u *user) choose(name string, n int) screen {
 	u.Helper()
 	u.click(name)
-	at := image.Pt(u.along(name, 0.3).X, u.place(name).Max.Y+uiPadding+n*(uiRow+uiSpacing)+uiRow/2)
+	at := image.Pt(u.along(name, 0.3).X, u.place(name).Max.Y+5+n*22+9)
 	return u.drag(at, at)
 }
 

@@ -3,7 +3,8 @@ package window
 import (
 	"math"
 
-	"bitlens/inspector/internal/workspace"
+	"bitlens/inspector/internal/ui"
+	"bitlens/inspector/internal/view"
 	"bitlens/scenes"
 )
 
@@ -13,52 +14,52 @@ const (
 	mostBodies = 1000
 )
 
-func position(l lens, w *workspace.World, s *scenes.State, entity int) point {
+func position(l projection, w *view.World, s *scenes.State, entity int) ui.Point {
 	return l.place(s.Columns[w.Axes[0]][entity], s.Columns[w.Axes[1]][entity])
 }
 
-// A look is how one state's entities are drawn.
-type look struct {
-	lens
-	world  *workspace.World
+// An entityStyle is how one state's entities are drawn.
+type entityStyle struct {
+	projection
+	world  *view.World
 	state  *scenes.State
-	trails *workspace.Trails
-	tint   colour
+	trails *view.Trails
+	tint   ui.Colour
 	radius float64
 	hollow bool
 	arrows bool
 }
 
-func (g *game) entities(l lens, s side) {
+func (p *worldPanel) entities(l projection, s side) {
 	w := s.world
 	count := len(w.Shown.Live)
-	radius := math.Round(clamp(min(l.view.w, l.view.h)/math.Sqrt(float64(count))/5*max(1, g.world.camera.zoom), 1, 4)*2) / 2
+	radius := math.Round(ui.Clamp(min(l.area.W, l.area.H)/math.Sqrt(float64(count))/5*max(1, p.camera.zoom), 1, 4)*2) / 2
 	moves := w.Sends(w.Axes[0]+scenes.VX) || w.Sends(scenes.Speed) || w.Sends(scenes.Heading) && w.Fields[0] == nil
-	truth := look{l, w, w.Truth, w.TruthTrails, trueColour, radius + 1, true, g.world.arrows && (!s.received || moves)}
-	shown := look{l, w, w.Shown, w.ShownTrails, s.tint, radius, false, g.world.arrows && moves}
-	g.world.solid = g.world.solid || w.Truth != nil && tumbles(w.Truth)
+	truth := entityStyle{l, w, w.Truth, w.TruthTrails, trueColour, radius + 1, true, p.arrows && (!s.received || moves)}
+	shown := entityStyle{l, w, w.Shown, w.ShownTrails, s.tint, radius, false, p.arrows && moves}
+	p.solid = p.solid || w.Truth != nil && tumbles(w.Truth)
 	if s.truth {
-		g.trailLines(truth)
+		p.trailLines(truth)
 	}
 	if s.received {
-		g.trailLines(shown)
+		p.trailLines(shown)
 	}
 	for e := 0; s.truth && s.received && e < count; e++ {
 		if w.Truth.Live[e] && w.Shown.Live[e] {
-			g.line(position(l, w, w.Truth, e), position(l, w, w.Shown, e), 1, warning)
+			p.Line(position(l, w, w.Truth, e), position(l, w, w.Shown, e), 1, ui.Warning)
 		}
 	}
 	if s.received {
-		g.marks(shown)
-		g.landings(shown)
+		p.marks(shown)
+		p.landings(shown)
 	}
 	if s.truth {
-		g.marks(truth)
+		p.marks(truth)
 	}
 	if s.received {
-		g.label(shown)
+		p.label(shown)
 	} else {
-		g.label(truth)
+		p.label(truth)
 	}
 }
 
@@ -66,91 +67,91 @@ func tumbles(s *scenes.State) bool {
 	return s.Live[0] && math.Abs(s.Columns[scenes.QX][0]*s.Columns[scenes.QZ][0]) > 1e-3
 }
 
-func (g *game) trailLines(k look) {
-	if !g.world.trails {
+func (p *worldPanel) trailLines(k entityStyle) {
+	if !p.trails {
 		return
 	}
 	for e, live := range k.state.Live {
-		selected := e == g.Selection.Entity
+		selected := e == p.Selection.Entity
 		if !live || !selected && len(k.state.Live) > mostArrows {
 			continue
 		}
-		from, strength := position(k.lens, k.world, k.state, e), 0.55
+		from, strength := position(k.projection, k.world, k.state, e), 0.55
 		if selected {
 			strength = 1
 		}
-		for age, p := range k.trails.Of(e) {
-			to, tint := k.place(p.X, p.Y), k.tint.alpha(strength*(1-age*0.85))
-			g.line(from, to, 1, tint)
-			if !k.hollow && g.Capture != nil && to != from {
-				g.disc(to, 1.5, tint)
+		for age, pt := range k.trails.Of(e) {
+			to, tint := k.place(pt.X, pt.Y), k.tint.Alpha(strength*(1-age*0.85))
+			p.Line(from, to, 1, tint)
+			if !k.hollow && p.Capture != nil && to != from {
+				p.Disc(to, 1.5, tint)
 			}
-			if from = to; p.Jumped && g.Capture == nil {
+			if from = to; pt.Jumped && p.Capture == nil {
 				break
 			}
 		}
 	}
 }
 
-func (g *game) marks(k look) {
+func (p *worldPanel) marks(k entityStyle) {
 	w, count := k.world, len(k.state.Live)
-	bodies := (g.world.solid || w.Sends(scenes.QW) || w.Sends(scenes.SX)) && count <= mostBodies
+	bodies := (p.solid || w.Sends(scenes.QW) || w.Sends(scenes.SX)) && count <= mostBodies
 	faces := w.Sends(scenes.Heading) && w.Fields[0] != nil && count <= mostBodies
-	dot := g.atlas.ring(k.radius, 0)
+	dot := p.Dot(k.radius, 0)
 	if k.hollow && k.radius > 2 {
-		dot = g.atlas.ring(k.radius, k.radius-1.5)
+		dot = p.Dot(k.radius, k.radius-1.5)
 	} else if k.hollow {
-		dot = g.atlas.ring(k.radius-1, 0)
+		dot = p.Dot(k.radius-1, 0)
 	}
-	visible := k.view.inset(-20, -20)
+	visible := k.area.Inset(-20, -20)
 	for e, live := range k.state.Live {
-		at := position(k.lens, w, k.state, e)
-		if live && !k.hollow && !k.view.has(at) && count <= mostArrows && g.world.camera.zoom <= 1 && !math.IsNaN(at.x+at.y) {
-			g.offView(k, at)
+		at := position(k.projection, w, k.state, e)
+		if live && !k.hollow && !k.area.Has(at) && count <= mostArrows && p.camera.zoom <= 1 && !math.IsNaN(at.X+at.Y) {
+			p.offView(k, at)
 		}
-		if !live || !visible.has(at) {
+		if !live || !visible.Has(at) {
 			continue
 		}
 		if bodies {
-			g.body(k, e, at)
+			p.cube(k, e, at)
 		}
 		if !bodies || k.radius > 3 {
-			g.sprite(dot, at, k.tint)
+			p.Sprite(dot, at, k.tint)
 		}
 		if faces {
 			sin, cos := math.Sincos(k.state.Columns[scenes.Heading][e] * math.Pi / 180)
-			g.line(at, at.add(point{cos, -sin}.times(k.radius+6)), 2, k.tint)
+			p.Line(at, at.Add(ui.Pt(cos, -sin).Times(k.radius+6)), 2, k.tint)
 		}
-		if k.arrows && (count <= mostArrows || e == g.Selection.Entity) {
-			g.velocity(k, e, at, k.tint.alpha(0.7))
+		if k.arrows && (count <= mostArrows || e == p.Selection.Entity) {
+			p.velocity(k, e, at, k.tint.Alpha(0.7))
 		}
 		if w.Clamped(e) && count <= mostBodies {
-			g.outline(around(point{math.Round(at.x), math.Round(at.y)}, math.Round(k.radius+4)), 1, warning)
+			p.Outline(ui.Around(ui.Pt(math.Round(at.X), math.Round(at.Y)), math.Round(k.radius+4)), 1, ui.Warning)
 		} else if w.Clamped(e) {
-			g.fill(around(at, k.radius), warning)
+			p.Fill(ui.Around(at, k.radius), ui.Warning)
 		}
 	}
 }
 
 // offView points from the edge of the picture at an entity that is beyond it.
-func (g *game) offView(k look, at point) {
-	edge := k.view.inset(2, 2)
-	tip := point{clamp(at.x, edge.x, edge.right()), clamp(at.y, edge.y, edge.bottom())}
-	d := point{clamp(at.x-tip.x, -1, 1), clamp(at.y-tip.y, -1, 1)}
-	base, side := tip.sub(d.times(7)), point{-d.y, d.x}.times(4)
-	g.triangle(tip, base.add(side), base.sub(side), k.tint)
+func (p *worldPanel) offView(k entityStyle, at ui.Point) {
+	edge := k.area.Inset(2, 2)
+	tip := ui.Pt(ui.Clamp(at.X, edge.X, edge.Right()), ui.Clamp(at.Y, edge.Y, edge.Bottom()))
+	d := ui.Pt(ui.Clamp(at.X-tip.X, -1, 1), ui.Clamp(at.Y-tip.Y, -1, 1))
+	base, side := tip.Sub(d.Times(7)), ui.Pt(-d.Y, d.X).Times(4)
+	p.Triangle(tip, base.Add(side), base.Sub(side), k.tint)
 }
 
-func (g *game) velocity(k look, e int, at point, tint colour) {
+func (p *worldPanel) velocity(k entityStyle, e int, at ui.Point, tint ui.Colour) {
 	axes := k.world.Axes
-	v := point{k.state.Columns[scenes.VX+axes[0]][e], -k.state.Columns[scenes.VX+axes[1]][e]}.times(k.scale)
-	if length := v.length(); length > k.radius+3 {
-		g.arrow(at.add(v.times(k.radius/length)), at.add(v.times(min(1, 80/length))), 1, tint)
+	v := ui.Pt(k.state.Columns[scenes.VX+axes[0]][e], -k.state.Columns[scenes.VX+axes[1]][e]).Times(k.scale)
+	if length := v.Length(); length > k.radius+3 {
+		p.Arrow(at.Add(v.Times(k.radius/length)), at.Add(v.Times(min(1, 80/length))), 1, tint)
 	}
 }
 
-// body draws a box that shows rotation and scale, seen from above. Its front has a thicker edge.
-func (g *game) body(k look, e int, at point) {
+// cube draws a box that shows rotation and scale, seen from above. Its front has a thicker edge.
+func (p *worldPanel) cube(k entityStyle, e int, at ui.Point) {
 	c := k.state.Columns
 	x, y, z, w := c[scenes.QX][e], c[scenes.QY][e], c[scenes.QZ][e], c[scenes.QW][e]
 	rotated := [3][3]float64{ // where each of the body's axes points
@@ -163,85 +164,85 @@ func (g *game) body(k look, e int, at point) {
 		unit--
 	}
 	if unit > 3 {
-		unit = clamp(min(k.view.w, k.view.h)/80*max(1, g.world.camera.zoom), 2, 12)
+		unit = ui.Clamp(min(k.area.W, k.area.H)/80*max(1, p.camera.zoom), 2, 12)
 	}
-	var arms [3]point
+	var arms [3]ui.Point
 	for i, axis := range rotated {
-		size := unit * clamp(c[scenes.SX+scenes.Column(i)][e], -8, 8)
+		size := unit * ui.Clamp(c[scenes.SX+scenes.Column(i)][e], -8, 8)
 		if k.world.Sends(scenes.QW) && !k.world.Sends(scenes.SX) && len(k.state.Live) <= mostArrows {
 			size = unit * 3 // alike on both sides, since it is the rotation that is compared
 		}
-		arms[i] = point{axis[k.world.Axes[0]], -axis[k.world.Axes[1]]}.times(size)
+		arms[i] = ui.Pt(axis[k.world.Axes[0]], -axis[k.world.Axes[1]]).Times(size)
 	}
-	corner := func(n int) point {
-		p := at
+	corner := func(n int) ui.Point {
+		pt := at
 		for i, arm := range arms {
-			p = p.add(arm.times(float64(n>>i&1*2 - 1)))
+			pt = pt.Add(arm.Times(float64(n>>i&1*2 - 1)))
 		}
-		return p
+		return pt
 	}
 	for n := range 8 {
 		for i := range arms {
 			if n>>i&1 == 0 && n&1 == 1 {
-				g.line(corner(n), corner(n|1<<i), 1.5, k.tint)
+				p.Line(corner(n), corner(n|1<<i), 1.5, k.tint)
 			} else if n>>i&1 == 0 {
-				g.line(corner(n), corner(n|1<<i), 1, k.tint.alpha(0.55))
+				p.Line(corner(n), corner(n|1<<i), 1, k.tint.Alpha(0.55))
 			}
 		}
 	}
 }
 
 // landings shows where flipped bits put each entity that they move.
-func (g *game) landings(k look) {
+func (p *worldPanel) landings(k entityStyle) {
 	w, intact := k.world, k
 	if w.Landed == nil {
 		return
 	}
-	k.state, k.tint = w.Landed, accent
+	k.state, k.tint = w.Landed, ui.Accent
 	for e, live := range w.Landed.Live {
 		if !live || !w.Moved(e) {
 			continue
 		}
-		to := position(k.lens, w, w.Landed, e)
-		edge := k.view.inset(10, 10)
-		inside := point{clamp(to.x, edge.x, edge.right()), clamp(to.y, edge.y, edge.bottom())}
-		if math.IsNaN(to.x + to.y) {
+		to := position(k.projection, w, w.Landed, e)
+		edge := k.area.Inset(10, 10)
+		inside := ui.Pt(ui.Clamp(to.X, edge.X, edge.Right()), ui.Clamp(to.Y, edge.Y, edge.Bottom()))
+		if math.IsNaN(to.X + to.Y) {
 			continue
 		}
 		if e < len(w.Shown.Live) && w.Shown.Live[e] {
-			g.arrow(position(k.lens, w, intact.state, e), inside, 1.5, accent)
+			p.Arrow(position(k.projection, w, intact.state, e), inside, 1.5, ui.Accent)
 		}
-		g.triangle(inside.add(point{0, -7}), inside.add(point{7, 0}), inside.add(point{-7, 0}), accent)
-		g.triangle(inside.add(point{0, 7}), inside.add(point{7, 0}), inside.add(point{-7, 0}), accent)
-		g.velocity(k, e, inside, accent)
+		p.Triangle(inside.Add(ui.Pt(0, -7)), inside.Add(ui.Pt(7, 0)), inside.Add(ui.Pt(-7, 0)), ui.Accent)
+		p.Triangle(inside.Add(ui.Pt(0, 7)), inside.Add(ui.Pt(7, 0)), inside.Add(ui.Pt(-7, 0)), ui.Accent)
+		p.velocity(k, e, inside, ui.Accent)
 		if w.Sends(scenes.QW) || w.Sends(scenes.SX) {
-			g.body(k, e, inside)
+			p.cube(k, e, inside)
 		}
-		if e == g.Selection.Entity && inside == to {
-			g.tag(k.view, inside.add(point{0, 24}), accent, "with the flip")
-		} else if e == g.Selection.Entity {
-			g.tag(k.view, inside.add(point{0, 24}), accent, "with the flip: out of view")
+		if e == p.Selection.Entity && inside == to {
+			p.tag(k.area, inside.Add(ui.Pt(0, 24)), ui.Accent, "with the flip")
+		} else if e == p.Selection.Entity {
+			p.tag(k.area, inside.Add(ui.Pt(0, 24)), ui.Accent, "with the flip: out of view")
 		}
 	}
 }
 
 // label rings and names the selected entity.
-func (g *game) label(k look) {
-	e := g.Selection.Entity
+func (p *worldPanel) label(k entityStyle) {
+	e := p.Selection.Entity
 	if e < 0 || e >= len(k.state.Live) || !k.state.Live[e] {
 		return
 	}
-	if at := position(k.lens, k.world, k.state, e); k.view.has(at) {
-		g.spots["selected"] = around(at, 4)
-		g.ring(at, 11, 1.5, accent)
-		g.tag(k.view, at.add(point{0, -4}), accent, "entity "+g.EntityName(e))
+	if at := position(k.projection, k.world, k.state, e); k.area.Has(at) {
+		p.Places["selected"] = ui.Around(at, 4)
+		p.Ring(at, 11, 1.5, ui.Accent)
+		p.tag(k.area, at.Add(ui.Pt(0, -4)), ui.Accent, "entity "+p.EntityName(e))
 	}
 }
 
 // tag writes a label above and beside a point, kept inside a view.
-func (g *game) tag(view box, at point, tint colour, text string) {
-	b := box{0, clamp(at.y-20, view.y, view.bottom()-15), min(140, g.measure(small, text)) + 6, 15}
-	b.x = clamp(at.x+9, view.x, view.right()-b.w)
-	g.fill(b, background.alpha(0.75))
-	g.text(b.inset(3, 0), small, tint, text)
+func (p *worldPanel) tag(area ui.Box, at ui.Point, tint ui.Colour, text string) {
+	b := ui.Rect(0, ui.Clamp(at.Y-20, area.Y, area.Bottom()-15), min(140, p.Measure(ui.Small, text))+6, 15)
+	b.X = ui.Clamp(at.X+9, area.X, area.Right()-b.W)
+	p.Fill(b, ui.Background.Alpha(0.75))
+	p.Text(b.Inset(3, 0), ui.Small, tint, text)
 }

@@ -2,17 +2,25 @@ package window
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"bitlens/codec"
 	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/ui"
+	"bitlens/inspector/internal/view"
 	"bitlens/inspector/internal/workspace"
 )
 
+func init() {
+	register(func(f *frame) panel { return &fieldsPanel{frame: f, bound: 100} }, kind{name: "fields", slot: fieldsSlot})
+}
+
 type fieldsPanel struct {
-	scroller
-	lines    []workspace.Line
-	followed workspace.Selection
+	*frame
+	scroll   ui.Scroll
+	lines    []view.Line
+	followed view.Selection
 	room     float64 // the height that it was scrolled into
 	bound    float64 // the range that dragged bits are tried as quantized over
 	name     string  // for a field made of them
@@ -23,145 +31,149 @@ const (
 	detailHeight = 94
 )
 
-func (g *game) fieldsPanel(b box) {
-	title, rest := g.panel("fields", b)
-	if g.Capture != nil && g.Capture.Range.Width > 0 {
-		g.readings(title, rest)
+func (p *fieldsPanel) show(title, rest ui.Box) {
+	if p.Capture != nil && p.Capture.Range.Width > 0 {
+		p.readings(title, rest)
 		return
 	}
-	g.write(&title, strong, ink, "Fields")
-	switch e := g.Selection.Entity; {
-	case g.Concealed():
-		g.notice(rest, muted, "Hidden while you predict.")
+	p.Write(&title, ui.Strong, ui.Ink, "Fields")
+	switch e := p.Selection.Entity; {
+	case p.Concealed():
+		p.Notice(rest, ui.Muted, "Hidden while you predict.")
 		return
-	case g.View.Schema == nil:
-		g.notice(rest, muted, "There is no schema. Drag over some bits of the packet to read them as a number, and to make a field of them.")
+	case p.View.Schema == nil:
+		p.Notice(rest, ui.Muted, "There is no schema. Drag over some bits of the packet to read them as a number, and to make a field of them.")
 		return
-	case e >= 0 && g.World != nil:
-		g.write(&title, body, accent, "entity "+g.EntityName(e))
+	case e >= 0 && p.World != nil:
+		p.Write(&title, ui.Body, ui.Accent, "entity "+p.EntityName(e))
 	}
-	g.textRight(title, small, muted, "bits")
-	g.detail(&rest)
+	p.TextRight(title, ui.Small, ui.Muted, "bits")
+	p.detail(&rest)
 
-	p := &g.fields
-	p.lines = g.Lines(p.lines[:0])
-	selected := slices.IndexFunc(p.lines, func(line workspace.Line) bool {
-		if g.Motion != nil && line.Field != nil {
-			return line.Field.Path == g.Selection.Field
+	p.lines = p.Lines(p.lines[:0])
+	selected := slices.IndexFunc(p.lines, func(line view.Line) bool {
+		if p.Motion != nil && line.Field != nil {
+			return line.Field.Path == p.Selection.Field
 		}
-		return line.Entry == g.Selection.Entry
+		return line.Entry == p.Selection.Entry
 	})
-	if p.followed != g.Selection && (!g.Playing || p.followed.Field != g.Selection.Field) || p.room != rest.h {
-		p.room = rest.h
-		if record := g.View.RecordOf(g.Selection.Entity); selected < 0 && record >= 0 {
-			p.reveal(float64(slices.IndexFunc(p.lines, func(line workspace.Line) bool { return line.Entry == record }))*fieldRow, 4*fieldRow, rest.h)
+	if p.followed != p.Selection && (!p.Playing || p.followed.Field != p.Selection.Field) || p.room != rest.H {
+		p.room = rest.H
+		if record := p.View.RecordOf(p.Selection.Entity); selected < 0 && record >= 0 {
+			p.scroll.Reveal(float64(slices.IndexFunc(p.lines, func(line view.Line) bool { return line.Entry == record }))*fieldRow, 4*fieldRow, rest.H)
 		} else if selected >= 0 {
-			p.reveal(float64(selected)*fieldRow, fieldRow, rest.h-4)
+			p.scroll.Reveal(float64(selected)*fieldRow, fieldRow, rest.H-4)
 		}
-		p.followed = g.Selection
+		p.followed = p.Selection
 	}
-	g.rows("fields", &p.scroller, rest.inset(0, 2), len(p.lines), fieldRow, func(i int, row box) { g.fieldLine(row, p.lines[i], i == selected) })
+	p.List("fields", &p.scroll, rest.Inset(0, 2), len(p.lines), fieldRow, func(i int, row ui.Box) { p.fieldLine(row, p.lines[i], i == selected) })
 }
 
-func (g *game) fieldLine(row box, line workspace.Line, selected bool) {
-	if g.listRow(row, selected) {
+func (p *fieldsPanel) fieldLine(row ui.Box, line view.Line, selected bool) {
+	if p.ListRow(row, selected) {
 		if line.Entry >= 0 {
-			g.SelectEntry(line.Entry)
+			p.do(workspace.SelectEntry(line.Entry))
 		} else {
-			g.SelectField(line.Field)
+			p.do(workspace.SelectField{Field: line.Field})
 		}
 	}
-	g.spots["field "+line.Name] = row
-	value, tint, bits := g.LineValue(line), ink, fmt.Sprint(line.Bits)
+	p.Places["field "+line.Name] = row
+	value, tint, bits := p.LineValue(line), ui.Ink, fmt.Sprint(line.Bits)
 	if line.Entry < 0 {
-		tint, bits = faint, "–"
-		g.explain(row, "Not in this packet. The receiver keeps what it had.")
+		tint, bits = ui.Faint, "–"
+		p.Tip(row, "Not in this packet. The receiver keeps what it had.")
 	} else {
-		g.explain(row, line.Name+" = "+value)
+		p.Tip(row, line.Name+" = "+value)
 	}
-	row = row.inset(pad, 0)
-	row.cutLeft(float64(min(line.Depth, 6)) * 9)
-	g.fill(row.cutLeft(4).inset(0, 3), fieldColour(line.Field))
-	row.cutLeft(5)
-	g.textRight(row.cutRight(34), small, muted, bits)
-	g.write(&row, body, tint, line.Name)
-	g.textRight(row, body, tint, value)
+	row = row.Inset(ui.Pad, 0)
+	row.CutLeft(float64(min(line.Depth, 6)) * 9)
+	p.Fill(row.CutLeft(4).Inset(0, 3), fieldColour(line.Field))
+	row.CutLeft(5)
+	p.TextRight(row.CutRight(34), ui.Small, ui.Muted, bits)
+	p.Write(&row, ui.Body, tint, line.Name)
+	p.TextRight(row, ui.Body, tint, value)
 }
 
 // detail takes the foot of the panel, for all that is known of the selection.
-func (g *game) detail(rest *box) {
-	title, facts := g.Detail()
-	if title == "" && g.Capture != nil {
+func (p *fieldsPanel) detail(rest *ui.Box) {
+	title, facts := p.Detail()
+	if title == "" && p.Capture != nil {
 		return
 	}
-	b := rest.cutBottom(detailHeight)
-	g.fill(b, raised)
-	b = b.inset(pad, 3)
-	row := b.cutTop(19)
-	g.explain(row, title)
-	g.text(row, body, accent, g.pathEnd(body, title, row.w))
+	b := rest.CutBottom(detailHeight)
+	p.Fill(b, ui.Raised)
+	b = b.Inset(ui.Pad, 3)
+	row := b.CutTop(19)
+	p.Tip(row, title)
+	p.Text(row, ui.Body, ui.Accent, p.PathEnd(ui.Body, title, row.W))
 	for _, fact := range facts {
-		tint := ink
+		tint := ui.Ink
 		if fact.Warn {
-			tint = warning
+			tint = ui.Warning
 		}
 		if fact.Label == "" {
-			g.paragraph(&b, body, tint, fact.Text)
+			p.Paragraph(&b, ui.Body, tint, fact.Text)
 			continue
 		}
-		row := b.cutTop(body.lineHeight())
-		g.explain(row, fact.Label+": "+fact.Text)
-		g.text(row.cutLeft(60), body, muted, fact.Label)
-		face := body
-		if g.measure(body, fact.Text) > row.w {
-			face = small
+		row := b.CutTop(ui.Body.LineHeight())
+		p.Tip(row, fact.Label+": "+fact.Text)
+		p.Text(row.CutLeft(60), ui.Body, ui.Muted, fact.Label)
+		face := ui.Body
+		if p.Measure(ui.Body, fact.Text) > row.W {
+			face = ui.Small
 		}
-		g.text(row, face, tint, fact.Text)
+		p.Text(row, face, tint, fact.Text)
 	}
 }
 
 // readings takes the place of the tree while some bits are dragged over.
-func (g *game) readings(title, rest box) {
-	p, r := &g.fields, g.Capture.Range
-	if g.chipRight(&title, chip{label: "Close", hint: "Let go of these bits. (Esc)"}) {
-		g.Capture.Range = workspace.BitRange{}
-		return
+func (p *fieldsPanel) readings(title, rest ui.Box) {
+	r := p.Capture.Range
+	if p.ButtonRight(&title, ui.Button{Label: "Close", Hint: "Let go of these bits. (Esc)"}) {
+		p.do(workspace.SelectRange{})
 	}
-	g.text(title, strong, ink, fmt.Sprintf("%s from bit %d", describe.Count(r.Width, "bit"), r.Start))
-	rest = rest.inset(pad, 4)
-	readings := g.Readings(p.bound)
+	p.Text(title, ui.Strong, ui.Ink, fmt.Sprintf("%s from bit %d", describe.Count(r.Width, "bit"), r.Start))
+	rest = rest.Inset(ui.Pad, 4)
+	readings := r.Readings(&p.View, p.bound)
 	if len(readings) == 0 {
-		g.paragraph(&rest, body, muted, "A number is at most 64 bits, all within the packet. Drag over fewer.")
+		p.Paragraph(&rest, ui.Body, ui.Muted, "A number is at most 64 bits, all within the packet. Drag over fewer.")
 		return
 	}
-	row := rest.cutTop(24)
-	g.text(row.cutLeft(50), body, muted, "order")
+	row := rest.CutTop(24)
+	p.Text(row.CutLeft(50), ui.Body, ui.Muted, "order")
 	for _, order := range []codec.Order{codec.LSB, codec.MSB} {
 		hint := "Take each byte from its " + [...]string{"least", "most"}[order] + " significant bit. This is the schema's bit_order."
-		if g.chip(&row, chip{label: order.String() + " first", hint: hint, on: g.View.Order == order}) {
-			g.SetOrder(order)
+		if p.Button(&row, ui.Button{Label: order.String() + " first", Hint: hint, On: p.View.Order == order}) {
+			p.do(workspace.SetOrder(order))
 		}
 	}
-	row = rest.cutTop(24)
-	g.text(row.cutLeft(50), body, muted, "name")
-	if text, ok := g.textBox(row.inset(0, 2), textBox{id: "field name", value: p.name, placeholder: fmt.Sprint("field_", r.Start), style: body}); ok {
+	row = rest.CutTop(24)
+	p.Text(row.CutLeft(50), ui.Body, ui.Muted, "name")
+	if text, ok := p.TextBox(row.Inset(0, 2), ui.TextBox{ID: "field name", Value: p.name, Placeholder: fmt.Sprint("field_", r.Start), Style: ui.Body}); ok {
 		p.name = text
 	}
 	for _, reading := range readings {
-		row := rest.cutTop(24)
-		if g.chipRight(&row, chip{label: "Add", hint: "Add these bits to the schema as a field of this kind."}) {
-			g.AddField(p.name, reading)
+		row := rest.CutTop(24)
+		if p.ButtonRight(&row, ui.Button{Label: "Add", Hint: "Add these bits to the schema as a field of this kind."}) {
+			p.do(workspace.AddField{Name: p.name, Keys: reading.Keys})
 			p.name = ""
-			return
 		}
-		g.spots["Add "+reading.Name] = g.spots["Add"]
-		g.write(&row, body, muted, reading.Name)
-		g.textRight(row.inset(4, 0), body, ink, reading.Value)
+		p.Places["Add "+reading.Name] = p.Places["Add"]
+		p.Write(&row, ui.Body, ui.Muted, reading.Name)
+		p.TextRight(row.Inset(4, 0), ui.Body, ui.Ink, reading.Value)
 	}
 	if r.Width <= 32 {
-		bound := slider{id: "bound", label: "range ±", hint: "The range to try these bits as quantized over.", value: p.bound, lo: 0.1, hi: 1e4, log: true}
-		if v, ok := g.slider(rest.cutTop(24).inset(0, 3), bound); ok && v > 0 {
+		bound := ui.Slider{ID: "bound", Label: "range ±", Hint: "The range to try these bits as quantized over.", Value: p.bound, Lo: 0.1, Hi: 1e4, Log: true}
+		if v, ok := p.Slider(rest.CutTop(24).Inset(0, 3), bound); ok && v > 0 {
 			p.bound = v
 		}
 	}
+}
+
+// height is all that a simulation's lines need. They keep still, so Cost can have the rest.
+func (p *fieldsPanel) height(float64) float64 {
+	if p.Motion == nil {
+		return math.Inf(1)
+	}
+	return ui.HeaderRow + float64(max(len(p.lines), 4))*fieldRow + 4 + detailHeight
 }

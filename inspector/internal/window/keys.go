@@ -1,12 +1,10 @@
 package window
 
 import (
-	"strings"
-
 	"github.com/hajimehoshi/ebiten/v2"
-	"github.com/hajimehoshi/ebiten/v2/inpututil"
 
 	"bitlens/inspector/internal/host"
+	"bitlens/inspector/internal/ui"
 	"bitlens/inspector/internal/workspace"
 )
 
@@ -32,142 +30,98 @@ var keyList = []item{
 	{name: "Esc", about: "Cancel, or put flipped bits back"},
 }
 
-func (g *game) showKeys() { g.open(&dialog{title: "Keys", items: keyList}) }
+func (w *window) showKeys() { w.open(&dialog{title: "Keys", items: keyList}) }
 
-func (g *game) handleKeys() {
-	pressed := inpututil.IsKeyJustPressed
-	if command() && pressed(ebiten.KeyV) && !host.Browser {
-		if text, err := host.Paste(); !g.Failed(err) {
-			g.paste(text)
+// handleKeys takes the keys that no panel has wanted.
+func (w *window) handleKeys() {
+	for key, a := range w.keyActions() {
+		for w.Key(key) {
+			w.do(a)
 		}
 	}
+	for key, on := range map[string]*bool{"b": &w.wireOrder, "t": &w.trails, "v": &w.arrows, "l": &w.loupe, "p": &w.picture.wanted} {
+		*on = *on != w.Key(key)
+	}
 	switch {
-	case pressed(ebiten.KeyEscape):
-		g.escape()
-	case g.dialog != nil && g.editor.id == "" && strings.Contains(string(g.in.typed), "?"):
-		g.dialog = nil
-	case g.dialog != nil || g.editor.id != "":
-	case command():
-		g.commandKeys()
+	case w.Key("?"):
+		w.showKeys()
+	case w.Key("+"), w.Key("="):
+		w.rescale(1)
+	case w.Key("-"):
+		w.rescale(-1)
+	case w.Key("0"):
+		w.zoom = 1
+	case w.Key("Ctrl+S"):
+		w.save(false, nil)
+	case w.Key("Ctrl+Shift+S"):
+		w.save(true, nil)
+	case w.Key("Ctrl+O"):
+		w.askToOpen()
+	case w.Key("Ctrl+E"):
+		w.askToExport()
+	case !host.Browser && w.Key("Ctrl+Q"):
+		w.askToQuit()
+	case w.Motion != nil && w.Key("i"):
+		w.toggleSmoothing()
+	case w.Capture != nil && w.Capture.Range.Width > 0 && w.Key("Escape"):
+		w.do(workspace.SelectRange{})
+	case w.Key("Escape"):
+		w.Status = workspace.Status{}
+		w.do(workspace.Unflip{})
+	}
+}
+
+// keyActions returns what each key does to the workspace as it now is.
+func (w *window) keyActions() map[string]workspace.Action {
+	step := func(by int) workspace.Action {
+		if w.Stage == workspace.StepByStep {
+			return workspace.GoToStep(w.Steps.At + by)
+		}
+		return workspace.Step(by)
+	}
+	keys := map[string]workspace.Action{
+		"Ctrl+Z": workspace.Undo{}, "Ctrl+Y": workspace.Redo{}, "Ctrl+Shift+Z": workspace.Redo{},
+		" ": workspace.TogglePlay{}, ",": step(-1), ".": step(1), "w": workspace.SeekWorst{}, "x": workspace.Flip(w.Selection.Bit),
+	}
+	switch {
+	case w.Capture != nil:
+		keys["n"], keys["N"], keys["m"] = workspace.SeekFailure(1), workspace.SeekFailure(-1), workspace.Mark{}
+	case w.Stage == workspace.Overlay:
+		keys["o"] = workspace.Show(workspace.SideBySide)
 	default:
-		g.moveKeys()
-		for _, r := range g.in.typed {
-			g.letterKey(r)
-		}
-		g.in.typed = g.in.typed[:0] // or a box that a key has just opened would get the key
+		keys["o"] = workspace.Show(workspace.Overlay)
 	}
-}
-
-func (g *game) escape() {
-	g.dock.picks++ // closes any dropdown
-	switch {
-	case g.dialog != nil || g.editor.id != "":
-		g.dialog, g.editor.id = nil, ""
-	case g.Capture != nil && g.Capture.Range.Width > 0:
-		g.Capture.Range = workspace.BitRange{}
-	default:
-		g.Status = workspace.Status{}
-		g.Unflip()
-	}
-}
-
-func (g *game) commandKeys() {
-	shift, pressed := ebiten.IsKeyPressed(ebiten.KeyShift), inpututil.IsKeyJustPressed
-	switch {
-	case pressed(ebiten.KeyS):
-		g.save(shift, nil)
-	case pressed(ebiten.KeyO):
-		g.askToOpen()
-	case pressed(ebiten.KeyE):
-		g.askToExport()
-	case pressed(ebiten.KeyQ) && !host.Browser:
-		g.askToQuit()
-	case g.in.repeats(ebiten.KeyY), shift && g.in.repeats(ebiten.KeyZ):
-		g.Redo()
-	case g.in.repeats(ebiten.KeyZ):
-		g.Undo()
-	}
-}
-
-func (g *game) moveKeys() {
-	if g.Steerable() && g.Playing {
-		axis := func(less, more ebiten.Key) (d float64) {
-			if ebiten.IsKeyPressed(less) {
-				d--
-			}
-			if ebiten.IsKeyPressed(more) {
-				d++
-			}
-			return d
-		}
-		g.Steer(axis(ebiten.KeyLeft, ebiten.KeyRight), axis(ebiten.KeyDown, ebiten.KeyUp))
-		return
+	if w.Focused() != "" || w.Modal {
+		return keys
+	} else if w.Steerable() && w.Playing {
+		w.do(workspace.Steer{heldAxis(ebiten.KeyLeft, ebiten.KeyRight), heldAxis(ebiten.KeyDown, ebiten.KeyUp)})
+		return keys
 	}
 	const page, all = 20, 1 << 30
-	for key, by := range map[ebiten.Key]int{ebiten.KeyLeft: -1, ebiten.KeyRight: 1} {
-		if g.in.repeats(key) {
-			g.step(by)
+	keys["Left"], keys["Right"] = step(-1), step(1)
+	for key, by := range map[string]int{"Up": -1, "Down": 1, "PageUp": -page, "PageDown": page, "Home": -all, "End": all} {
+		if keys[key] = workspace.Step(by); w.Motion != nil {
+			keys[key] = workspace.SelectEntity(ui.Clamp(w.Selection.Entity+by, 0, w.Motion.Info.Entities-1))
 		}
 	}
-	for key, by := range map[ebiten.Key]int{
-		ebiten.KeyUp: -1, ebiten.KeyDown: 1, ebiten.KeyPageUp: -page, ebiten.KeyPageDown: page, ebiten.KeyHome: -all, ebiten.KeyEnd: all,
-	} {
-		if !g.in.repeats(key) {
-			continue
-		}
-		if g.Capture != nil {
-			g.Step(by)
-		} else {
-			g.SelectEntity(clamp(g.Selection.Entity+by, 0, g.Motion.Info.Entities-1))
-		}
-	}
+	return keys
 }
 
-func (g *game) step(by int) {
-	if g.Stage == workspace.StepByStep {
-		g.GoToStep(g.Steps.At + by)
-	} else {
-		g.Step(by)
+func heldAxis(less, more ebiten.Key) (d float64) {
+	if ebiten.IsKeyPressed(less) {
+		d--
 	}
-}
-
-// letterKey goes by the character typed, so it holds on any keyboard layout.
-func (g *game) letterKey(r rune) {
-	flip := func(on *bool) func() { return func() { *on = !*on } }
-	keys := map[rune]func(){
-		' ': g.TogglePlay, ',': func() { g.step(-1) }, '.': func() { g.step(1) }, '?': g.showKeys,
-		'w': g.SeekWorst, 'x': func() { g.Flip(g.Selection.Bit) }, 'f': func() { g.world.camera = camera{} },
-		'b': flip(&g.packet.wireOrder), 't': flip(&g.world.trails), 'v': flip(&g.world.arrows), 'l': flip(&g.world.loupe),
-		'p': flip(&g.picture.wanted),
-		'+': func() { g.rescale(1) }, '=': func() { g.rescale(1) }, '-': func() { g.rescale(-1) }, '0': func() { g.zoom = 1 },
+	if ebiten.IsKeyPressed(more) {
+		d++
 	}
-	if g.Capture != nil {
-		keys['n'], keys['N'] = func() { g.SeekFailure(1) }, func() { g.SeekFailure(-1) }
-		keys['m'] = g.Mark
-		keys['/'] = func() {
-			g.dock.tab = mainTab
-			g.editor.focus("filter", g.Capture.Filter)
-		}
-	} else {
-		keys['i'] = g.toggleSmoothing
-		keys['o'] = func() {
-			if g.Stage == workspace.Overlay {
-				g.Show(workspace.SideBySide)
-			} else {
-				g.Show(workspace.Overlay)
-			}
-		}
-	}
-	if run := keys[r]; run != nil && g.dialog == nil && g.editor.id == "" {
-		run()
-	}
+	return d
 }
 
 // rescale enlarges the interface in quarters, as far as the panels still fit.
-func (g *game) rescale(by float64) {
-	if by > 0 && min(g.size.x/minWidth, g.size.y/minHeight) < 1.01 {
-		g.Sayf("The panels just fit. Make the window larger to scale them up further.")
+func (w *window) rescale(by float64) {
+	if by > 0 && min(w.Size.X/minWidth, w.Size.Y/minHeight) < 1.01 {
+		w.Sayf("The panels just fit. Make the window larger to scale them up further.")
 		return
 	}
-	g.zoom = clamp(g.zoom+by/4, 1, 4)
+	w.zoom = ui.Clamp(w.zoom+by/4, 1, 4)
 }

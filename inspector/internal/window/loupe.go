@@ -5,41 +5,43 @@ import (
 
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/ui"
+	"bitlens/inspector/internal/view"
 	"bitlens/inspector/internal/workspace"
 )
 
 // loupeBox returns where the loupe goes: at the foot of the line between two
 // sides, or in a corner of one. It is empty if there is no loupe.
-func (g *game) loupeBox(stage box) box {
-	e, w := g.Selection.Entity, g.World
-	if !g.world.loupe || w.Sent == nil || e < 0 || !w.Sent.Live[e] || !w.Held.Live[e] || stage.h < 150 {
-		return box{}
+func (p *worldPanel) loupeBox(stage ui.Box) ui.Box {
+	e, w := p.Selection.Entity, p.World
+	if !p.loupe || w.Sent == nil || e < 0 || !w.Sent.Live[e] || !w.Held.Live[e] || stage.H < 150 {
+		return ui.Box{}
 	}
-	side := math.Round(clamp(stage.h*0.36, 118, 220))
-	b := box{math.Round(stage.centre().x - side/2), stage.bottom() - side - 4, side, side}
-	if g.Stage == workspace.Overlay {
-		b.x = stage.right() - side - 4
+	side := math.Round(ui.Clamp(stage.H*0.36, 118, 220))
+	b := ui.Rect(math.Round(stage.Centre().X-side/2), stage.Bottom()-side-4, side, side)
+	if p.Stage == workspace.Overlay {
+		b.X = stage.Right() - side - 4
 	}
 	return b
 }
 
-// loupe magnifies the selected entity as of the last packet: its true position,
+// magnify magnifies the selected entity as of the last packet: its true position,
 // what the receiver holds, the values that can be sent, and the threshold.
-func (g *game) loupe(b box, w *workspace.World) {
-	g.clip(b)
-	g.fill(b, black)
-	g.outline(b, 1, accent.alpha(0.6))
-	g.spot("loupe", b.inset(2, 2))
-	g.explain(b, "The selected entity in the last packet. Only the crossings of the grid can be sent; nothing is sent while the true value stays in the box.")
-	b = b.inset(1, 1)
-	title, foot := b.cutTop(15).inset(4, 0), b.cutBottom(15).inset(4, 0)
+func (p *worldPanel) magnify(b ui.Box, w *view.World) {
+	p.Clip(b)
+	p.Fill(b, ui.Black)
+	p.Outline(b, 1, ui.Accent.Alpha(0.6))
+	p.Name("loupe", b.Inset(2, 2))
+	p.Tip(b, "The selected entity in the last packet. Only the crossings of the grid can be sent; nothing is sent while the true value stays in the box.")
+	b = b.Inset(1, 1)
+	title, foot := b.CutTop(15).Inset(4, 0), b.CutBottom(15).Inset(4, 0)
 
-	e := g.Selection.Entity
-	truth := point{w.Sent.Columns[w.Axes[0]][e], w.Sent.Columns[w.Axes[1]][e]}
-	held := point{w.Held.Columns[w.Axes[0]][e], w.Held.Columns[w.Axes[1]][e]}
+	e := p.Selection.Entity
+	truth := ui.Pt(w.Sent.Columns[w.Axes[0]][e], w.Sent.Columns[w.Axes[1]][e])
+	held := ui.Pt(w.Held.Columns[w.Axes[0]][e], w.Held.Columns[w.Axes[1]][e])
 	if w.Fields[0] == nil { // positions come from adding up velocities
-		truth = point{w.Truth.Columns[w.Axes[0]][e], w.Truth.Columns[w.Axes[1]][e]}
-		held = point{w.Shown.Columns[w.Axes[0]][e], w.Shown.Columns[w.Axes[1]][e]}
+		truth = ui.Pt(w.Truth.Columns[w.Axes[0]][e], w.Truth.Columns[w.Axes[1]][e])
+		held = ui.Pt(w.Shown.Columns[w.Axes[0]][e], w.Shown.Columns[w.Axes[1]][e])
 	}
 	var step, threshold [2]float64
 	for i, f := range w.Fields {
@@ -47,47 +49,47 @@ func (g *game) loupe(b box, w *workspace.World) {
 			step[i], threshold[i] = f.Step, f.Threshold
 		}
 	}
-	off := held.sub(truth)
+	off := held.Sub(truth)
 	span := max(2.6*max(step[0], step[1]), 3.2*max(threshold[0], threshold[1]), 1e-6)
-	for span < 1.5*max(math.Abs(off.x), math.Abs(off.y)) && span < 1e30 {
+	for span < 1.5*max(math.Abs(off.X), math.Abs(off.Y)) && span < 1e30 {
 		span *= 2
 	}
-	l := lens{b, truth.toward(held, 0.5), b.h / span}
-	g.text(title, small, accent, "loupe")
-	g.textRight(title, small, ink, "off by "+describe.Number(off.length()))
+	l := projection{b, truth.Toward(held, 0.5), b.H / span}
+	p.Text(title, ui.Small, ui.Accent, "loupe")
+	p.TextRight(title, ui.Small, ui.Ink, "off by "+describe.Number(off.Length()))
 
-	g.clip(b)
-	gridded := g.grid(l, w.Fields[0], 0, 0.55)
-	gridded = g.grid(l, w.Fields[1], 1, 0.55) || gridded
-	at := l.place(held.x, held.y)
+	p.Clip(b)
+	gridded := p.grid(l, w.Fields[0], 0, 0.55)
+	gridded = p.grid(l, w.Fields[1], 1, 0.55) || gridded
+	at := l.place(held.X, held.Y)
 	boxed := max(threshold[0], threshold[1])*l.scale > 3
 	if boxed {
-		size := point{threshold[0], threshold[1]}.times(l.scale)
-		zone := box{math.Round(at.x - size.x), math.Round(at.y - size.y), math.Round(2 * size.x), math.Round(2 * size.y)}
-		g.fill(zone, receivedColour.alpha(0.1))
-		g.dashes(zone, receivedColour.alpha(0.8))
+		size := ui.Pt(threshold[0], threshold[1]).Times(l.scale)
+		zone := ui.Rect(math.Round(at.X-size.X), math.Round(at.Y-size.Y), math.Round(2*size.X), math.Round(2*size.Y))
+		p.Fill(zone, receivedColour.Alpha(0.1))
+		p.Dashes(zone, receivedColour.Alpha(0.8))
 	}
-	g.line(at, l.place(truth.x, truth.y), 1.5, warning)
-	g.disc(at, 4, receivedColour)
-	g.ring(l.place(truth.x, truth.y), 5, 1.5, trueColour)
+	p.Line(at, l.place(truth.X, truth.Y), 1.5, ui.Warning)
+	p.Disc(at, 4, receivedColour)
+	p.Ring(l.place(truth.X, truth.Y), 5, 1.5, trueColour)
 
-	g.clip(foot)
+	p.Clip(foot)
 	if gridded {
-		g.write(&foot, small, muted, g.fitting(small, foot.w-60, "grid: steps", "steps"))
+		p.Write(&foot, ui.Small, ui.Muted, p.Fitting(ui.Small, foot.W-60, "grid: steps", "steps"))
 	}
 	if boxed {
-		g.textRight(foot, small, receivedColour, g.fitting(small, foot.w, "box: threshold", "threshold"))
+		p.TextRight(foot, ui.Small, receivedColour, p.Fitting(ui.Small, foot.W, "box: threshold", "threshold"))
 	} else {
-		g.textRight(foot, small, muted, g.fitting(small, foot.w, describe.Number(span)+" units high", ""))
+		p.TextRight(foot, ui.Small, ui.Muted, p.Fitting(ui.Small, foot.W, describe.Number(span)+" units high", ""))
 	}
 }
 
 // grid draws a line at each value that a field can send, if they can be told apart.
-func (g *game) grid(l lens, f *schema.Field, axis int, strength float64) bool {
+func (p *worldPanel) grid(l projection, f *schema.Field, axis int, strength float64) bool {
 	if f == nil || f.Step*l.scale < 4 {
 		return false
 	}
-	centre, reach := [2]float64{l.centre.x, l.centre.y}[axis], max(l.view.w, l.view.h)/l.scale
+	centre, reach := [2]float64{l.centre.X, l.centre.Y}[axis], max(l.area.W, l.area.H)/l.scale
 	nearest, _ := f.Coding.Encode(centre)
 	origin, lines := f.Coding.Decode(nearest), int(min(reach/f.Step, 2000))+1
 	for i := -lines; i <= lines; i++ {
@@ -95,9 +97,9 @@ func (g *game) grid(l lens, f *schema.Field, axis int, strength float64) bool {
 		switch at := l.place(v, v); {
 		case v < f.Min-f.Step/2 || v > f.Max+f.Step/2:
 		case axis == 0:
-			g.fill(box{math.Round(at.x), l.view.y, 1, l.view.h}, fieldColour(f).alpha(strength))
+			p.Fill(ui.Rect(math.Round(at.X), l.area.Y, 1, l.area.H), fieldColour(f).Alpha(strength))
 		default:
-			g.fill(box{l.view.x, math.Round(at.y), l.view.w, 1}, fieldColour(f).alpha(strength))
+			p.Fill(ui.Rect(l.area.X, math.Round(at.Y), l.area.W, 1), fieldColour(f).Alpha(strength))
 		}
 	}
 	return true

@@ -6,15 +6,20 @@ import (
 	"slices"
 	"strconv"
 
+	"bitlens/codec/schema"
+	"bitlens/inspector/internal/browse"
 	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/flow"
+	"bitlens/inspector/internal/ui"
 	"bitlens/inspector/internal/workspace"
 )
 
-type packetList struct {
-	scroller
+type listPanel struct {
+	*frame
+	flows    []string // their labels
+	scroll   ui.Scroll
 	followed int // the row last scrolled to
-	row      workspace.Row
+	row      browse.Row
 }
 
 const (
@@ -24,105 +29,102 @@ const (
 
 var fitMarks = [...]struct {
 	word, hint string
-	tint       colour
+	tint       ui.Colour
 }{
-	flow.Unchecked:  {"", "", faint},
-	flow.Fits:       {"ok", "The schema reads this packet to its end.", good},
+	flow.Unchecked:  {"", "", ui.Faint},
+	flow.Fits:       {"ok", "The schema reads this packet to its end.", ui.Good},
 	flow.LeftOver:   {"extra", "Whole bytes are left after the last field.", receivedColour},
 	flow.NoBaseline: {"base", "It holds differences from a packet that is not in the capture.", receivedColour},
 	flow.Cut:        {"cut", "The capture kept only the start of this packet.", receivedColour},
-	flow.Failed:     {"FAIL", "The schema cannot read this packet.", warning},
+	flow.Failed:     {"FAIL", "The schema cannot read this packet.", ui.Warning},
 }
 
-// packetList fills the column below the tabs.
-func (g *game) packetList(column box) {
-	b := g.Capture
-	g.flowPicker()
-	g.row(sliderLabel-uiSpacing, -1)
-	g.text(g.cell(), control, ink, "filter")
-	cell := g.cell()
-	g.explain(cell, `An expression over the fields, and n, time, len, src, dst, transport. For example: id == 3 && x > 50`)
-	if text, ok := g.textBox(cell, textBox{id: "filter", value: b.Filter, placeholder: "len > 20 && seq < 100", style: control}); ok {
-		if g.SetFilter(text); g.Status.Error {
-			g.editor.focus("filter", text) // to be corrected, not typed again
-			g.editor.selected = false
+// fill takes the column below the tabs.
+func (p *listPanel) fill(form *ui.Form, column ui.Box) {
+	b := p.Capture
+	p.flowPicker(form)
+	cell := form.Labelled("filter")
+	p.Tip(cell, `An expression over the fields, and n, time, len, src, dst, transport. For example: id == 3 && x > 50`)
+	if text, ok := p.TextBox(cell, ui.TextBox{ID: "filter", Value: p.Options.Filter, Placeholder: "len > 20 && seq < 100", Style: ui.Control}); ok {
+		p.do(workspace.Set{"filter": text})
+		if _, err := schema.NewFilter(p.Doc.Schema, text); err != nil && text != "" {
+			p.Edit("filter", text, false) // to be corrected, not typed again
 		}
 	}
-	g.row(-1, -1)
-	if g.button("< failure", "The previous packet that does not fit. (Shift+N)") {
-		g.SeekFailure(-1)
+	form.Row(-1, -1)
+	if form.Button("< failure", "The previous packet that does not fit. (Shift+N)") {
+		p.do(workspace.SeekFailure(-1))
 	}
-	if g.button("failure >", "The next packet that does not fit. (N)") {
-		g.SeekFailure(1)
+	if form.Button("failure >", "The next packet that does not fit. (N)") {
+		p.do(workspace.SeekFailure(1))
 	}
-	g.ctx.SetGridLayout(nil, []int{1})
-	column.cutTop(g.cell().y)
-	g.fill(column, background)
-	g.listFooter(column.cutBottom(20))
+	column.CutTop(form.Space(1).Y)
+	p.Fill(column, ui.Background)
+	p.listFooter(column.CutBottom(20))
 
-	wide := column.w > 280
-	number := max(26, g.measure(small, strconv.Itoa(b.Len()))+6)
-	columns := func(row box, tint, fit colour, cells ...string) {
-		row = row.inset(4, 0)
-		g.textRight(row.cutLeft(number), small, tint, cells[0])
+	wide := column.W > 280
+	number := max(26, p.Measure(ui.Small, strconv.Itoa(b.Len()))+6)
+	columns := func(row ui.Box, tint, fit ui.Colour, cells ...string) {
+		row = row.Inset(4, 0)
+		p.TextRight(row.CutLeft(number), ui.Small, tint, cells[0])
 		if wide {
-			g.textRight(row.cutLeft(54), small, tint, cells[1])
-			g.textRight(row.cutLeft(30), small, tint, cells[2])
+			p.TextRight(row.CutLeft(54), ui.Small, tint, cells[1])
+			p.TextRight(row.CutLeft(30), ui.Small, tint, cells[2])
 		}
-		g.textRight(row.cutLeft(36), small, tint, cells[3])
-		row.cutLeft(8)
-		g.textRight(row.cutRight(34), small, fit, cells[5])
-		g.text(row, small, tint, cells[4])
+		p.TextRight(row.CutLeft(36), ui.Small, tint, cells[3])
+		row.CutLeft(8)
+		p.TextRight(row.CutRight(34), ui.Small, fit, cells[5])
+		p.Text(row, ui.Small, tint, cells[4])
 	}
-	header := column.cutTop(listRow)
-	g.fill(header, raised)
-	header.cutRight(scrollbarWidth)
-	columns(header, muted, muted, "n", "time", "flow", "bytes", "summary", "status")
+	header := column.CutTop(listRow)
+	p.Fill(header, ui.Raised)
+	header.CutRight(ui.ScrollbarWidth)
+	columns(header, ui.Muted, ui.Muted, "n", "time", "flow", "bytes", "summary", "status")
 
-	if row := b.Row(); row != g.list.followed {
-		g.list.followed = row
-		g.list.reveal(float64(row-1)*listRow, 3*listRow, column.h)
+	if row := b.Row(); row != p.followed {
+		p.followed = row
+		p.scroll.Reveal(float64(row-1)*listRow, 3*listRow, column.H)
 	}
-	g.spot("packets", column.inset(2, 2))
-	g.rows("packets", &g.list.scroller, column, b.Rows(), listRow, func(i int, row box) {
-		r := &g.list.row
+	p.Name("packets", column.Inset(2, 2))
+	p.List("packets", &p.scroll, column, b.Rows(), listRow, func(i int, row ui.Box) {
+		r := &p.row
 		if !b.ReadRow(i, r) {
 			return
 		}
-		if g.listRow(row, r.Index == b.Index()) {
-			g.Seek(r.Index)
+		if p.ListRow(row, r.Index == b.Index()) {
+			p.do(workspace.Seek(r.Index))
 		}
 		if r.Index == b.Marked {
-			g.fill(box{row.x, row.y, 3, row.h}, pinnedColour)
+			p.Fill(ui.Rect(row.X, row.Y, 3, row.H), pinnedColour)
 		}
 		time, mark := "", fitMarks[r.Fit]
 		if r.Packet.Timed {
 			time = listedTime(r.Packet.Time)
 		}
-		if g.hovering(row) {
-			g.hint = fmt.Sprintf("%s  %s  %s", r.Packet.Flow(), r.Summary, mark.hint)
+		if p.Hovering(row) {
+			p.Hint = fmt.Sprintf("%s  %s  %s", r.Packet.Flow(), r.Summary, mark.hint)
 		}
-		columns(row, ink, mark.tint, strconv.Itoa(r.Packet.N), time, strconv.Itoa(r.FlowNumber+1), strconv.Itoa(len(r.Header)+len(r.Data)), r.Summary, mark.word)
+		columns(row, ui.Ink, mark.tint, strconv.Itoa(r.Packet.N), time, strconv.Itoa(r.FlowNumber+1), strconv.Itoa(len(r.Header)+len(r.Data)), r.Summary, mark.word)
 	})
 }
 
-func (g *game) flowPicker() {
-	b := g.Capture
-	if flows := b.FlowCount(); flows != len(g.dock.flows)-1 && len(g.dock.flows) <= listedFlows || g.dock.flowsOf != b {
-		g.dock.flows, g.dock.flowsOf = []string{"all"}, b
+func (p *listPanel) flowPicker(form *ui.Form) {
+	b := p.Capture
+	if flows := b.FlowCount(); flows != len(p.flows)-1 && len(p.flows) <= listedFlows {
+		p.flows = []string{"all"}
 		for i, f := range b.Flows()[:min(flows, listedFlows)] {
-			g.dock.flows = append(g.dock.flows, fmt.Sprintf("%d: %s", i+1, f.Flow))
+			p.flows = append(p.flows, fmt.Sprintf("%d: %s", i+1, f.Flow))
 		}
 	}
-	flows := g.dock.flows
-	if picked, ok := g.dropdown("flow", "One direction of one conversation.", flows[min(b.Flow+1, len(flows)-1)], flows); ok {
-		g.SetFlow(slices.Index(flows, picked) - 1)
+	flows := p.flows
+	if picked, ok := form.Dropdown("flow", "One direction of one conversation.", flows[min(p.Options.Flow, len(flows)-1)], flows); ok {
+		p.do(workspace.Set{"flow": strconv.Itoa(slices.Index(flows, picked))})
 	}
 }
 
-func (g *game) listFooter(row box) {
-	b := g.Capture
-	g.fill(row, raised)
+func (p *listPanel) listFooter(row ui.Box) {
+	b := p.Capture
+	p.Fill(row, ui.Raised)
 	text, loading := describe.Count(b.Len(), "packet"), b.Loading()
 	if b.Rows() != b.Len() {
 		text = describe.Thousands(b.Rows()) + " of " + text
@@ -134,15 +136,15 @@ func (g *game) listFooter(row box) {
 			text += fmt.Sprintf(", %d not shown", stats.Unseen)
 		}
 	case !loading.Done && loading.Share > 0:
-		g.fill(box{row.x, row.y, row.w * loading.Share, row.h}, accent.alpha(0.3))
+		p.Fill(ui.Rect(row.X, row.Y, row.W*loading.Share, row.H), ui.Accent.Alpha(0.3))
 		text += fmt.Sprintf(", loading: %.0f%%", loading.Share*100)
 	case !loading.Done:
 		text += ", loading"
 	case loading.Err != nil:
 		text += ", then damage"
-		g.explain(row, loading.Err.Error())
+		p.Tip(row, loading.Err.Error())
 	}
-	g.text(row.inset(pad, 0), small, muted, text)
+	p.Text(row.Inset(ui.Pad, 0), ui.Small, ui.Muted, text)
 }
 
 // listedTime writes seconds in the few characters that their column holds.
@@ -150,5 +152,5 @@ func listedTime(seconds float64) string {
 	if math.Abs(seconds) >= 1e6 {
 		return strconv.FormatFloat(seconds, 'e', 1, 64)
 	}
-	return strconv.FormatFloat(seconds, 'f', clamp(6-len(strconv.Itoa(int(seconds))), 0, 3), 64)
+	return strconv.FormatFloat(seconds, 'f', ui.Clamp(6-len(strconv.Itoa(int(seconds))), 0, 3), 64)
 }

@@ -9,30 +9,30 @@ import (
 )
 
 // describeToPage puts the state into words, as a canvas says nothing to a screen reader.
-func (g *game) describeToPage() {
-	title, lesson := g.Source, ""
-	if l := g.Lesson; l != nil {
-		title, lesson = fmt.Sprintf("%s, page %d of %d", l.Title, l.At+1, len(l.Pages)), g.lessonInWords()
+func (f *frame) describeToPage() {
+	title, lesson := f.Source, ""
+	if l := f.Lesson; l != nil {
+		title, lesson = fmt.Sprintf("%s, page %d of %d", l.Title, l.At+1, len(l.Pages)), f.lessonInWords()
 		if l.Met {
 			title += ", done"
 		}
-	} else if g.Capture != nil && g.Capture.Loading().Done {
-		title += ", " + describe.Count(g.Capture.Len(), "packet")
+	} else if f.Capture != nil && f.Capture.Loading().Done {
+		title += ", " + describe.Count(f.Capture.Len(), "packet")
 	}
-	host.Describe(title, g.Status.Text, lesson)
+	host.Describe(title, f.Status.Text, lesson)
 }
 
-func (g *game) lessonInWords() string {
-	l := g.Lesson
+func (f *frame) lessonInWords() string {
+	l := f.Lesson
 	page := l.Page()
-	parts := []string{g.Fill(page.Text), g.Fill(page.Challenge)}
+	parts := []string{f.WithFigures(page.Text), f.WithFigures(page.Challenge)}
 	for _, goal := range l.Goals {
 		parts = append(parts, goal.Text+".")
 	}
 	if l.Met {
-		parts = append(parts, g.Fill(page.Solution.Text))
+		parts = append(parts, f.WithFigures(page.Solution.Text))
 	} else if l.Hinted {
-		parts = append(parts, g.Fill(page.Hint))
+		parts = append(parts, f.WithFigures(page.Hint))
 	}
 	return strings.Join(parts, " ")
 }

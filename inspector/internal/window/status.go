@@ -1,38 +1,42 @@
 package window
 
-import "time"
+import (
+	"time"
+
+	"bitlens/inspector/internal/ui"
+)
 
 // message returns what the status bar has to say: an error, news, a hint, or the lasting trouble.
-func (g *game) message() (string, colour) {
-	fresh := g.Status.Text != "" && time.Since(g.Status.At) < 4*time.Second+time.Duration(len(g.Status.Text))*60*time.Millisecond
+func (f *frame) message() (string, ui.Colour) {
+	fresh := f.Status.Text != "" && time.Since(f.Status.At) < 4*time.Second+time.Duration(len(f.Status.Text))*60*time.Millisecond
 	switch {
-	case fresh && g.Status.Error:
-		return g.Status.Text, warning
-	case g.Doc.Broken != nil:
-		return g.Doc.Broken.Error() + ". The last good schema is still running.", warning
-	case fresh && (g.hint == "" || g.Status.At.After(g.in.movedAt)):
-		return g.Status.Text, good
-	case g.hint != "":
-		return g.hint, ink
+	case fresh && f.Status.Error:
+		return f.Status.Text, ui.Warning
+	case f.Doc.Broken != nil:
+		return f.Doc.Broken.Error() + ". The last good schema is still running.", ui.Warning
+	case fresh && (f.Hint == "" || f.Status.At.After(f.In.MovedAt)):
+		return f.Status.Text, ui.Good
+	case f.Hint != "":
+		return f.Hint, ui.Ink
 	}
-	return "Point at anything to learn what it is. Drop a capture, a trace or a schema here to open it.", faint
+	return "Point at anything to learn what it is. Drop a capture, a trace or a schema here to open it.", ui.Faint
 }
 
 const statusRow = 24
 
 // status is one row, and grows up over the panels for a message that needs more.
-func (g *game) status(b box) {
-	text, tint := g.message()
-	lines := g.wrap(body, text, b.w-2*pad)
-	lines = lines[:clamp(len(lines), 0, 6)]
-	if more := float64(len(lines)-1) * body.lineHeight(); more > 0 {
-		b.y, b.h = b.y-more, b.h+more
+func (f *frame) status(b ui.Box) {
+	text, tint := f.message()
+	lines := f.Wrap(ui.Body, text, b.W-2*ui.Pad)
+	lines = lines[:ui.Clamp(len(lines), 0, 6)]
+	if more := float64(len(lines)-1) * ui.Body.LineHeight(); more > 0 {
+		b.Y, b.H = b.Y-more, b.H+more
 	}
-	g.clip(b)
-	g.fill(b, black)
-	g.fill(box{b.x, b.y, b.w, 1}, rule)
-	b = b.inset(pad, 4)
+	f.Clip(b)
+	f.Fill(b, ui.Black)
+	f.Fill(ui.Rect(b.X, b.Y, b.W, 1), ui.Rule)
+	b = b.Inset(ui.Pad, 4)
 	for _, line := range lines {
-		g.text(b.cutTop(body.lineHeight()), body, tint, line)
+		f.Text(b.CutTop(ui.Body.LineHeight()), ui.Body, tint, line)
 	}
 }

@@ -8,167 +8,180 @@ import (
 	"bitlens/codec"
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/ui"
+	"bitlens/inspector/internal/view"
 	"bitlens/inspector/internal/workspace"
 )
 
-// steps shows one field on its way from a value to bits in the packet, or back.
-func (g *game) steps(title, b box) {
-	g.toggle(&title, "Predict", "Hide each result until you have typed it.", &g.Steps.Predict)
-	step, ok := g.CurrentStep()
+type stepsPanel struct {
+	*frame
+	scroll ui.Scroll
+	bytes  string // the last guess at them, to be corrected
+}
+
+func init() {
+	register(func(f *frame) panel { return &stepsPanel{frame: f} }, kind{
+		name: "steps", label: "Steps", hint: "Watch the writer pack each field, and the reader undo it.",
+		slot: stageSlot, order: 6, stage: workspace.StepByStep,
+	})
+}
+
+// show draws one field on its way from a value to bits in the packet, or back.
+func (p *stepsPanel) show(title, b ui.Box) {
+	if p.ButtonRight(&title, ui.Button{Label: "Predict", Hint: "Hide each result until you have typed it.", On: p.Steps.Predict}) {
+		p.do(workspace.Predict(!p.Steps.Predict))
+	}
+	step, ok := p.CurrentStep()
 	if !ok {
-		g.notice(b, muted, "Stepping needs a packet, and a schema to read it with.")
+		p.Notice(b, ui.Muted, "Stepping needs a packet, and a schema to read it with.")
 		return
 	}
-	if g.chipRight(&title, chip{label: "Next field", hint: "The next field. After the last, the reader undoes them. (Right)", disabled: step.Reading && step.Number == step.Of}) {
-		g.GoToStep(g.Steps.At + 1)
+	if p.ButtonRight(&title, ui.Button{Label: "Next field", Hint: "The next field. After the last, the reader undoes them. (Right)", Disabled: step.Reading && step.Number == step.Of}) {
+		p.do(workspace.GoToStep(p.Steps.At + 1))
 	}
-	if g.chipRight(&title, chip{label: "Back", hint: "The field before. (Left)", disabled: g.Steps.At == 0}) {
-		g.GoToStep(g.Steps.At - 1)
+	if p.ButtonRight(&title, ui.Button{Label: "Back", Hint: "The field before. (Left)", Disabled: p.Steps.At == 0}) {
+		p.do(workspace.GoToStep(p.Steps.At - 1))
 	}
-	step, _ = g.CurrentStep()
-	if g.Steps.Predict && !step.Reading {
-		g.guesses(b.cutBottom(50).inset(pad, 0), step)
-		step, _ = g.CurrentStep()
+	if p.Steps.Predict && !step.Reading {
+		p.guesses(b.CutBottom(50).Inset(ui.Pad, 0), step)
 	}
-	g.flow("steps", &g.scrolls.steps, b, func(area *box) {
-		e := &g.View.Packet.Entries[step.Entry]
-		row, who := area.cutTop(26), "Writer"
+	p.Flow("steps", &p.scroll, b, func(area *ui.Box) {
+		e := &p.View.Values.Entries[step.Entry]
+		row, who := area.CutTop(26), "Writer"
 		if step.Reading {
 			who = "Reader"
 		}
-		g.write(&row, heading, ink, who)
+		p.Write(&row, ui.Heading, ui.Ink, who)
 		count := fmt.Sprintf("%s, step %d of %d", describe.Count(e.Width, "bit"), step.Number, step.Of)
-		g.write(&row, heading, fieldColour(e.Field), g.pathEnd(heading, g.View.Packet.Path(step.Entry), row.w-g.measure(body, count)-pad))
-		g.text(row, body, muted, count)
+		p.Write(&row, ui.Heading, fieldColour(e.Field), p.PathEnd(ui.Heading, p.View.Values.Path(step.Entry), row.W-p.Measure(ui.Body, count)-ui.Pad))
+		p.Text(row, ui.Body, ui.Muted, count)
 		if step.Reading {
-			g.movingBits(area, step)
+			p.movingBits(area, step)
 		}
-		g.arithmetic(area, step)
+		p.arithmetic(area, step)
 		if !step.Reading {
-			g.movingBits(area, step)
+			p.movingBits(area, step)
 		}
 	})
 }
 
 const stepLabel = 64
 
-func (g *game) arithmetic(area *box, step workspace.Step) {
-	for _, fact := range g.Explain(step) {
-		tint, text := ink, *area
+func (p *stepsPanel) arithmetic(area *ui.Box, step view.Step) {
+	for _, fact := range p.Explain(step) {
+		tint, text := ui.Ink, *area
 		if fact.Warn {
-			tint = warning
+			tint = ui.Warning
 		}
-		g.text(box{area.x, area.y, stepLabel, prose.lineHeight()}, body, muted, fact.Label)
-		text.cutLeft(stepLabel)
-		g.paragraph(&text, prose, tint, fact.Text)
-		area.cutTop(text.y - area.y)
+		p.Text(ui.Rect(area.X, area.Y, stepLabel, ui.Prose.LineHeight()), ui.Body, ui.Muted, fact.Label)
+		text.CutLeft(stepLabel)
+		p.Paragraph(&text, ui.Prose, tint, fact.Text)
+		area.CutTop(text.Y - area.Y)
 	}
 }
 
 // movingBits draws the code in binary and the bytes that it lands in, and flies
 // each bit from the one to the other.
-func (g *game) movingBits(area *box, step workspace.Step) {
-	v := &g.View
-	e := &v.Packet.Entries[step.Entry]
+func (p *stepsPanel) movingBits(area *ui.Box, step view.Step) {
+	v := &p.View
+	e := &v.Values.Entries[step.Entry]
 	width := min(e.Width, 64)
 	first, last := e.Bit/8, (e.Bit+width-1)/8
-	cell := math.Floor(clamp((area.w-stepLabel-float64(last-first)*byteGap)/float64((last-first+1)*8), 4, 22))
-	face := digits
+	cell := math.Floor(ui.Clamp((area.W-stepLabel-float64(last-first)*byteGap)/float64((last-first+1)*8), 4, 22))
+	face := ui.Digits
 	if cell < 12 {
-		face = mono
+		face = ui.Mono
 	}
-	area.cutTop(4)
-	code, _, bytes := area.cutTop(24), area.cutTop(22), area.cutTop(24)
-	captions := area.cutTop(18)
+	area.CutTop(4)
+	code, _, bytes := area.CutTop(24), area.CutTop(22), area.CutTop(24)
+	captions := area.CutTop(18)
 	if step.Reading {
-		captions.y, bytes.y, code.y = code.y, code.y+18, bytes.y+18
+		captions.Y, bytes.Y, code.Y = code.Y, code.Y+18, bytes.Y+18
 	}
-	g.text(code.cutLeft(stepLabel), body, muted, "binary")
-	g.text(bytes.cutLeft(stepLabel), body, muted, "bytes")
-	slot := func(bit int) box { // bytes read as their hex does
+	p.Text(code.CutLeft(stepLabel), ui.Body, ui.Muted, "binary")
+	p.Text(bytes.CutLeft(stepLabel), ui.Body, ui.Muted, "bytes")
+	slot := func(bit int) ui.Box { // bytes read as their hex does
 		column := bit % 8
 		if v.Order == codec.LSB {
 			column = 7 - column
 		}
-		return box{bytes.x + float64(bit/8-first)*(8*cell+byteGap) + float64(column)*cell, bytes.y, cell - 1, bytes.h}
+		return ui.Rect(bytes.X+float64(bit/8-first)*(8*cell+byteGap)+float64(column)*cell, bytes.Y, cell-1, bytes.H)
 	}
 	for i := first; i <= last; i++ {
 		caption := fmt.Sprint("byte ", i)
 		if (i+1)*8 <= step.Written {
-			caption = g.fitting(body, 8*cell, fmt.Sprintf("byte %d, in hex %02x", i, v.Data[i]), fmt.Sprintf("hex %02x", v.Data[i]), fmt.Sprintf("%02x", v.Data[i]))
+			caption = p.Fitting(ui.Body, 8*cell, fmt.Sprintf("byte %d, in hex %02x", i, v.Data[i]), fmt.Sprintf("hex %02x", v.Data[i]), fmt.Sprintf("%02x", v.Data[i]))
 		}
-		g.textCentred(box{bytes.x + float64(i-first)*(8*cell+byteGap), captions.y, 8 * cell, captions.h}, body, muted, caption)
+		p.TextCentred(ui.Rect(bytes.X+float64(i-first)*(8*cell+byteGap), captions.Y, 8*cell, captions.H), ui.Body, ui.Muted, caption)
 	}
 	for bit := first * 8; bit < (last+1)*8; bit++ {
-		g.fill(slot(bit), raised)
+		p.Fill(slot(bit), ui.Raised)
 		if (bit < e.Bit || bit >= e.Bit+width) && bit < step.Written {
-			g.fill(slot(bit), fieldColour(v.Packet.Entries[v.SpanAt(bit)].Field).alpha(0.2))
-			g.textCentred(slot(bit), face, muted, bitDigits[v.Bit(bit)])
+			p.Fill(slot(bit), fieldColour(v.Values.Entries[v.SpanAt(bit)].Field).Alpha(0.2))
+			p.TextCentred(slot(bit), face, ui.Muted, bitDigits[v.Bit(bit)])
 		}
 	}
 	for i := range width {
-		place := min(workspace.CodePlace(v.Order, e, i), width-1)
-		g.movingBit(step, i, box{code.x + float64(width-1-place)*cell, code.y, cell - 1, code.h}, slot(e.Bit+i), face)
+		place := min(view.CodePlace(v.Order, e, i), width-1)
+		p.movingBit(step, i, ui.Rect(code.X+float64(width-1-place)*cell, code.Y, cell-1, code.H), slot(e.Bit+i), face)
 	}
 }
 
-func (g *game) movingBit(step workspace.Step, i int, inCode, inByte box, face style) {
-	e := &g.View.Packet.Entries[step.Entry]
+func (p *stepsPanel) movingBit(step view.Step, i int, inCode, inByte ui.Box, face ui.Style) {
+	e := &p.View.Values.Entries[step.Entry]
 	from, to, tint := inCode, inByte, fieldColour(e.Field)
 	if step.Reading {
 		from, to = to, from
 	}
 	if e.Kind == schema.Padding {
-		tint = muted
+		tint = ui.Muted
 	}
-	g.line(point{from.centre().x, from.bottom()}, point{to.centre().x, to.y}, 1, tint.alpha(0.45))
-	g.fill(from, tint.alpha(0.3))
-	g.outline(to, 1, tint.alpha(0.7))
-	if guess := g.Steps.Guess; guess.Made && guess.WrongBit == e.Bit+i {
-		g.fill(inCode, warning)
-		g.fill(inByte, warning)
+	p.Line(ui.Pt(from.Centre().X, from.Bottom()), ui.Pt(to.Centre().X, to.Y), 1, tint.Alpha(0.45))
+	p.Fill(from, tint.Alpha(0.3))
+	p.Outline(to, 1, tint.Alpha(0.7))
+	if guess := p.Steps.Guess; guess.Made && guess.WrongBit == e.Bit+i {
+		p.Fill(inCode, ui.Warning)
+		p.Fill(inByte, ui.Warning)
 	}
 	if step.Hidden {
-		g.textCentred(from, face, ink, "?")
+		p.TextCentred(from, face, ui.Ink, "?")
 		return
 	}
-	digit := bitDigits[g.View.Bit(e.Bit+i)]
-	g.textCentred(from, face, ink, digit)
+	digit := bitDigits[p.View.Bit(e.Bit+i)]
+	p.TextCentred(from, face, ui.Ink, digit)
 	// Bits leave in the order in which they are written.
-	t := clamp(time.Since(g.Steps.Since).Seconds()*2-0.4-1.2*float64(i)/float64(min(e.Width, 64)), 0, 1)
+	t := ui.Clamp(time.Since(p.Steps.Since).Seconds()*2-0.4-1.2*float64(i)/float64(min(e.Width, 64)), 0, 1)
 	if t > 0 {
-		at := point{from.x, from.y}.toward(point{to.x, to.y}, t*t*(3-2*t))
-		flying := box{at.x, at.y, from.w, from.h}
-		g.fill(flying, tint)
-		g.textCentred(flying, face, black, digit)
+		at := ui.Pt(from.X, from.Y).Toward(ui.Pt(to.X, to.Y), t*t*(3-2*t))
+		flying := ui.Rect(at.X, at.Y, from.W, from.H)
+		p.Fill(flying, tint)
+		p.TextCentred(flying, face, ui.Black, digit)
 	}
 }
 
-func (g *game) guesses(b box, step workspace.Step) {
-	g.fill(b.inset(-pad+1, 0), raised)
-	row := b.cutTop(30).inset(0, 4)
-	if g.chipRight(&row, chip{label: "Show", hint: "Show this field's result without guessing.", disabled: !step.Hidden}) {
-		g.Reveal()
+func (p *stepsPanel) guesses(b ui.Box, step view.Step) {
+	p.Fill(b.Inset(-ui.Pad+1, 0), ui.Raised)
+	row := b.CutTop(30).Inset(0, 4)
+	if p.ButtonRight(&row, ui.Button{Label: "Show", Hint: "Show this field's result without guessing.", Disabled: !step.Hidden}) {
+		p.do(workspace.Guess{})
 	}
-	g.write(&row, body, ink, "This code:")
-	if text, ok := g.textBox(row.cutLeft(96), textBox{id: "guess code", placeholder: "a number", style: body}); ok && text != "" {
-		g.GuessCode(text)
+	p.Write(&row, ui.Body, ui.Ink, "This code:")
+	if text, ok := p.TextBox(row.CutLeft(96), ui.TextBox{ID: "guess code", Placeholder: "a number", Style: ui.Body}); ok && text != "" {
+		p.do(workspace.Guess{Code: text})
 	}
-	row.cutLeft(12)
-	g.write(&row, body, ink, "or all the bytes:")
-	row.cutRight(6)
-	if text, ok := g.textBox(row, textBox{id: "guess bytes", placeholder: "hex, as 4a 0f", style: body}); ok && text != "" {
-		if g.GuessBytes(text); !g.Steps.Guess.Right {
-			g.editor.focus("guess bytes", text)
-			g.editor.selected = false
-		}
+	row.CutLeft(12)
+	p.Write(&row, ui.Body, ui.Ink, "or all the bytes:")
+	row.CutRight(6)
+	if text, ok := p.TextBox(row, ui.TextBox{ID: "guess bytes", Value: p.bytes, Placeholder: "hex, as 4a 0f", Style: ui.Body}); ok && text != "" {
+		p.bytes = text
+		p.do(workspace.Guess{Bytes: text})
 	}
-	switch guess := g.Steps.Guess; {
+	switch guess := p.Steps.Guess; {
 	case !guess.Made:
-		g.text(b, body, muted, "Click a box, type your prediction, and press Enter.")
+		p.Text(b, ui.Body, ui.Muted, "Click a box, type your prediction, and press Enter.")
 	case guess.Right:
-		g.text(b, body, good, guess.Message)
+		p.Text(b, ui.Body, ui.Good, guess.Message)
 	default:
-		g.text(b, body, warning, guess.Message)
+		p.Text(b, ui.Body, ui.Warning, guess.Message)
 	}
 }

@@ -3,94 +3,101 @@ package window
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/ui"
+	"bitlens/inspector/internal/workspace"
 	"bitlens/scenes/replication"
 )
 
+type timelinePanel struct {
+	*frame
+}
+
+func init() {
+	register(func(f *frame) panel { return &timelinePanel{frame: f} }, kind{
+		name: "timeline", slot: timelineSlot, applies: func(t *workspace.Tab) bool { return t.Stage != workspace.StepByStep },
+	})
+}
+
 var speeds = []float64{1, 0.25, 0.05, 4}
 
-func (g *game) timeline(b box) {
-	title, rest := g.panel("timeline", b)
-	g.transport(&title)
-	if g.Motion != nil {
-		g.runPlots(title, rest.inset(pad, 2))
+func (p *timelinePanel) show(title, rest ui.Box) {
+	p.playButtons(&title)
+	if p.Motion != nil {
+		p.runPlots(title, rest.Inset(ui.Pad, 2))
 	} else {
-		g.capturePlot(title, rest.inset(pad, 2))
+		p.capturePlot(title, rest.Inset(ui.Pad, 2))
 	}
 }
 
-func (g *game) transport(row *box) {
-	play := chip{label: "Pause", hint: "Play or pause. (Space)"}
-	if !g.Playing {
-		play.label, play.on = "Play", true
+func (p *timelinePanel) playButtons(row *ui.Box) {
+	play := ui.Button{Label: "Pause", Hint: "Play or pause. (Space)"}
+	if !p.Playing {
+		play.Label, play.On = "Play", true
 	}
-	if g.chipAt(row.cutLeft(52), play) {
-		g.TogglePlay()
+	if p.ButtonAt(row.CutLeft(52), play) {
+		p.do(workspace.TogglePlay{})
 	}
-	row.cutLeft(3)
-	if g.chip(row, chip{label: "‹ Back", hint: "One packet back. (Left, or comma)"}) {
-		g.Step(-1)
+	row.CutLeft(3)
+	if p.Button(row, ui.Button{Label: "‹ Back", Hint: "One packet back. (Left, or comma)"}) {
+		p.do(workspace.Step(-1))
 	}
-	if g.chip(row, chip{label: "Step ›", hint: "One packet on. (Right, or full stop)"}) {
-		g.Step(1)
+	if p.Button(row, ui.Button{Label: "Step ›", Hint: "One packet on. (Right, or full stop)"}) {
+		p.do(workspace.Step(1))
 	}
-	if g.chip(row, chip{label: fmt.Sprintf("%g×", g.Speed), hint: "The speed of play. Click to change it."}) {
-		for i, speed := range speeds {
-			if speed == g.Speed {
-				g.Speed = speeds[(i+1)%len(speeds)]
-				break
-			}
-		}
+	if p.Button(row, ui.Button{Label: fmt.Sprintf("%g×", p.Speed), Hint: "The speed of play. Click to change it."}) {
+		p.do(workspace.SetSpeed(speeds[(slices.Index(speeds, p.Speed)+1)%len(speeds)]))
 	}
-	row.cutLeft(6)
+	row.CutLeft(6)
 }
 
 var causes = []struct {
 	name string
-	tint colour
+	tint ui.Colour
 	of   func(replication.Causes) float64
 }{
 	{"quantization", blue, func(c replication.Causes) float64 { return c.Quantization }},
 	{"threshold", yellow, func(c replication.Causes) float64 { return c.Threshold }},
-	{"clamping", warning, func(c replication.Causes) float64 { return c.Clamping }},
-	{"rate and delay", rgb(0x8d94a1), func(c replication.Causes) float64 { return c.Delay }},
+	{"clamping", ui.Warning, func(c replication.Causes) float64 { return c.Clamping }},
+	{"rate and delay", ui.RGB(0x8d94a1), func(c replication.Causes) float64 { return c.Delay }},
 	{"loss", violet, func(c replication.Causes) float64 { return c.Loss }},
 }
 
 const axisWidth = 44
 
 // runPlots shows the whole run: mean error by its cause, and bandwidth.
-func (g *game) runPlots(title, b box) {
-	m := g.Motion
-	if g.chipRight(&title, chip{label: "Worst moment", hint: "Go to where an entity is drawn furthest from its true place. (W)"}) {
-		g.SeekWorst()
+func (p *timelinePanel) runPlots(title, b ui.Box) {
+	m := p.Motion
+	if p.ButtonRight(&title, ui.Button{Label: "Worst moment", Hint: "Go to where an entity is drawn furthest from its true place. (W)"}) {
+		p.do(workspace.SeekWorst{})
 	}
 	end := max(m.Time(m.Info.Frames-1), 1e-9)
-	g.text(title, body, ink, fmt.Sprintf("%.2f s of %s", m.Time(m.Frame()), describe.Number(end)))
+	p.Text(title, ui.Body, ui.Ink, fmt.Sprintf("%.2f s of %s", m.Time(m.Frame()), describe.Number(end)))
 	plots := b
-	plots.cutLeft(axisWidth)
-	g.spots["scrub"] = plots
-	if g.dragged("scrub", plots.inset(-4, 0)) {
-		if frame := m.FrameAt((g.in.at.x - plots.x) / plots.w * end); frame != m.Frame() || g.Playing {
-			g.Seek(frame)
+	plots.CutLeft(axisWidth)
+	p.Places["scrub"] = plots
+	if p.Dragged("scrub", plots.Inset(-4, 0)) {
+		if frame := m.FrameAt((p.In.At.X - plots.X) / plots.W * end); frame != m.Frame() || p.Playing {
+			p.do(workspace.Seek(frame))
 		}
 	}
 	r := m.Report()
 	if r == nil || len(r.Series) == 0 {
 		return
 	}
-	columns := summarize(r.Series, end, plots.w, r.Seconds/float64(r.Ticks))
-	errors := b.cutTop(math.Round(b.h * 0.6))
-	legend := errors.cutTop(14)
-	g.write(&legend, small, ink, g.fitting(small, legend.w-370, "mean error on screen, from", "error from"))
+	columns := summarize(r.Series, end, plots.W, r.Seconds/float64(r.Ticks))
+	errors := b.CutTop(math.Round(b.H * 0.6))
+	legend := errors.CutTop(14)
+	p.Write(&legend, ui.Small, ui.Ink, p.Fitting(ui.Small, legend.W-370, "mean error on screen, from", "error from"))
 	for _, cause := range causes {
-		g.key(&legend, cause.tint, cause.name)
+		p.Swatch(&legend, cause.tint, cause.name)
 	}
-	legend = b.cutTop(14)
-	g.write(&legend, small, ink, "kbit/s")
+	legend = b.CutTop(14)
+	p.Write(&legend, ui.Small, ui.Ink, "kbit/s")
 	if r.Lost > 0 {
-		g.key(&legend, warning, "lost packet")
+		p.Swatch(&legend, ui.Warning, "lost packet")
 	}
 	var worst, busiest float64
 	for i, c := range columns {
@@ -98,44 +105,44 @@ func (g *game) runPlots(title, b box) {
 			busiest = max(busiest, c.kbps)
 		}
 	}
-	g.axis(&errors, 0, worst)
-	g.axis(&b, 0, busiest)
+	p.axis(&errors, 0, worst)
+	p.axis(&b, 0, busiest)
 	for _, c := range columns {
-		x, y := plots.x+c.x, errors.bottom()
+		x, y := plots.X+c.X, errors.Bottom()
 		for _, cause := range causes {
-			h := cause.of(c.causes) / max(worst, 1e-12) * errors.h
+			h := cause.of(c.causes) / max(worst, 1e-12) * errors.H
 			y -= h
-			g.fill(box{x, y, c.width, h}, cause.tint.alpha(0.85))
+			p.Fill(ui.Rect(x, y, c.width, h), cause.tint.Alpha(0.85))
 		}
-		h := min(1, c.kbps/max(busiest, 1e-12)) * b.h
-		g.fill(box{x, b.bottom() - h, c.width, h}, receivedColour.alpha(0.45))
+		h := min(1, c.kbps/max(busiest, 1e-12)) * b.H
+		p.Fill(ui.Rect(x, b.Bottom()-h, c.width, h), receivedColour.Alpha(0.45))
 		if c.lost {
-			g.fill(box{x, b.y, max(1, c.width), b.h}, warning)
+			p.Fill(ui.Rect(x, b.Y, max(1, c.width), b.H), ui.Warning)
 		}
 	}
-	x := math.Round(plots.x + m.Time(m.Frame())/end*plots.w)
-	g.fill(box{x, errors.y, 1, errors.h}, ink)
-	g.fill(box{x, b.y, 1, b.h}, ink)
-	g.explain(plots, "Drag to move through the run.")
+	x := math.Round(plots.X + m.Time(m.Frame())/end*plots.W)
+	p.Fill(ui.Rect(x, errors.Y, 1, errors.H), ui.Ink)
+	p.Fill(ui.Rect(x, b.Y, 1, b.H), ui.Ink)
+	p.Tip(plots, "Drag to move through the run.")
 }
 
 // axis takes the left of a plot for its bounds.
-func (g *game) axis(plot *box, lo, hi float64) {
-	labels := plot.cutLeft(axisWidth)
-	labels.cutRight(4)
+func (p *timelinePanel) axis(plot *ui.Box, lo, hi float64) {
+	labels := plot.CutLeft(axisWidth)
+	labels.CutRight(4)
 	number := func(v float64) string {
-		return g.fitting(small, labels.w, describe.Number(v), fmt.Sprintf("%.2g", v), fmt.Sprintf("%.0e", v))
+		return p.Fitting(ui.Small, labels.W, describe.Number(v), fmt.Sprintf("%.2g", v), fmt.Sprintf("%.0e", v))
 	}
-	g.textRight(labels.cutTop(10), small, muted, number(hi))
-	if labels.h > 12 {
-		g.textRight(labels.cutBottom(10), small, faint, number(lo))
+	p.TextRight(labels.CutTop(10), ui.Small, ui.Muted, number(hi))
+	if labels.H > 12 {
+		p.TextRight(labels.CutBottom(10), ui.Small, ui.Faint, number(lo))
 	}
-	g.fill(box{plot.x, plot.bottom(), plot.w, 1}, rule)
+	p.Fill(ui.Rect(plot.X, plot.Bottom(), plot.W, 1), ui.Rule)
 }
 
 // A column is the ticks that fall on one strip of a plot.
 type column struct {
-	x, width    float64
+	X, width    float64
 	causes      replication.Causes // of its worst tick
 	error, kbps float64
 	lost        bool
@@ -144,11 +151,11 @@ type column struct {
 func summarize(series []replication.Sample, end, width, tick float64) (columns []column) {
 	for _, s := range series {
 		x := math.Floor(s.Time/end*width/2) * 2
-		if n := len(columns); n == 0 || columns[n-1].x != x {
+		if n := len(columns); n == 0 || columns[n-1].X != x {
 			if n > 0 {
-				columns[n-1].width = x - columns[n-1].x
+				columns[n-1].width = x - columns[n-1].X
 			}
-			columns = append(columns, column{x: x, width: clamp(width-x, 0, max(2, tick/end*width))})
+			columns = append(columns, column{X: x, width: ui.Clamp(width-x, 0, max(2, tick/end*width))})
 		}
 		c := &columns[len(columns)-1]
 		k := s.Causes
@@ -161,53 +168,53 @@ func summarize(series []replication.Sample, end, width, tick float64) (columns [
 }
 
 // capturePlot shows the selected field along the flow. A click goes to the nearest point's packet.
-func (g *game) capturePlot(title, b box) {
-	if g.World != nil && g.chipRight(&title, chip{label: "Largest jump", hint: "Go to the packet that moves an entity furthest. (W)"}) {
-		g.SeekWorst()
+func (p *timelinePanel) capturePlot(title, b ui.Box) {
+	if p.World != nil && p.ButtonRight(&title, ui.Button{Label: "Largest jump", Hint: "Go to the packet that moves an entity furthest. (W)"}) {
+		p.do(workspace.SeekWorst{})
 	}
-	plot := g.Capture.Plot()
+	plot := p.Capture.Plot()
 	if plot == nil {
 		return
 	}
-	g.text(b.cutTop(14), small, ink, g.fitting(small, b.w, plot.Title+", over time. Select any field to plot it.", plot.Title))
+	p.Text(b.CutTop(14), ui.Small, ui.Ink, p.Fitting(ui.Small, b.W, plot.Title+", over time. Select any field to plot it.", plot.Title))
 	if len(plot.Points) == 0 {
-		g.notice(b, muted, "No packet of this flow has it.")
+		p.Notice(b, ui.Muted, "No packet of this flow has it.")
 		return
 	}
 	first := plot.Points[0]
-	lo, hi := point{first.Time, first.Value}, point{first.Time, first.Value}
-	for _, p := range plot.Points {
-		lo, hi = point{min(lo.x, p.Time), min(lo.y, p.Value)}, point{max(hi.x, p.Time), max(hi.y, p.Value)}
+	lo, hi := ui.Pt(first.Time, first.Value), ui.Pt(first.Time, first.Value)
+	for _, pt := range plot.Points {
+		lo, hi = ui.Pt(min(lo.X, pt.Time), min(lo.Y, pt.Value)), ui.Pt(max(hi.X, pt.Time), max(hi.Y, pt.Value))
 	}
-	if lo.y == hi.y { // a constant runs through the middle
-		lo.y, hi.y = lo.y-1, hi.y+1
+	if lo.Y == hi.Y { // a constant runs through the middle
+		lo.Y, hi.Y = lo.Y-1, hi.Y+1
 	}
-	now := g.Capture.Now()
-	g.text(title, body, ink, g.fitting(body, title.w, fmt.Sprintf("%.2f s of %s", now, describe.Number(max(now, hi.x))), fmt.Sprintf("%.1f s", now), ""))
-	b.cutBottom(3)
-	g.axis(&b, lo.y, hi.y)
-	g.spots["scrub"] = b
-	place := func(time, value float64) point {
-		return point{b.x + (time-lo.x)/max(hi.x-lo.x, 1e-9)*(b.w-2), b.bottom() - 3 - (value-lo.y)/max(hi.y-lo.y, 1e-300)*(b.h-6)}
+	now := p.Capture.Now()
+	p.Text(title, ui.Body, ui.Ink, p.Fitting(ui.Body, title.W, fmt.Sprintf("%.2f s of %s", now, describe.Number(max(now, hi.X))), fmt.Sprintf("%.1f s", now), ""))
+	b.CutBottom(3)
+	p.axis(&b, lo.Y, hi.Y)
+	p.Places["scrub"] = b
+	place := func(time, value float64) ui.Point {
+		return ui.Pt(b.X+(time-lo.X)/max(hi.X-lo.X, 1e-9)*(b.W-2), b.Bottom()-3-(value-lo.Y)/max(hi.Y-lo.Y, 1e-300)*(b.H-6))
 	}
-	tint, nearest, reach := fieldColour(g.SelectedField()), 0, math.Inf(1)
-	if g.SelectedField() == nil {
-		tint = accent
+	tint, nearest, reach := fieldColour(p.SelectedField()), 0, math.Inf(1)
+	if p.SelectedField() == nil {
+		tint = ui.Accent
 	}
 	from := place(first.Time, first.Value)
-	for _, p := range plot.Points {
-		to := place(p.Time, p.Value)
-		if g.line(from, to, 1, tint.alpha(0.8)); len(plot.Points) < 300 {
-			g.disc(to, 1.5, tint)
+	for _, pt := range plot.Points {
+		to := place(pt.Time, pt.Value)
+		if p.Line(from, to, 1, tint.Alpha(0.8)); len(plot.Points) < 300 {
+			p.Disc(to, 1.5, tint)
 		}
 		// Height counts for little, so a click anywhere scrubs, and one near a spike finds it.
-		if d := math.Abs(to.x-g.in.at.x) + math.Abs(to.y-g.in.at.y)/4; d < reach {
-			nearest, reach = p.Index, d
+		if d := math.Abs(to.X-p.In.At.X) + math.Abs(to.Y-p.In.At.Y)/4; d < reach {
+			nearest, reach = pt.Index, d
 		}
 		from = to
 	}
-	g.fill(box{math.Round(place(now, 0).x), b.y, 1, b.h}, ink)
-	if g.dragged("scrub", b.inset(-4, -4)) && (nearest != g.Capture.Index() || g.Playing) {
-		g.Seek(nearest)
+	p.Fill(ui.Rect(math.Round(place(now, 0).X), b.Y, 1, b.H), ui.Ink)
+	if p.Dragged("scrub", b.Inset(-4, -4)) && (nearest != p.Capture.Index() || p.Playing) {
+		p.do(workspace.Seek(nearest))
 	}
 }

@@ -1,44 +1,42 @@
 package window
 
 import (
-	"image"
-
 	"bitlens/inspector/internal/host"
 	"bitlens/inspector/internal/samples"
+	"bitlens/inspector/internal/ui"
+	"bitlens/inspector/internal/workspace"
 )
 
-func (g *game) toolbar(area box) {
+func (w *window) toolbar(area ui.Box) {
 	type tool struct {
 		label, hint string
 		run         func()
 	}
 	save := "Save"
-	if g.Doc.Unsaved() {
+	if w.Doc.Unsaved() {
 		save = "Save *"
 	}
 	tools := []tool{
-		{"Open", "Open a capture, a trace, a schema or a lesson. Or drop a file here, or paste hex. (Ctrl+O)", g.askToOpen},
-		{"Sample capture", "A capture with a fault to find.", func() { g.Open(samples.List()[0].Name) }},
-		{save, "Save the schema, with its comments. (Ctrl+S; with Shift, under another name)", func() { g.save(false, nil) }},
-		{"Export", "Write the schema as Go, TypeScript, C# or a Wireshark dissector. (Ctrl+E)", g.askToExport},
-		{"Undo", "Take back the last change of the schema. (Ctrl+Z)", g.Undo},
-		{"Redo", "Make an undone change again. (Ctrl+Y)", g.Redo},
-		{"Keys ?", "List the keys. (?)", g.showKeys},
+		{"Open", "Open a capture, a trace, a schema or a lesson. Or drop a file here, or paste hex. (Ctrl+O)", w.askToOpen},
+		{"Sample capture", "A capture with a fault to find.", func() { w.do(workspace.Open(samples.List()[0].Name)) }},
+		{save, "Save the schema, with its comments. (Ctrl+S; with Shift, under another name)", func() { w.save(false, nil) }},
+		{"Export", "Write the schema as Go, TypeScript, C# or a Wireshark dissector. (Ctrl+E)", w.askToExport},
+		{"Undo", "Take back the last change of the schema. (Ctrl+Z)", func() { w.do(workspace.Undo{}) }},
+		{"Redo", "Make an undone change again. (Ctrl+Y)", func() { w.do(workspace.Redo{}) }},
+		{"Keys ?", "List the keys. (?)", w.showKeys},
 	}
 	if host.Browser {
-		tools = append(tools, tool{"Copy link", "Copy an address that restores this view.", g.copyLink})
+		tools = append(tools, tool{"Copy link", "Copy an address that restores this view.", w.copyLink})
 	}
-	g.clip(area)
-	g.docked(area, false, nil, func() {
-		g.ctx.GridCell(func(bounds image.Rectangle) {
-			var widths []int
+	var widths []int
+	for _, t := range tools {
+		widths = append(widths, int(w.Measure(ui.Control, t.label))+16)
+	}
+	widths[2] = 54 // steady, with or without its star
+	w.Dock(area, false, func(form *ui.Form) {
+		form.Bar(widths, func() {
 			for _, t := range tools {
-				widths = append(widths, int(g.measure(control, t.label))+16)
-			}
-			widths[2] = 54 // steady, with or without its star
-			g.ctx.SetGridLayout(widths, []int{bounds.Dy()})
-			for _, t := range tools {
-				if g.button(t.label, t.hint) {
+				if form.Button(t.label, t.hint) {
 					t.run()
 				}
 			}
@@ -47,14 +45,14 @@ func (g *game) toolbar(area box) {
 }
 
 // learnButton sits on the toolbar in a colour of its own, for newcomers to notice.
-func (g *game) learnButton(area box) {
-	area = area.inset(uiPadding, 0)
-	label := g.fitting(body, area.w-620, "New to bit packing? Learn", "Learn")
-	if g.Lesson != nil {
+func (w *window) learnButton(area ui.Box) {
+	area = area.Inset(5, 0)
+	label := w.Fitting(ui.Body, area.W-620, "New to bit packing? Learn", "Learn")
+	if w.Lesson != nil {
 		label = "Lessons"
 	}
-	if g.dialog == nil && g.chipRight(&area, chip{label: label, hint: "Lessons, each with a challenge that the simulation checks.", primary: g.Lesson == nil}) {
-		g.chooseLesson()
+	if w.dialog == nil && w.ButtonRight(&area, ui.Button{Label: label, Hint: "Lessons, each with a challenge that the simulation checks.", Primary: w.Lesson == nil}) {
+		w.chooseLesson()
 	}
-	g.spots["Learn"] = g.spots[label]
+	w.Places["Learn"] = w.Places[label]
 }

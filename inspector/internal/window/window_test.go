@@ -2,6 +2,7 @@ package window
 
 import (
 	"bytes"
+	"cmp"
 	"flag"
 	"fmt"
 	"image"
@@ -17,6 +18,7 @@ import (
 	"bitlens/assets"
 	"bitlens/assets/prereq"
 	"bitlens/inspector/internal/input"
+	"bitlens/inspector/internal/simulate"
 	"bitlens/inspector/internal/workspace"
 )
 
@@ -193,7 +195,7 @@ func TestALessonIsCompletedByTyping(t *testing.T) {
 
 func TestAFrameOfTenThousandEntitiesCostsNoMoreCallsOrAllocations(t *testing.T) {
 	cost := func(entities int) (batches int, mallocs uint64) {
-		u := open(t, launch{Source: "swarm", Start: workspace.Start{Settings: workspace.Settings{Entities: entities, Duration: 2 * time.Second}}})
+		u := open(t, launch{Source: "swarm", Start: workspace.Start{Settings: simulate.Settings{Entities: entities, Duration: 2 * time.Second}}})
 		u.settle()
 		mallocs = 1 << 60
 		for range 8 { // the least, since starting the run again at its end does allocate
@@ -211,7 +213,7 @@ func TestAFrameOfTenThousandEntitiesCostsNoMoreCallsOrAllocations(t *testing.T) 
 
 var (
 	monkeySeed    = flag.Uint64("monkey.seed", 1, "seed of the random input")
-	monkeyActions = flag.Int("monkey.actions", 400, "how many random actions to make")
+	monkeyActions = flag.Int("monkey.actions", 0, "how many random actions to make, in place of the usual number")
 )
 
 func TestRandomInputNeverBreaksTheWindow(t *testing.T) {
@@ -221,7 +223,11 @@ func TestRandomInputNeverBreaksTheWindow(t *testing.T) {
 		Escape Escape Escape Return BackSpace 1 9 0 minus plus ctrl+z ctrl+y ctrl+s ctrl+e`)
 	names := append(append(input.SceneNames(), assets.Presets()...), "sample", "sample-mask", "sample-quaternion")
 	s, opened := u.look(), map[string]bool{}
-	for range *monkeyActions {
+	actions := 100
+	if prereq.Long() {
+		actions = 400
+	}
+	for range cmp.Or(*monkeyActions, actions) {
 		var spots []string
 		for name := range s.Spots {
 			spots = append(spots, name)
@@ -262,7 +268,7 @@ func TestRandomInputNeverBreaksTheWindow(t *testing.T) {
 	u.resize(1280, 800)
 	u.click("Layout")
 	u.xdotool("mousemove", 100, 300, "click", "--repeat", 30, "--delay", 20, 4)
-	if s = u.slide("x.bits", 1); s.Dialog != "" || s.Editing != "" || s.Dragging != "" || !strings.Contains(s.Schema, "bits: 32") || len(opened) < 5 {
+	if s = u.slide("x.bits", 1); s.Dialog != "" || s.Editing != "" || s.Dragging != "" || !strings.Contains(s.Schema, "bits: 32") || len(opened) < 1+actions/100 {
 		t.Errorf("after %d sources the window is stuck: dialog %q, editing %q, dragging %q, %q", len(opened), s.Dialog, s.Editing, s.Dragging, s.Status)
 	}
 }

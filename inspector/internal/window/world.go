@@ -6,37 +6,48 @@ import (
 	"slices"
 
 	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/simulate"
+	"bitlens/inspector/internal/ui"
+	"bitlens/inspector/internal/view"
 	"bitlens/inspector/internal/workspace"
 	"bitlens/scenes"
 	"bitlens/scenes/replication"
 )
 
+func init() {
+	pinned := func(t *workspace.Tab) bool { return t.Pinned != nil }
+	register(func(f *frame) panel { return &worldPanel{frame: f} },
+		kind{name: "world", label: "Side by side", hint: "The true motion beside what a client receives.", slot: stageSlot, stage: workspace.SideBySide, applies: simulated},
+		kind{name: "world", label: "World", hint: "The decoded entities, replayed along the capture.", slot: stageSlot, stage: workspace.SideBySide, applies: captured},
+		kind{name: "world", label: "Overlay", hint: "Both in one picture, with a line for each error. (O)", slot: stageSlot, order: 1, stage: workspace.Overlay, applies: simulated},
+		kind{name: "world", label: "Pinned", hint: "The pinned layout beside the current one.", slot: stageSlot, order: 2, stage: workspace.Versus, applies: pinned})
+}
+
 type worldPanel struct {
-	camera                camera
-	trails, arrows, loupe bool
-	solid                 bool // the entities have been seen to tumble
+	*frame
+	camera camera
+	solid  bool // the entities have been seen to tumble
 }
 
 // A side is one picture of the world.
 type side struct {
-	world           *workspace.World
+	world           *view.World
 	truth, received bool
-	tint            colour // of the received entities
+	tint            ui.Colour // of the received entities
 	caption         string
 }
 
-func (g *game) worldPanel(title, rest box) {
-	w, p := g.World, &g.world
+func (p *worldPanel) show(title, rest ui.Box) {
+	w := p.World
 	if w == nil {
-		g.notice(rest, muted, g.whyNoWorld())
+		p.Notice(rest, ui.Muted, p.whyNoWorld())
 		return
 	}
-	if g.chipRight(&title, chip{label: "Fit", hint: "Show all the motion. Drag to pan; the wheel zooms. (F)"}) {
+	if p.ButtonRight(&title, ui.Button{Label: "Fit", Hint: "Show all the motion. Drag to pan; the wheel zooms. (F)"}) || p.Key("f") {
 		p.camera = camera{}
 	}
-	if m := g.Motion; m != nil && g.chipRight(&title, chip{label: "Smooth", hint: "Interpolate between packets. The wire stays integer. (I)", on: g.smoothed()}) {
-		g.toggleSmoothing()
-		w = g.World
+	if m := p.Motion; m != nil && p.ButtonRight(&title, ui.Button{Label: "Smooth", Hint: "Interpolate between packets. The wire stays integer. (I)", On: p.smoothed()}) {
+		p.toggleSmoothing()
 	}
 	for _, t := range []struct {
 		label, hint string
@@ -46,195 +57,175 @@ func (g *game) worldPanel(title, rest box) {
 		{"Arrows", "Velocity: where each entity would be in a second. (V)", &p.arrows},
 		{"Trails", "Where each entity has just been. (T)", &p.trails},
 	} {
-		if title.w > g.chipWidth(t.label) && (g.Motion != nil || t.on != &p.loupe) {
-			g.toggle(&title, t.label, t.hint, t.on)
+		if title.W > p.ButtonWidth(t.label) && (p.Motion != nil || t.on != &p.loupe) {
+			p.Toggle(&title, t.label, t.hint, t.on)
 		}
 	}
-	if w == nil {
-		return
+	p.banner(&rest, w)
+	sides, loupe := p.sides(), p.loupeBox(rest)
+	if p.Clicked(loupe) {
+		p.Sayf("The loupe follows the selected entity. Click another in the world to move it.")
 	}
-	g.banner(&rest, w)
-	if w = g.World; w == nil {
-		return
-	}
-	sides, loupe := g.sides(), g.loupeBox(rest)
-	if g.clicked(loupe) {
-		g.Sayf("The loupe follows the selected entity. Click another in the world to move it.")
-	}
-	width := math.Floor(rest.w / float64(len(sides)))
+	width := math.Floor(rest.W / float64(len(sides)))
 	for i, s := range sides {
-		g.side(fmt.Sprint("side ", i), rest.cutLeft(width), loupe, s, i > 0)
+		p.side(fmt.Sprint("side ", i), rest.CutLeft(width), loupe, s, i > 0)
 	}
-	if loupe.w > 0 {
-		g.loupe(loupe, w)
+	if loupe.W > 0 {
+		p.magnify(loupe, w)
 	}
-	p.camera.frozen = g.Steerable()
+	p.camera.frozen = p.Steerable()
 }
 
 // banner warns of an axis that is not sent, or else says what to try.
-func (g *game) banner(rest *box, w *workspace.World) {
-	text, tint := g.advice(), accent
+func (p *worldPanel) banner(rest *ui.Box, w *view.World) {
+	text, tint := p.advice(), ui.Accent
 	axis, unsent := w.Unsent()
 	if unsent {
-		text, tint = fmt.Sprintf("This motion uses %s, and the schema does not send it.", axis), warning
+		text, tint = fmt.Sprintf("This motion uses %s, and the schema does not send it.", axis), ui.Warning
 	}
 	if text == "" {
 		return
 	}
-	row := rest.cutTop(24)
-	g.fill(row, tint.alpha(0.13))
-	row = row.inset(pad, 0)
+	row := rest.CutTop(24)
+	p.Fill(row, tint.Alpha(0.13))
+	row = row.Inset(ui.Pad, 0)
 	if unsent {
-		g.axisFix(&row)
+		p.axisFix(&row)
 	}
-	g.textCentred(row, body, tint, text)
+	p.TextCentred(row, ui.Body, tint, text)
 }
 
 // axisFix offers the fix for an axis that is not sent, where it cannot be missed.
-func (g *game) axisFix(row *box) {
-	if r := g.Motion.Report(); r != nil && !g.Motion.Measuring() {
+func (p *worldPanel) axisFix(row *ui.Box) {
+	if r := p.Motion.Report(); r != nil && !p.Motion.Measuring() {
 		i := slices.IndexFunc(r.Findings, func(f replication.Finding) bool { return f.Kind == "axis-not-sent" && len(f.Set) > 0 })
-		if i >= 0 && g.chipRight(row, chip{label: "Send it", hint: "Apply " + workspace.FixText(r.Findings[i]), primary: true}) {
-			g.Mend(r.Findings[i])
+		if i >= 0 && p.ButtonRight(row, ui.Button{Label: "Send it", Hint: "Apply " + simulate.FixText(r.Findings[i]), Primary: true}) {
+			p.do(workspace.Fix(r.Findings[i]))
 		}
 	}
 }
 
-func (g *game) whyNoWorld() string {
-	switch {
-	case g.Motion != nil && g.Motion.Err != nil:
-		return g.Motion.Err.Error()
-	case !g.View.Present && g.Capture != nil && g.Capture.Tap() != nil:
-		return fmt.Sprintf("Waiting for packets. Point your game's client at %s.", g.Capture.Tap().Addr())
-	case !g.View.Present:
-		return "There are no packets to show yet."
-	case g.Doc.Schema == nil:
-		return "With a schema, the entities in these packets are replayed here. Pick one, or look at Changes to work one out."
-	}
-	return "This schema has no positions to draw. Fields named x and y, or given those roles, appear here."
-}
-
 // advice says what to try, until the user has tried it.
-func (g *game) advice() string {
+func (p *worldPanel) advice() string {
 	switch {
-	case g.Steerable() && g.Lesson == nil:
+	case p.Steerable() && p.Lesson == nil:
 		return "Steer the selected entity with the arrow keys."
-	case g.teaching() && g.spots["first slider"].w == 0:
+	case p.teaching() && p.Places["first slider"].W == 0:
 		return "Pause with Space, then click a bit to flip it."
-	case g.teaching():
-		return g.fitting(body, g.area.w-2*pad,
+	case p.teaching():
+		return p.Fitting(ui.Body, p.Area.W-2*ui.Pad,
 			"The client gets only what fits in the bits. Drag the bits slider down; then pause with Space and click a bit.",
 			"Drag the bits slider down. Then pause with Space, and click a bit to flip it.")
 	}
 	return ""
 }
 
-func (g *game) sides() []side {
-	w := g.World
-	if g.Motion == nil {
+func (p *worldPanel) sides() []side {
+	w := p.World
+	if p.Motion == nil {
 		return []side{{w, false, true, receivedColour, "decoded"}}
 	}
-	if pinned := g.Motion.PinnedWorld(); g.Stage == workspace.Versus && pinned != nil {
+	if pinned := p.Motion.PinnedWorld(); p.Stage == workspace.Versus && pinned != nil {
 		caption := func(name string, r *replication.Report) string {
 			if r == nil {
 				return name
 			}
 			return fmt.Sprintf("%s: %s kbit/s, error %s", name, describe.Number(r.Kbps), describe.Number(r.Error.Max))
 		}
-		_, before := g.Motion.Pinned()
-		return []side{{pinned, true, true, pinnedColour, caption("pinned", before)}, {w, true, true, receivedColour, caption("now", g.Motion.Report())}}
+		_, before := p.Motion.Pinned()
+		return []side{{pinned, true, true, pinnedColour, caption("pinned", before)}, {w, true, true, receivedColour, caption("now", p.Motion.Report())}}
 	}
-	if g.Stage == workspace.Overlay {
+	if p.Stage == workspace.Overlay {
 		return []side{{w, true, true, receivedColour, "received"}}
 	}
 	return []side{{w, true, false, receivedColour, ""}, {w, false, true, receivedColour, "received by the client"}}
 }
 
-func (g *game) side(id string, b, loupe box, s side, divided bool) {
-	g.clip(b)
-	if g.spots[id] = b; divided {
-		g.fill(box{b.x, b.y, 1, b.h}, rule)
+func (p *worldPanel) side(id string, b, loupe ui.Box, s side, divided bool) {
+	p.Clip(b)
+	if p.Places[id] = b; divided {
+		p.Fill(ui.Rect(b.X, b.Y, 1, b.H), ui.Rule)
 	}
-	g.legend(b.cutTop(22).inset(pad, 0), s)
-	b.cutLeft(1)
-	g.clip(b)
+	p.legend(b.CutTop(22).Inset(ui.Pad, 0), s)
+	b.CutLeft(1)
+	p.Clip(b)
 	w, free := s.world, b
-	if covered := loupe.within(b); covered.w > 0 && divided { // the motion is fitted beside the loupe
-		free.cutLeft(covered.w)
-	} else if covered.w > 0 {
-		free.cutRight(b.right() - covered.x)
+	if covered := loupe.Within(b); covered.W > 0 && divided { // the motion is fitted beside the loupe
+		free.CutLeft(covered.W)
+	} else if covered.W > 0 {
+		free.CutRight(b.Right() - covered.X)
 	}
-	l := g.world.camera.lens(free, w)
-	l.view, l.centre = b, l.world(b.centre())
+	l := p.camera.projection(free, w)
+	l.area, l.centre = b, l.world(b.Centre())
 	if x, y := w.Fields[0], w.Fields[1]; s.received && x != nil && y != nil && min(x.Step, y.Step)*l.scale > 16 {
-		g.grid(l, x, 0, 0.16)
-		g.grid(l, y, 1, 0.16)
+		p.grid(l, x, 0, 0.16)
+		p.grid(l, y, 1, 0.16)
 	}
-	g.rangeEdge(l, w)
-	if g.in.pressed && g.reachable(b, g.in.pressAt) {
-		g.pickEntity(l, s)
+	p.rangeEdge(l, w)
+	if p.In.Pressed && p.Reachable(b, p.In.PressAt) {
+		p.pickEntity(l, s)
 	}
-	g.steerCamera(id, l)
-	g.entities(l, s)
+	p.steerCamera(id, l)
+	p.entities(l, s)
 
 	length := roundLength(70 / l.scale)
-	bar := box{b.x + pad, b.bottom() - 7, length * l.scale, 1}
-	caption := box{bar.x, bar.y - 15, b.w - 2*pad, 14}
+	bar := ui.Rect(b.X+ui.Pad, b.Bottom()-7, length*l.scale, 1)
+	caption := ui.Rect(bar.X, bar.Y-15, b.W-2*ui.Pad, 14)
 	if divided {
-		bar.x = b.right() - pad - bar.w
-		g.textRight(caption, small, muted, describe.Number(length)+" units")
+		bar.X = b.Right() - ui.Pad - bar.W
+		p.TextRight(caption, ui.Small, ui.Muted, describe.Number(length)+" units")
 	} else {
-		g.text(caption, small, muted, describe.Number(length)+" units")
+		p.Text(caption, ui.Small, ui.Muted, describe.Number(length)+" units")
 	}
-	g.fill(bar, muted)
+	p.Fill(bar, ui.Muted)
 }
 
-func (g *game) legend(row box, s side) {
-	mark := func() point { return row.cutLeft(16).centre().sub(point{2, 0}) }
-	if s.truth && g.Stage != workspace.Versus {
-		g.ring(mark(), 5, 1.5, trueColour)
-		g.write(&row, strong, trueColour, "true")
+func (p *worldPanel) legend(row ui.Box, s side) {
+	mark := func() ui.Point { return row.CutLeft(16).Centre().Sub(ui.Pt(2, 0)) }
+	if s.truth && p.Stage != workspace.Versus {
+		p.Ring(mark(), 5, 1.5, trueColour)
+		p.Write(&row, ui.Strong, trueColour, "true")
 	}
 	if s.received {
-		g.disc(mark(), 4, s.tint)
-		g.write(&row, strong, s.tint, s.caption)
+		p.Disc(mark(), 4, s.tint)
+		p.Write(&row, ui.Strong, s.tint, s.caption)
 	}
 	if s.world.Truth == nil {
-		g.text(row, small, muted, fmt.Sprintf("%s across, %s up. Click an entity, or a dot of its trail to go to that packet.", s.world.Axes[0], s.world.Axes[1]))
-	} else if s.truth && g.Stage != workspace.Versus && g.Motion.Report() != nil && g.Motion.Report().Clamped > 0 {
-		row.cutLeft(6)
-		g.outline(around(mark(), 5), 1, warning)
-		g.text(row, small, muted, "out of range, so clamped")
+		p.Text(row, ui.Small, ui.Muted, fmt.Sprintf("%s across, %s up. Click an entity, or a dot of its trail to go to that packet.", s.world.Axes[0], s.world.Axes[1]))
+	} else if s.truth && p.Stage != workspace.Versus && p.Motion.Report() != nil && p.Motion.Report().Clamped > 0 {
+		row.CutLeft(6)
+		p.Outline(ui.Around(mark(), 5), 1, ui.Warning)
+		p.Text(row, ui.Small, ui.Muted, "out of range, so clamped")
 	}
 }
 
 // rangeEdge marks where the position fields run out.
-func (g *game) rangeEdge(l lens, w *workspace.World) {
+func (p *worldPanel) rangeEdge(l projection, w *view.World) {
 	x, y := w.Fields[0], w.Fields[1]
 	if x == nil || y == nil || x.Step == 0 && y.Step == 0 {
 		return
 	}
-	far := l.view.inset(-10, -10)
+	far := l.area.Inset(-10, -10)
 	a, b := l.place(x.Min, y.Max), l.place(x.Max, y.Min)
-	a, b = point{math.Round(max(a.x, far.x)), math.Round(max(a.y, far.y))}, point{math.Round(min(b.x, far.right())), math.Round(min(b.y, far.bottom()))}
-	edge, outside := box{a.x, a.y, b.x - a.x, b.y - a.y}, far
-	g.dashes(edge, warning.alpha(0.55))
-	shade := warning.alpha(0.04)
-	g.fill(outside.cutTop(edge.y-outside.y), shade)
-	g.fill(outside.cutBottom(outside.bottom()-edge.bottom()), shade)
-	g.fill(outside.cutLeft(edge.x-outside.x), shade)
-	g.fill(outside.cutRight(outside.right()-edge.right()), shade)
-	if label := (box{a.x, a.y - 15, edge.w, 14}); l.view.has(point{label.x, label.y}) && edge.w > 90 {
-		g.text(label, small, warning.alpha(0.8), "edge of range")
+	a, b = ui.Pt(math.Round(max(a.X, far.X)), math.Round(max(a.Y, far.Y))), ui.Pt(math.Round(min(b.X, far.Right())), math.Round(min(b.Y, far.Bottom())))
+	edge, outside := ui.Rect(a.X, a.Y, b.X-a.X, b.Y-a.Y), far
+	p.Dashes(edge, ui.Warning.Alpha(0.55))
+	shade := ui.Warning.Alpha(0.04)
+	p.Fill(outside.CutTop(edge.Y-outside.Y), shade)
+	p.Fill(outside.CutBottom(outside.Bottom()-edge.Bottom()), shade)
+	p.Fill(outside.CutLeft(edge.X-outside.X), shade)
+	p.Fill(outside.CutRight(outside.Right()-edge.Right()), shade)
+	if label := (ui.Rect(a.X, a.Y-15, edge.W, 14)); l.area.Has(ui.Pt(label.X, label.Y)) && edge.W > 90 {
+		p.Text(label, ui.Small, ui.Warning.Alpha(0.8), "edge of range")
 	}
 }
 
 // pickEntity selects the entity nearest to a click. In a capture, a click on a
 // dot of a trail also goes to the packet that put the entity there.
-func (g *game) pickEntity(l lens, s side) {
+func (p *worldPanel) pickEntity(l projection, s side) {
 	w, best, packet, reach := s.world, -1, -1, 14.0
-	consider := func(entity, at int, p point) {
-		if d := p.sub(g.in.pressAt).length(); d < reach {
+	consider := func(entity, at int, pt ui.Point) {
+		if d := pt.Sub(p.In.PressAt).Length(); d < reach {
 			best, packet, reach = entity, at, d
 		}
 	}
@@ -245,17 +236,31 @@ func (g *game) pickEntity(l lens, s side) {
 			}
 		}
 	}
-	if g.Capture != nil && g.world.trails && reach > 5 {
+	if p.Capture != nil && p.trails && reach > 5 {
 		for e := range w.Shown.Live {
-			for _, p := range w.ShownTrails.Of(e) {
-				consider(e, p.At, l.place(p.X, p.Y))
+			for _, pt := range w.ShownTrails.Of(e) {
+				consider(e, pt.At, l.place(pt.X, pt.Y))
 			}
 		}
 	}
 	if packet >= 0 {
-		g.Seek(packet)
+		p.do(workspace.Seek(packet))
 	}
 	if best >= 0 {
-		g.SelectEntity(best)
+		p.do(workspace.SelectEntity(best))
 	}
+}
+
+func (f *frame) whyNoWorld() string {
+	switch {
+	case f.Motion != nil && f.Motion.Err != nil:
+		return f.Motion.Err.Error()
+	case !f.View.Present && f.Capture != nil && f.Capture.Tap() != nil:
+		return fmt.Sprintf("Waiting for packets. Point your game's client at %s.", f.Capture.Tap().Addr())
+	case !f.View.Present:
+		return "There are no packets to show yet."
+	case f.Doc.Schema == nil:
+		return "With a schema, the entities in these packets are replayed here. Pick one, or look at Changes to work one out."
+	}
+	return "This schema has no positions to draw. Fields named x and y, or given those roles, appear here."
 }

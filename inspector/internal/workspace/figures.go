@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/browse"
 	"bitlens/inspector/internal/flow"
 	"bitlens/scenes/replication"
 )
@@ -30,13 +31,13 @@ func truthy(b bool) float64 {
 }
 
 // figure looks a name up. docs/lessons.md lists the names.
-func (w *Workspace) figure(name string) (figure, error) {
+func (t *Tab) figure(name string) (figure, error) {
 	report := &replication.Report{}
 	unknown := math.NaN() // added to what the report gives, until there is one
-	if w.Motion != nil && w.Motion.Report() != nil {
-		report, unknown = w.Motion.Report(), 0
+	if t.Motion != nil && t.Motion.Report() != nil {
+		report, unknown = t.Motion.Report(), 0
 	}
-	if f, ok := w.figures(report, unknown)[name]; ok {
+	if f, ok := t.figures(report, unknown)[name]; ok {
 		return f, nil
 	}
 	if kind, ok := strings.CutPrefix(name, "findings."); ok {
@@ -44,31 +45,31 @@ func (w *Workspace) figure(name string) (figure, error) {
 		return figure{"finding: " + strings.ReplaceAll(kind, "-", " "), truthy(found) + unknown}, nil
 	}
 	dot := strings.LastIndex(name, ".")
-	if dot < 0 || w.View.Schema == nil {
+	if dot < 0 || t.View.Schema == nil {
 		return figure{}, fmt.Errorf("there is no figure %q; docs/lessons.md lists them", name)
 	}
-	f, err := w.View.Schema.Find(name[:dot])
+	f, err := t.View.Schema.Find(name[:dot])
 	if err != nil {
 		return figure{name, math.NaN()}, err
 	}
-	found, ok := w.fieldFigures(f, report, unknown)[name[dot+1:]]
+	found, ok := t.fieldFigures(f, report, unknown)[name[dot+1:]]
 	if !ok {
 		return figure{}, fmt.Errorf("a field has no figure %q; docs/lessons.md lists them", name[dot+1:])
 	}
 	return figure{found.label + " of " + f.Name, found.value}, nil
 }
 
-func (w *Workspace) figures(r *replication.Report, unknown float64) map[string]figure {
+func (t *Tab) figures(r *replication.Report, unknown float64) map[string]figure {
 	ticks := float64(max(1, r.Ticks))
-	link, _ := w.Settings.Replication() // checked when they were set
-	var tally Tally
+	link, _ := t.Settings.Replication() // checked when they were set
+	var counts browse.Counts
 	packets := float64(r.Packets) + unknown
-	if w.Capture != nil {
-		tally, packets = w.Capture.Tally(), float64(w.Capture.Len())
+	if t.Capture != nil {
+		counts, packets = t.Capture.Counts(), float64(t.Capture.Len())
 	}
 	answer := math.NaN()
-	if w.Lesson != nil {
-		answer = w.Lesson.answer
+	if t.Lesson != nil {
+		answer = t.Lesson.answer
 	}
 	return map[string]figure{
 		"kbps":        {"kbit/s", r.Kbps + unknown},
@@ -88,34 +89,34 @@ func (w *Workspace) figures(r *replication.Report, unknown float64) map[string]f
 		"entity_bits": {"bits an entity", float64(r.PayloadBytes)*8/ticks/float64(max(1, r.Entities)) + unknown},
 		"entities":    {"entities", float64(r.Entities) + unknown},
 		"players":     {"players", float64(r.Players) + unknown},
-		"rate":        {"packets a second", w.Rate()},
+		"rate":        {"packets a second", t.Rate()},
 		"loss":        {"percent lost", link.Link.Loss},
 		"latency":     {"latency in ms", link.Link.Latency.Seconds() * 1000},
 		"acked":       {"acknowledgements", truthy(link.Baseline == replication.Acked)},
 		"smoothed":    {"smoothing", truthy(link.Smoothing != "" && link.Smoothing != replication.None)},
-		"bytes":       {"bytes in the packet", float64(len(w.View.Data))},
+		"bytes":       {"bytes in the packet", float64(len(t.View.Data))},
 		"lost":        {"packets lost", float64(r.Lost) + unknown},
 		"packets":     {"packets", packets},
-		"failed":      {"packets that fail", float64(tally.With[flow.Failed])},
-		"fitting":     {"packets that fit", float64(tally.With[flow.Fits])},
+		"failed":      {"packets that fail", float64(counts.With[flow.Failed])},
+		"fitting":     {"packets that fit", float64(counts.With[flow.Fits])},
 
 		"answer":        {"", answer},
-		"guessed_bytes": {"", truthy(w.Steps.BytesRight)},
-		"guessed_codes": {"", float64(len(w.Steps.CodesRight))},
-		"steps_taken":   {"steps taken", float64(w.Steps.At)},
+		"guessed_bytes": {"", truthy(t.Steps.BytesRight)},
+		"guessed_codes": {"", float64(len(t.Steps.CodesRight))},
+		"steps_taken":   {"steps taken", float64(t.Steps.At)},
 	}
 }
 
-func (w *Workspace) fieldFigures(f *schema.Field, r *replication.Report, unknown float64) map[string]figure {
+func (t *Tab) fieldFigures(f *schema.Field, r *replication.Report, unknown float64) map[string]figure {
 	value, code := math.NaN(), math.NaN()
-	for _, e := range slices.Backward(w.View.Packet.Entries) {
+	for _, e := range slices.Backward(t.View.Values.Entries) {
 		if e.Field == f && e.Kind == schema.Value {
 			value, code = e.Number, float64(e.Code)
 		}
 	}
 	var measured replication.FieldReport
 	for _, each := range r.Fields {
-		if each.Name == w.View.Schema.ShortName(f) {
+		if each.Name == t.View.Schema.ShortName(f) {
 			measured = each
 		}
 	}
@@ -132,12 +133,4 @@ func (w *Workspace) fieldFigures(f *schema.Field, r *replication.Report, unknown
 		"value": {"value", value}, "code": {"code", code}, "error": {"worst error", measured.Error.Max + unknown},
 		"true_min": {"lowest value", measured.Min + unknown}, "true_max": {"highest value", measured.Max + unknown},
 	}
-}
-
-// Rate returns the packets a second in use.
-func (w *Workspace) Rate() float64 {
-	if w.Settings.Rate == 0 {
-		return 20
-	}
-	return w.Settings.Rate
 }

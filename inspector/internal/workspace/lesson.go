@@ -35,10 +35,6 @@ type Goal struct {
 	Met  bool
 }
 
-func newLesson(l *lessons.Lesson, page int) *Lesson {
-	return &Lesson{Lesson: l, At: page, answer: math.NaN()}
-}
-
 // Page returns the page on show.
 func (l *Lesson) Page() *lessons.Page { return &l.Pages[l.At] }
 
@@ -48,42 +44,37 @@ func (l *Lesson) Asks() bool {
 }
 
 // OpenLesson starts a lesson, named as for [lessons.Find].
-func (w *Workspace) OpenLesson(name string) { w.Failed(w.openLesson(name)) }
+type OpenLesson string
 
-func (w *Workspace) openLesson(name string) error {
-	l, err := lessons.Find(name)
+func (a OpenLesson) apply(w *Workspace) error { return w.startLesson(lessons.Find(string(a))) }
+
+func (w *Workspace) startLesson(l *lessons.Lesson, err error) error {
+	if err == nil && l.Number == 0 { // the tests vouch for the built-in ones
+		err = CheckLesson(l)
+	}
 	if err != nil {
 		return err
 	}
-	return w.startLesson(l)
+	return w.addSetUp(setUpPage(l, 0, l.SetupOf(0)))
 }
 
-func (w *Workspace) openLessonText(name string, text []byte) error {
-	l, err := lessons.Parse(name, text)
-	if err != nil {
-		return err
+func setUpPage(l *lessons.Lesson, page int, setup lessons.Setup) (*Tab, error) {
+	t, err := setUp(l.Name, setup)
+	if err == nil {
+		t.Lesson = &Lesson{Lesson: l, At: page, answer: math.NaN()}
 	}
-	return w.startLesson(l)
-}
-
-func (w *Workspace) startLesson(l *lessons.Lesson) error {
-	if l.Number == 0 { // the tests vouch for the built-in ones
-		if err := CheckLesson(l); err != nil {
-			return err
-		}
-	}
-	return w.turnTo(l, 0)
+	return t, err
 }
 
 // CheckLesson sets up every page, so that a fault shows before a class does.
 func CheckLesson(l *lessons.Lesson) error {
-	w, err := New(Start{})
-	if err != nil {
-		return err
-	}
+	w := &Workspace{}
 	defer w.Close()
 	for i, page := range l.Pages {
-		err := w.turnTo(l, i)
+		err := w.addSetUp(setUpPage(l, i, l.SetupOf(i)))
+		if err != nil {
+			return fmt.Errorf("%s, page %d: %w", l.Name, i+1, err)
+		}
 		check := func(name string) string {
 			if _, figureErr := w.figure(name); err == nil {
 				err = figureErr
@@ -105,29 +96,32 @@ func CheckLesson(l *lessons.Lesson) error {
 	return nil
 }
 
-// TurnPage goes to a page of the lesson, and sets it up afresh.
-func (w *Workspace) TurnPage(page int) {
-	if l := w.Lesson; page >= 0 && page < len(l.Pages) {
-		w.Failed(w.turnTo(l.Lesson, page))
-	}
-}
+// TurnPage goes to a page of the lesson, and sets it up afresh, with a history of its own.
+type TurnPage int
 
-func (w *Workspace) turnTo(l *lessons.Lesson, page int) error {
-	if err := w.setUp(l.Name, l.SetupOf(page)); err != nil {
-		return err
+func (a TurnPage) apply(w *Workspace) error {
+	if l, page := w.Lesson.Lesson, int(a); page >= 0 && page < len(l.Pages) {
+		return w.addSetUp(setUpPage(l, page, l.SetupOf(page)))
 	}
-	w.Lesson, w.Status = newLesson(l, page), Status{}
 	return nil
 }
 
-// CloseLesson ends the lesson, and leaves the inspector as it is.
-func (w *Workspace) CloseLesson() { w.Lesson = nil }
+// ToggleHint shows the page's hint, or hides it.
+type ToggleHint struct{}
+
+func (ToggleHint) apply(w *Workspace) error {
+	w.Lesson.Hinted = !w.Lesson.Hinted
+	return nil
+}
 
 var thousands = regexp.MustCompile(`^[1-9]\d{0,2}(,\d{3})+$`)
 
-// Answer takes the student's answer to a question.
-func (w *Workspace) Answer(text string) {
-	if text = strings.TrimSpace(text); thousands.MatchString(text) {
+// Answer is the student's answer to a question.
+type Answer string
+
+func (a Answer) apply(w *Workspace) error {
+	text := strings.TrimSpace(string(a))
+	if thousands.MatchString(text) {
 		text = strings.ReplaceAll(text, ",", "")
 	}
 	v, err := strconv.ParseFloat(text, 64)
@@ -135,68 +129,71 @@ func (w *Workspace) Answer(text string) {
 		v, err = float64(whole), nil
 	}
 	if err != nil {
-		w.Failed(errors.New("the answer is a number, such as 13 or 0.25"))
-		return
+		return errors.New("the answer is a number, such as 13 or 0.25")
 	}
 	w.Lesson.answer, w.Status = v, Status{}
+	return nil
 }
 
 // Solve starts the page again and applies its solution.
-func (w *Workspace) Solve() {
+type Solve struct{}
+
+func (Solve) apply(w *Workspace) error {
 	text := w.Lesson.text
-	w.TurnPage(w.Lesson.At)
+	if err := TurnPage(w.Lesson.At).apply(w); err != nil {
+		return err
+	}
 	w.Lesson.text = text
-	w.Failed(w.solve())
+	return w.solve()
 }
 
 func (w *Workspace) solve() error {
 	solution := w.Lesson.Page().Solution
-	if text, ok := assets.Preset(solution.Preset); ok {
-		if err := w.Doc.openText(solution.Preset, text); err != nil {
-			return err
-		}
-	} else if solution.Preset != "" {
-		return fmt.Errorf("there is no preset %q", solution.Preset)
-	}
 	edits, err := input.Edits(solution.Set)
 	if err != nil {
 		return err
 	}
-	if w.Edit(edits...); len(solution.Settings) > 0 {
-		w.Set(solution.Settings)
+	var actions []Action
+	if _, ok := assets.Preset(solution.Preset); ok {
+		actions = append(actions, Open(solution.Preset))
+	} else if solution.Preset != "" {
+		return fmt.Errorf("there is no preset %q", solution.Preset)
 	}
-	if solution.Packet > 0 && w.Capture != nil {
-		w.Seek(solution.Packet - 1)
+	actions = append(actions, Edit(edits), Set(solution.Settings))
+	first := w.Steps.At
+	if solution.Packet > 0 && w.Capture != nil && solution.Packet-1 != w.Capture.Index() {
+		actions, first = append(actions, Seek(solution.Packet-1)), 0
 	}
 	if solution.Answer != "" {
-		w.Answer(solution.Answer)
+		actions = append(actions, Answer(solution.Answer))
 	}
-	for i, first := 0, w.Steps.At; i < len(solution.Codes); i++ {
-		w.GoToStep(first + i)
-		w.GuessCode(solution.Codes[i])
+	for i, code := range solution.Codes {
+		actions = append(actions, GoToStep(first+i), Guess{Code: code})
 	}
 	if solution.Bytes != "" {
-		w.GuessBytes(solution.Bytes)
+		actions = append(actions, Guess{Bytes: solution.Bytes})
 	}
-	if w.Status.Error {
-		return errors.New(w.Status.Text)
+	for _, a := range actions {
+		if !w.Do(a) {
+			return errors.New(w.Status.Text)
+		}
 	}
 	return nil
 }
 
 // PageText returns the lesson's text. It describes the page as it opened, so
 // its figures stop changing once they are all known.
-func (w *Workspace) PageText() string {
-	if w.Lesson.text != "" {
-		return w.Lesson.text
+func (t *Tab) PageText() string {
+	if t.Lesson.text != "" {
+		return t.Lesson.text
 	}
-	return w.Fill(w.Lesson.Page().Text)
+	return t.WithFigures(t.Lesson.Page().Text)
 }
 
-// Fill puts the current figures into a lesson's text.
-func (w *Workspace) Fill(text string) string {
+// WithFigures puts the current figures into a lesson's text.
+func (t *Tab) WithFigures(text string) string {
 	return lessons.Fill(strings.TrimSpace(text), func(name string) string {
-		f, err := w.figure(name)
+		f, err := t.figure(name)
 		if err != nil {
 			return "?"
 		}
@@ -215,22 +212,22 @@ func (f figure) text() string {
 }
 
 // Holds tells whether a lesson's condition is true now.
-func (w *Workspace) Holds(c lessons.Condition) bool {
-	f, err := w.figure(c.Figure)
+func (t *Tab) Holds(c lessons.Condition) bool {
+	f, err := t.figure(c.Figure)
 	return err == nil && !math.IsNaN(f.value) && c.Holds(f.value)
 }
 
-func (w *Workspace) checkLesson() {
-	l := w.Lesson
-	if l == nil || w.Motion != nil && w.Motion.Measuring() || w.Capture != nil && w.Capture.scanning.busy() {
+func (t *Tab) checkLesson() {
+	l := t.Lesson
+	if l == nil || t.Motion != nil && t.Motion.Measuring() || t.Capture != nil && t.Capture.Scanning() {
 		return // a half-finished run must not pass
 	}
 	page := l.Page()
-	l.text = w.PageText()
+	l.text = t.PageText()
 	l.Goals, l.Met = l.Goals[:0], len(page.Check) > 0
 	for i, c := range slices.Concat(page.Check, page.Keep) {
-		f, _ := w.figure(c.Figure) // one that is gone reads as not met
-		met := w.Holds(c)
+		f, _ := t.figure(c.Figure) // one that is gone reads as not met
+		met := t.Holds(c)
 		switch l.Met = l.Met && met; {
 		case c.Figure == "answer" && !met && !math.IsNaN(f.value):
 			l.Goals = append(l.Goals, Goal{Text: "not " + f.text()})
@@ -246,13 +243,15 @@ func (w *Workspace) checkLesson() {
 }
 
 // Highlighted tells whether the lesson points at a control or a panel.
-func (w *Workspace) Highlighted(name string) bool {
-	return w.Lesson != nil && !w.Lesson.Met && slices.Contains(w.Lesson.Page().Highlight, name)
+func (t *Tab) Highlighted(name string) bool {
+	return t.Lesson != nil && !t.Lesson.Met && slices.Contains(t.Lesson.Page().Highlight, name)
 }
 
-// NextLesson starts the lesson after this one. It does not if there is none, or
-// if the path for one class turns off here, which leaves the student a choice.
-func (w *Workspace) NextLesson() bool {
-	next, _ := lessons.Listed(strconv.Itoa(w.Lesson.Number + 1))
-	return w.Lesson.Number > 0 && next != nil && (next.Class || !w.Lesson.Class) && !w.Failed(w.startLesson(next))
+// Next returns the lesson after this one. It is nil if there is none, or if the
+// path for one class turns off here, which leaves the student a choice.
+func (l *Lesson) Next() *lessons.Lesson {
+	if next, _ := lessons.Listed(strconv.Itoa(l.Number + 1)); l.Number > 0 && next != nil && (next.Class || !l.Class) {
+		return next
+	}
+	return nil
 }

@@ -44,11 +44,11 @@ func TestEveryChallengeFailsAtTheStartAndPassesWithItsSolution(t *testing.T) {
 					}
 					t.Log(w.Lesson.Goals)
 				}
-				w.TurnPage(i)
+				w.Do(TurnPage(i))
 				check(false, page.Facts, page.Text, page.Challenge, page.Hint)
-				w.Solve()
+				w.Do(Solve{})
 				check(true, page.Solution.Facts, page.Solution.Text)
-				if w.TurnPage(i); page.Hint == "" || page.Solution.Text == "" {
+				if w.Do(TurnPage(i)); page.Hint == "" || page.Solution.Text == "" {
 					t.Error("the challenge lacks a hint or a solution")
 				}
 				check(false, nil)
@@ -62,15 +62,15 @@ func TestEveryChallengeFailsAtTheStartAndPassesWithItsSolution(t *testing.T) {
 
 func TestAPageKeepsDescribingItsStartAndTakesGroupedDigits(t *testing.T) {
 	w := start(t, Start{Lesson: "quantize"})
-	w.TurnPage(2)
+	w.Do(TurnPage(2))
 	settle(t, w)
-	w.Solve()
+	w.Do(Solve{})
 	if settle(t, w); !strings.Contains(w.PageText(), "±100") {
 		t.Errorf("the text became %q", w.PageText())
 	}
-	w.OpenLesson("two-entities")
-	w.TurnPage(2)
-	w.Answer("6,560")
+	w.Do(OpenLesson("two-entities"))
+	w.Do(TurnPage(2))
+	w.Do(Answer("6,560"))
 	if settle(t, w); !w.Lesson.Met {
 		t.Error(w.Status.Text)
 	}
@@ -91,10 +91,10 @@ pages:
 func TestATeachersFileLoadsHoweverItWasSaved(t *testing.T) {
 	for _, text := range []string{teacherLesson, "\ufeff" + strings.ReplaceAll(teacherLesson, "\n", "\r\n"), utf16(teacherLesson)} {
 		w := start(t, Start{})
-		if w.Open(write(t, "mine.txt", text)); w.Lesson == nil {
+		if w.Do(Open(write(t, "mine.txt", text))); w.Lesson == nil {
 			t.Fatal(w.Status.Text)
 		}
-		if got := w.Fill(w.Lesson.Page().Text); got != "The step is 0.488." || w.Motion.Info.Entities != 3 {
+		if got := w.WithFigures(w.Lesson.Page().Text); got != "The step is 0.488." || w.Motion.Info.Entities != 3 {
 			t.Errorf("got %q with %d entities", got, w.Motion.Info.Entities)
 		}
 	}
@@ -115,7 +115,7 @@ func TestAFaultInATeachersFileIsNamedBeforeTheLessonStarts(t *testing.T) {
 		{"Coarse", strings.Repeat("x", 300<<10), "limit"},
 	} {
 		w := start(t, Start{})
-		w.OpenLesson(write(t, "mine.yaml", strings.Replace(teacherLesson, c[0], c[1], 1)))
+		w.Do(OpenLesson(write(t, "mine.yaml", strings.Replace(teacherLesson, c[0], c[1], 1))))
 		if w.Lesson != nil || !strings.Contains(w.Status.Text, c[2]) || w.Source != "orbits" {
 			t.Errorf("%.20s: got %.200q", c[1], w.Status.Text)
 		}
@@ -125,21 +125,25 @@ func TestAFaultInATeachersFileIsNamedBeforeTheLessonStarts(t *testing.T) {
 func TestALinkRestoresTheView(t *testing.T) {
 	for name, arrange := range map[string]func(w *Workspace){
 		"sliders": func(w *Workspace) {
-			w.Open("swarm")
-			w.Open("snapshot")
-			w.Slide(w.Controls()[0], "bits", 7)
-			w.Set(map[string]string{"link": "wifi", "loss": "0", "entities": "9"})
-			w.Show(Overlay)
+			w.Do(Open("swarm"))
+			w.Do(Open("snapshot"))
+			w.Do(Edit(w.Doc.Slide(w.Doc.Controls(true)[0], "bits", 7)))
+			w.Do(Set{"link": "wifi", "loss": "0", "entities": "9"})
+			w.Do(Show(Overlay))
 		},
-		"own schema": func(w *Workspace) { w.Open(write(t, "mine.yaml", "# mine\n"+position)) },
-		"sample":     func(w *Workspace) { w.Open("sample"); w.Slide(w.Controls()[0], "bits", 11) },
-		"lesson":     func(w *Workspace) { w.OpenLesson("2"); w.TurnPage(2); w.Slide(w.Controls()[0], "range", 20) },
-		"values":     func(w *Workspace) { w.OpenLesson("1"); w.TurnPage(2) },
-		"preset":     func(w *Workspace) { w.OpenLesson("3"); w.Solve() },
+		"own schema": func(w *Workspace) { w.Do(Open(write(t, "mine.yaml", "# mine\n"+position))) },
+		"sample":     func(w *Workspace) { w.Do(Open("sample")); w.Do(Edit(w.Doc.Slide(w.Doc.Controls(true)[0], "bits", 11))) },
+		"lesson": func(w *Workspace) {
+			w.Do(OpenLesson("2"))
+			w.Do(TurnPage(2))
+			w.Do(Edit(w.Doc.Slide(w.Doc.Controls(true)[0], "range", 20)))
+		},
+		"values": func(w *Workspace) { w.Do(OpenLesson("1")); w.Do(TurnPage(2)) },
+		"preset": func(w *Workspace) { w.Do(OpenLesson("3")); w.Do(Solve{}) },
 	} {
 		from, to := start(t, Start{}), start(t, Start{})
 		arrange(from)
-		to.Visit(from.Address())
+		to.Do(Visit(from.Address()))
 		if to.Status.Error || to.Address() != from.Address() || string(to.Doc.Schema.Text()) != string(from.Doc.Schema.Text()) ||
 			to.Source != from.Source || to.Stage != from.Stage || (to.Lesson == nil) != (from.Lesson == nil) {
 			t.Errorf("%s: %s\nbecame %s\n%s", name, from.Address(), to.Address(), to.Status.Text)
@@ -149,12 +153,12 @@ func TestALinkRestoresTheView(t *testing.T) {
 
 func TestPublishedLinksKeepWorking(t *testing.T) {
 	w := start(t, Start{})
-	w.Visit("scene=crawl&schema=snapshot&set=x.bits=9&set=y.range=50&rate=5&loss=10&stage=overlay")
+	w.Do(Visit("scene=crawl&schema=snapshot&set=x.bits=9&set=y.range=50&rate=5&loss=10&stage=overlay"))
 	x, _ := w.Doc.Schema.Find("x")
 	if w.Source != "crawl" || x.Bits != 9 || w.Rate() != 5 || *w.Settings.Loss != 10 || w.Stage != Overlay {
 		t.Errorf("got %s: %s", w.Address(), w.Status.Text)
 	}
-	if w.Visit("lesson=loss&page=2"); w.Lesson == nil || w.Lesson.At != 1 || *w.Settings.Loss != 30 {
+	if w.Do(Visit("lesson=loss&page=2")); w.Lesson == nil || w.Lesson.At != 1 || *w.Settings.Loss != 30 {
 		t.Errorf("got %s: %s", w.Address(), w.Status.Text)
 	}
 }
@@ -162,7 +166,7 @@ func TestPublishedLinksKeepWorking(t *testing.T) {
 func TestALinkNeverOpensAFile(t *testing.T) {
 	for _, key := range []string{"lesson", "schema", "scene"} {
 		w := start(t, Start{})
-		if w.Visit(key + "=" + url.QueryEscape(write(t, "mine.yaml", teacherLesson))); !w.Status.Error || w.Source != "orbits" {
+		if w.Do(Visit(key + "=" + url.QueryEscape(write(t, "mine.yaml", teacherLesson)))); !w.Status.Error || w.Source != "orbits" {
 			t.Errorf("%s: %s", key, w.Status.Text)
 		}
 	}
@@ -183,7 +187,7 @@ func FuzzLink(f *testing.F) {
 	f.Add("lesson=1&page=3&text=" + pack([]byte(position)))
 	f.Fuzz(func(t *testing.T, address string) {
 		w := start(t, Start{Input: &input.Input{Name: "crawl"}})
-		w.Visit(address)
+		w.Do(Visit(address))
 		if w.Update(0.1); w.Address() == "" && w.Motion != nil {
 			t.Error("the view has no address")
 		}

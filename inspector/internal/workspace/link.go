@@ -25,40 +25,40 @@ const maxLink = 64 << 10
 
 // Address returns the view as a link's fragment. A trace or a capture of the
 // user's own stays out of it.
-func (w *Workspace) Address() string {
+func (t *Tab) Address() string {
 	q := url.Values{}
-	_, isSample := samples.Find(w.Source)
-	if isSample || w.Motion != nil && w.Motion.isScene {
-		q.Set("scene", w.Source)
+	_, isSample := samples.Find(t.Source)
+	if isSample || t.IsScene {
+		q.Set("scene", t.Source)
 	}
-	for name, value := range w.Settings.Changed() {
+	for name, value := range t.Settings.Changed() {
 		q.Set(name, value)
 	}
-	if w.Stage == Overlay || w.Stage == StepByStep {
-		q.Set("stage", string(w.Stage))
+	if t.Stage == Overlay || t.Stage == StepByStep {
+		q.Set("stage", string(t.Stage))
 	}
-	if l := w.Lesson; l != nil {
+	if l := t.Lesson; l != nil {
 		q.Set("lesson", l.Name)
 		q.Set("page", strconv.Itoa(l.At+1))
 	}
-	if w.Doc.Schema != nil {
-		w.addSchema(q, isSample)
+	if t.Doc.Schema != nil {
+		t.addSchema(q, isSample)
 	}
 	return strings.ReplaceAll(q.Encode(), "%3D", "=")
 }
 
 // addSchema names a schema that the other end has, with the edits since. Any other goes whole.
-func (w *Workspace) addSchema(q url.Values, isSample bool) {
-	d := &w.Doc
+func (t *Tab) addSchema(q url.Values, isSample bool) {
+	d := &t.Doc
 	base, isPreset := assets.Preset(d.Name())
-	if sample, _ := samples.Find(w.Source); isSample && d.Name() == sample.Name {
+	if sample, _ := samples.Find(t.Source); isSample && d.Name() == sample.Name {
 		base = sample.Schema
-	} else if l := w.Lesson; l != nil && d.Name() == l.Name {
+	} else if l := t.Lesson; l != nil && d.Name() == l.Name {
 		base = []byte(l.SetupOf(l.At).Schema)
 	}
 	s, err := schema.Parse(d.Name(), base)
 	if err == nil {
-		s, err = s.Apply(d.edits...)
+		s, err = s.Apply(d.Edits()...)
 	}
 	if err != nil || !bytes.Equal(s.Text(), d.Schema.Text()) {
 		q.Set("text", pack(d.Schema.Text()))
@@ -67,7 +67,7 @@ func (w *Workspace) addSchema(q url.Values, isSample bool) {
 	if isPreset {
 		q.Set("schema", d.Name())
 	}
-	for _, edit := range d.edits {
+	for _, edit := range d.Edits() {
 		q.Add("set", edit.String())
 	}
 }
@@ -90,19 +90,22 @@ func unpack(packed string) (string, error) {
 }
 
 // Visit restores the view that a link's fragment holds.
-func (w *Workspace) Visit(address string) {
-	if err := w.visit(address); err != nil {
-		w.Failed(fmt.Errorf("this link cannot be opened: %w", err))
+type Visit string
+
+func (a Visit) apply(w *Workspace) error {
+	if err := w.addSetUp(visit(string(a))); err != nil {
+		return fmt.Errorf("this link cannot be opened: %w", err)
 	}
+	return nil
 }
 
-func (w *Workspace) visit(address string) error {
+func visit(address string) (*Tab, error) {
 	if len(address) > maxLink {
-		return fmt.Errorf("it is past the limit of %d KiB", maxLink>>10)
+		return nil, fmt.Errorf("it is past the limit of %d KiB", maxLink>>10)
 	}
 	q, err := url.ParseQuery(address)
 	if err != nil {
-		return errors.New("it is damaged; it may have been cut short")
+		return nil, errors.New("it is damaged; it may have been cut short")
 	}
 	take := func(key string) string {
 		defer q.Del(key)
@@ -112,7 +115,7 @@ func (w *Workspace) visit(address string) error {
 	var lesson *Lesson
 	if page := take("page"); q.Has("lesson") {
 		if lesson, err = linkedLesson(take("lesson"), page); err != nil {
-			return err
+			return nil, err
 		}
 		if name, setup = lesson.Name, lesson.SetupOf(lesson.At); q.Has("scene") || q.Has("set") || q.Has("schema") || q.Has("text") {
 			setup.Set, setup.Settings = nil, map[string]string{} // the link has them as they were left
@@ -125,7 +128,7 @@ func (w *Workspace) visit(address string) error {
 	}
 	if packed := take("text"); packed != "" {
 		if setup.Schema, err = unpack(packed); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	setup.Set = append(setup.Set, q["set"]...)
@@ -134,11 +137,10 @@ func (w *Workspace) visit(address string) error {
 			setup.Settings[key] = q.Get(key)
 		}
 	}
-	if err := w.setUp(name, setup); err != nil {
-		return err
+	if lesson != nil {
+		return setUpPage(lesson.Lesson, lesson.At, setup)
 	}
-	w.Lesson = lesson
-	return nil
+	return setUp(name, setup)
 }
 
 // linkedLesson finds a lesson among those of the page. A link never names a file.
@@ -148,5 +150,5 @@ func linkedLesson(name, page string) (*Lesson, error) {
 		return nil, errors.Join(fmt.Errorf("this site has no lesson %.40q", name), err)
 	}
 	number, _ := strconv.Atoi(page) // anything else is the first page
-	return newLesson(l, max(0, min(number, len(l.Pages))-1)), nil
+	return &Lesson{Lesson: l, At: max(0, min(number, len(l.Pages))-1)}, nil
 }

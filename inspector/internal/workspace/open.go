@@ -5,262 +5,231 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
-	"regexp"
-	"slices"
+	"path/filepath"
 	"strings"
 
 	"bitlens/assets"
+	"bitlens/inspector/internal/browse"
 	"bitlens/inspector/internal/capture"
+	"bitlens/inspector/internal/document"
 	"bitlens/inspector/internal/input"
+	"bitlens/inspector/internal/job"
+	"bitlens/inspector/internal/lessons"
 	"bitlens/inspector/internal/samples"
+	"bitlens/inspector/internal/simulate"
 	"bitlens/scenes"
 )
 
 // Open opens a scene, a sample capture or a preset by name, or any file by path.
-func (w *Workspace) Open(name string) { w.Failed(w.open(name)) }
+type Open string
 
-// TapName returns the name that opens the live tap again, or "" if there is none.
-func (w *Workspace) TapName() string {
-	if w.tap == nil {
-		return ""
-	}
-	return "tap on " + w.tap.Addr().String()
-}
-
-func (w *Workspace) open(name string) error {
-	if w.tap != nil && name == w.TapName() {
-		w.showCapture(name, browseTap(w.tap))
+func (a Open) apply(w *Workspace) error {
+	name := string(a)
+	_, isPreset := assets.Preset(name)
+	switch _, isSample := samples.Find(name); {
+	case w.Task.Name != "": // a schema that is dropped with a capture is meant for it
+		w.waiting = append(w.waiting, a)
 		return nil
-	}
-	if sample, ok := samples.Find(name); ok {
-		return w.openSample(sample)
-	}
-	if _, ok := assets.Preset(name); ok {
-		return w.openSchema(name)
-	}
-	if input.IsScene(name) {
-		return w.openScene(name)
-	}
-	if name == "" || name == "-" {
+	case isSample:
+		t, err := setUp(name, lessons.Setup{Source: name})
+		return w.addSetUp(t, err)
+	case isPreset:
+		return w.useSchema(document.Open(name))
+	case input.IsScene(name):
+		s, err := w.motionState()
+		if s.Settings.Entities = 0; err == nil { // each scene has a count that suits it
+			s.motion, err = scenes.New(name, s.Settings.Scene())
+		}
+		return w.addMotion(name, true, s, err)
+	case name == "" || name == "-":
 		return errors.New("give the path of a capture, a trace, a schema or a lesson")
 	}
-	in, err := input.Open(name, nil, false)
-	if err != nil {
-		return err
-	}
-	return w.openInput(in, true)
+	return w.openFile(func() (*input.Input, error) { return input.Open(name, nil, false) }, true)
 }
 
-// OpenStream opens a file that has no path, as one dropped on a web page.
-func (w *Workspace) OpenStream(name string, r io.ReadCloser, size int64) {
-	in, err := input.New(name, r, size)
-	if !w.Failed(err) {
-		w.Failed(w.openInput(in, false))
+// OpenData opens a file that has no path, as one dropped on a web page.
+type OpenData struct {
+	Name string
+	Data *io.SectionReader
+}
+
+func (a OpenData) apply(w *Workspace) error {
+	if w.Task.Name != "" {
+		w.waiting = append(w.waiting, a)
+		return nil
 	}
+	return w.openFile(a.open, false)
+}
+
+func (a OpenData) open() (*input.Input, error) {
+	return input.New(a.Name, io.NopCloser(io.NewSectionReader(a.Data, 0, a.Data.Size())), a.Data.Size())
+}
+
+func dataOf(name string, data []byte) OpenData {
+	return OpenData{name, io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))}
 }
 
 // Paste opens text from the clipboard: packets, a trace or a schema.
-func (w *Workspace) Paste(text string) {
-	if strings.TrimSpace(text) == "" {
-		w.Failed(errors.New("the clipboard is empty; copy a hex dump or a line of a log first"))
-		return
+type Paste string
+
+func (a Paste) apply(w *Workspace) error {
+	if strings.TrimSpace(string(a)) == "" {
+		return errors.New("the clipboard is empty; copy a hex dump or a line of a log first")
 	}
-	w.OpenStream("pasted text", io.NopCloser(strings.NewReader(text)), int64(len(text)))
+	return dataOf("pasted text", []byte(a)).apply(w)
 }
 
-func (w *Workspace) openInput(in *input.Input, isFile bool) error {
-	isLesson := in.IsLesson()
-	if !isLesson && !in.IsSchema() {
-		if in.Kind == input.Trace {
-			w.openTrace(in)
-			return nil
+// An opener opens the same input each time it is called.
+type opener = func() (*input.Input, error)
+
+// reopener gives an input that is open already, and after that opens its file again.
+func reopener(in *input.Input) opener {
+	used := false
+	return func() (*input.Input, error) {
+		switch {
+		case !used:
+			used = true
+			return in, nil
+		case in.Size == 0:
+			return nil, fmt.Errorf("%s can be read only once; save it to a file to read it another way", in.Name)
 		}
-		return w.openCapture(in)
+		return input.Open(in.Name, nil, in.Kind == input.Capture)
+	}
+}
+
+func (w *Workspace) openFile(open opener, hasPath bool) error {
+	in, err := open()
+	switch {
+	case err != nil:
+		return err
+	case !in.IsLesson() && !in.IsSchema() && in.Kind == input.Trace:
+		return w.openTrace(in)
+	case !in.IsLesson() && !in.IsSchema():
+		w.openCapture(in, open)
+		return nil
 	}
 	defer in.Close()
-	if isFile && !isLesson {
-		return w.openSchema(in.Name)
+	isLesson := in.IsLesson()
+	if hasPath && !isLesson {
+		return w.useSchema(document.Open(in.Name))
 	}
 	text, err := input.ReadAll(in)
 	if err != nil {
 		return err
+	} else if isLesson {
+		return w.startLesson(lessons.Parse(in.Name, text))
 	}
-	if isLesson {
-		return w.openLessonText(in.Name, text)
-	}
-	defer w.schemaChanged()
-	return w.Doc.openText(in.Name, text)
+	return w.useSchema(document.Parse(in.Name, text))
 }
 
-func (w *Workspace) openSchema(name string) error {
-	unsaved := w.Doc.Unsaved()
-	if err := w.Doc.open(name); err != nil {
+// useSchema adopts a broken text all the same, with the schema in use kept running, so that it can be mended.
+func (w *Workspace) useSchema(d document.Document, err error) error {
+	if d.Broken != nil {
+		d.Schema = w.Doc.Schema
+		w.Doc = d
+		return nil
+	} else if err != nil {
 		return err
 	}
-	if w.Sayf("%s", w.Doc.Schema.About); unsaved {
+	if w.Sayf("%s", d.Schema.About); w.Doc.Unsaved() {
 		w.Sayf("Undo brings back the schema with your unsaved changes.")
 	}
-	w.Tuning.clear()
-	w.schemaChanged()
-	if w.SelectedField() == nil {
+	w.Doc = d
+	if err = w.sync(); w.SelectedField() == nil {
 		w.selectPosition()
 	}
-	return nil
+	return err
 }
 
-// DropSchema reads the capture without a schema.
-func (w *Workspace) DropSchema() {
-	if w.Capture != nil && w.Doc.Schema != nil {
-		w.Doc.push(revision{})
-		w.Stage = ChangeMap
-		w.schemaChanged()
+// motionState is what a new scene or trace starts from: this tab's settings, and its schema if that suits.
+func (w *Workspace) motionState() (s state, err error) {
+	if w.Lesson == nil {
+		s = state{Doc: w.Doc.Fork(), Settings: w.Settings}
 	}
+	if !document.CarriesMotion(s.Doc.Schema) {
+		s.Doc, err = document.Open(assets.DefaultPreset)
+	}
+	return s, err
 }
 
-func (w *Workspace) openScene(name string) error {
-	settings := w.Settings
-	settings.Entities = 0 // each scene has a count that suits it
-	return w.showScene(name, settings)
-}
-
-func (w *Workspace) showScene(name string, settings Settings) error {
-	source, err := scenes.New(name, settings.Scene())
+func (w *Workspace) addMotion(name string, isScene bool, s state, err error) error {
 	if err != nil {
 		return err
 	}
-	w.Settings = settings
-	w.showMotion(name, source, true)
-	return nil
+	t, err := newMotionTab(name, isScene, s)
+	if err != nil {
+		return err
+	}
+	if w.Stage == Overlay {
+		t.Stage = Overlay
+	}
+	return w.add(t)
 }
 
-type openedTrace struct {
-	name   string
-	source scenes.Source
-	err    error
+func (w *Workspace) openTrace(in *input.Input) error {
+	s, err := w.motionState()
+	w.startTask("Reading "+in.Name, func(ctx context.Context, progress *job.Progress) (func() error, error) {
+		motion, err := readTrace(ctx, progress, in, s.Settings)
+		s.motion = motion
+		return func() error { return w.addMotion(in.Name, false, s, nil) }, err
+	})
+	return err
 }
 
-func (w *Workspace) openTrace(in *input.Input) {
-	w.Sayf("Reading %s...", in.Name)
-	settings := w.Settings
-	w.opening.start(func(_ context.Context, publish func(*openedTrace)) {
-		defer in.Close()
-		source, err := settings.Source(in)
-		publish(&openedTrace{in.Name, source, err})
+func readTrace(ctx context.Context, progress *job.Progress, in *input.Input, settings simulate.Settings) (scenes.Source, error) {
+	defer in.Close()
+	watched := *in
+	watched.ReadCloser = io.NopCloser(progress.Reader(ctx, in, in.Size))
+	return settings.Source(&watched)
+}
+
+// openCapture makes a tab only once the input has proved to hold a packet.
+func (w *Workspace) openCapture(in *input.Input, open opener) {
+	var s state
+	if w.Lesson == nil && (w.Capture != nil || w.Doc.Name() != assets.DefaultPreset || w.Doc.Unsaved()) {
+		s.Doc = w.Doc.Fork() // but the default scene's layout is no guess at anyone's packets
+	}
+	w.startTask("Reading "+in.Name, func(ctx context.Context, progress *job.Progress) (func() error, error) {
+		if in.Size == 0 && len(in.Head) > 0 { // a pipe, which cannot be looked at first
+			open = reopener(in)
+		} else if err := checkPackets(ctx, progress, in); err != nil {
+			return nil, fmt.Errorf("%s: %w", in.Name, err)
+		}
+		return func() error {
+			t, err := newCaptureTab(in.Name, browse.FromInput(open), s)
+			if err != nil {
+				return err
+			}
+			return w.add(t)
+		}, nil
 	})
 }
 
-func (w *Workspace) finishOpening() {
-	if opened := w.opening.result(); opened != nil {
-		if w.opening.stop(); !w.Failed(opened.err) {
-			w.showMotion(opened.name, opened.source, false)
-		}
-	}
+func checkPackets(ctx context.Context, progress *job.Progress, in *input.Input) error {
+	defer in.Close()
+	none := errors.New("it holds no packets")
+	_, err := browse.ReadPackets(progress.Reader(ctx, in, in.Size), capture.Options{}, 1, func(*capture.Packet) error {
+		none = nil
+		return nil
+	})
+	return cmp.Or(err, none)
 }
 
-func (w *Workspace) openSample(sample samples.Sample) error {
-	if err := w.Doc.openText(sample.Name, sample.Schema); err != nil {
-		return err
-	}
-	w.showSample(sample)
-	return nil
-}
+// TuneOnCapture opens the motion of the flow on show as a trace.
+type TuneOnCapture struct{}
 
-func (w *Workspace) showSample(sample samples.Sample) {
-	w.showCapture(sample.Name, browseInput(&input.Input{ReadCloser: io.NopCloser(bytes.NewReader(sample.Pcap())), Name: sample.Name}, capture.Options{}))
-	w.Sayf("%s", sample.About)
-}
-
-// openCapture leaves what is open alone unless the input is readable at all.
-func (w *Workspace) openCapture(in *input.Input) error {
-	if len(in.Head) == int(in.Size) { // small, so nothing can block
-		r, err := capture.NewReader(bytes.NewReader(in.Head), capture.Options{})
-		if err == nil {
-			err = r.Next(&capture.Packet{})
-			r.Close()
-		}
-		if err != nil {
-			return errors.Join(errors.New(in.Name+": "+err.Error()), in.Close())
-		}
+func (TuneOnCapture) apply(w *Workspace) error {
+	if w.World == nil {
+		return errors.New("this schema gives no motion; name its fields x and y, or give them those roles")
 	}
-	if w.Motion != nil && w.Doc.Name() == assets.DefaultPreset && !w.Doc.Unsaved() {
-		w.Doc.push(revision{}) // the default scene's layout is no guess at anyone's packets
-	}
-	var text []byte
-	if len(in.Head) == int(in.Size) {
-		text = slices.Clone(in.Head)
-	}
-	w.showCapture(in.Name, browseInput(in, capture.Options{}))
-	w.Capture.text = text
-	return nil
-}
-
-var inputFlag = regexp.MustCompile(`--input ([a-z0-9,-]*[a-z0-9])`)
-
-// OtherReadings returns the formats that the reader's notes offer for an ambiguous paste.
-func (w *Workspace) OtherReadings() (formats []string) {
-	if b := w.Capture; b != nil && b.text != nil {
-		for _, m := range inputFlag.FindAllStringSubmatch(strings.Join(b.Loading().Notes, " "), -1) {
-			formats = append(formats, m[1])
-		}
-	}
-	return formats
-}
-
-// ReadAs reads a paste again, in one of its [Workspace.OtherReadings].
-func (w *Workspace) ReadAs(format string) {
-	text := w.Capture.text
-	w.showCapture(w.Source, browseInput(&input.Input{ReadCloser: io.NopCloser(bytes.NewReader(text))}, capture.Options{Format: format}))
-	w.Capture.text = text
-}
-
-// leave closes the source, to make way for another.
-func (w *Workspace) leave(next string) {
-	w.Close()
-	w.Source, w.Status, w.steering, w.steered = next, Status{}, [2]float64{}, false
-	w.Selection, w.shown = Selection{Entity: -1, Entry: -1, Bit: -1}, [2]int{-1}
-	w.Steps, w.Lesson, w.comparison = Stepper{}, nil, nil
-	w.Opened++
-	if w.Stage != Overlay {
-		w.Stage = SideBySide
-	}
-}
-
-func (w *Workspace) showMotion(name string, source scenes.Source, isScene bool) {
-	if w.Doc.Schema == nil || !carriesMotion(w.Doc.Schema) && w.Capture != nil {
-		w.Failed(w.Doc.open(assets.DefaultPreset))
-	}
-	w.leave(name)
-	w.Motion = &Motion{source: source, isScene: isScene, Info: source.Info()}
-	w.Playing, w.Selection.Entity = true, 0
-	if isScene {
-		w.Motion.frame = min(w.Motion.FrameAt(2.5), w.Motion.Info.Frames/2) // far enough in to have trails
-	}
-	w.rerun()
-	w.selectPosition()
-	w.Sayf("%s", strings.Join(w.Motion.Info.Notes, " "))
-}
-
-func (w *Workspace) selectPosition() {
-	if w.World == nil || w.Motion == nil {
-		return
-	}
-	first := w.World.Fields[0]
-	for _, f := range w.World.Schema.Fields {
-		if isMotion(f) {
-			first = cmp.Or(first, f)
-		}
-	}
-	if first != nil {
-		w.SelectField(first)
-	}
-}
-
-func (w *Workspace) showCapture(name string, b *Browser) {
-	w.leave(name)
-	w.Capture, w.Playing, w.Stage = b, b.tap != nil, SideBySide
-	if w.Doc.Schema == nil {
-		w.Stage = ChangeMap
-	}
-	w.rerun()
+	name := "motion of " + filepath.Base(w.Source)
+	read := w.Capture.Motion(name)
+	s, err := w.motionState()
+	w.startTask("Reading the "+name, func(ctx context.Context, progress *job.Progress) (_ func() error, err error) {
+		s.motion, err = read(ctx, progress)
+		return func() error { return w.addMotion(name, false, s, nil) }, err
+	})
+	return err
 }

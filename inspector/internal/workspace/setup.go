@@ -2,31 +2,26 @@ package workspace
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"bitlens/assets"
+	"bitlens/inspector/internal/browse"
+	"bitlens/inspector/internal/document"
 	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/lessons"
 	"bitlens/inspector/internal/samples"
+	"bitlens/scenes"
 )
 
-// setUp puts the workspace in the state that a lesson or a link describes.
-func (w *Workspace) setUp(name string, setup lessons.Setup) error {
-	settings, err := Settings{}.withAll(setup.Settings)
-	if err != nil {
-		return err
-	}
-	if _, err := settings.Replication(); err != nil {
-		return err
-	}
+// setUp returns a tab in the state that a lesson or a link describes.
+func setUp(name string, setup lessons.Setup) (t *Tab, err error) {
 	source := cmp.Or(setup.Source, input.SceneNames()[0])
 	sample, isSample := samples.Find(source)
-	if !isSample && !slices.Contains(input.SceneNames(), source) {
-		return fmt.Errorf("there is no scene or sample %.40q; the scenes are %s", source, strings.Join(input.SceneNames(), ", "))
+	if !isSample && !input.IsScene(source) {
+		return nil, fmt.Errorf("there is no scene or sample %.40q; the scenes are %s", source, strings.Join(input.SceneNames(), ", "))
 	}
 	text := []byte(setup.Schema)
 	if preset, ok := assets.Preset(cmp.Or(setup.Schema, assets.DefaultPreset)); isSample && setup.Schema == "" {
@@ -34,61 +29,71 @@ func (w *Workspace) setUp(name string, setup lessons.Setup) error {
 	} else if ok {
 		name, text = cmp.Or(setup.Schema, assets.DefaultPreset), preset
 	} else if !strings.Contains(setup.Schema, "fields") {
-		return fmt.Errorf("there is no preset %.40q; the presets are %s", setup.Schema, strings.Join(assets.Presets(), ", "))
+		return nil, fmt.Errorf("there is no preset %.40q; the presets are %s", setup.Schema, strings.Join(assets.Presets(), ", "))
 	}
-	if err := w.Doc.openEdited(name, text, setup.Set); err != nil {
-		return err
+	var s state
+	if s.Doc, err = document.Parse(name, text, setup.Set...); err == nil {
+		err = s.set(setup.Settings)
 	}
-	defer w.schemaChanged() // in case the source cannot be opened
-	clear(w.unlinked)
 	switch {
+	case err != nil:
 	case setup.Values != nil:
-		w.showValues(name, setup.Values)
+		t, err = newCaptureTab(name, browse.FromValues(setup.Values), s)
 	case isSample:
-		w.showSample(sample)
+		t, err = newCaptureTab(source, browse.FromInput(dataOf(source, sample.Pcap()).open), s)
 	default:
-		err = w.showScene(source, settings)
+		if s.motion, err = scenes.New(source, s.Settings.Scene()); err == nil {
+			t, err = newMotionTab(source, true, s)
+		}
 	}
-	if err == nil && w.Status.Error {
-		err = errors.New(w.Status.Text)
+	if err != nil {
+		return nil, err
 	}
+	if err = cmp.Or(t.fault(), t.setUpView(setup)); err != nil {
+		t.source.Close()
+		return nil, err
+	}
+	return t, nil
+}
+
+func (w *Workspace) addSetUp(t *Tab, err error) error {
 	if err != nil {
 		return err
 	}
-	return w.setUpView(setup)
+	err = w.add(t)
+	if sample, ok := samples.Find(t.Source); ok && t.Lesson == nil {
+		w.Sayf("%s", sample.About)
+	}
+	return err
 }
 
-func (w *Workspace) setUpView(setup lessons.Setup) error {
-	if w.Motion != nil && w.Motion.Err != nil {
-		return w.Motion.Err
-	}
-	if setup.Pause != "" && w.Motion != nil {
+func (t *Tab) setUpView(setup lessons.Setup) error {
+	if setup.Pause != "" && t.Motion != nil {
 		at, err := time.ParseDuration(setup.Pause)
 		if err != nil {
 			return fmt.Errorf("pause is %.40q; write a time such as 2s", setup.Pause)
 		}
-		w.Seek(w.Motion.FrameAt(at.Seconds()))
+		t.seek(t.Motion.FrameAt(at.Seconds()))
 	}
 	stage := cmp.Or(Stage(setup.Stage), SideBySide)
 	if !slices.Contains([]Stage{SideBySide, Overlay, StepByStep, ChangeMap}, stage) {
 		return fmt.Errorf("stage is %.40q; use side, overlay, steps or changes", setup.Stage)
 	}
-	if stage == ChangeMap && w.Capture == nil {
+	if stage == ChangeMap && t.Capture == nil || stage == Overlay && t.Capture != nil {
 		stage = SideBySide
 	}
-	w.Steps.Predict = setup.Predict
-	w.Show(stage)
-	if setup.Select == "" {
+	t.Steps.Predict = setup.Predict
+	if t.show(stage); setup.Select == "" {
 		return nil
 	}
-	f, err := w.Doc.Schema.Find(setup.Select)
+	f, err := t.Doc.Schema.Find(setup.Select)
 	if err != nil {
 		return err
 	}
-	w.Selection.Entity = max(0, w.Selection.Entity)
-	w.SelectField(f)
-	if at := slices.Index(w.View.Spans, w.Selection.Entry); stage == StepByStep && at >= 0 {
-		w.GoToStep(at)
+	t.Selection.Entity = max(0, t.Selection.Entity)
+	t.SelectField(f)
+	if at := slices.Index(t.View.Spans, t.Selection.Entry); stage == StepByStep && at >= 0 {
+		t.GoToStep(at)
 	}
 	return nil
 }

@@ -29,11 +29,11 @@ func TestAVersion1SchemaStillReadsItsPackets(t *testing.T) {
 func TestAVersion1LessonCanStillBeCompleted(t *testing.T) {
 	w := start(t, Start{Lesson: "testdata/v1/lesson.yaml"})
 	for page := range w.Lesson.Pages {
-		w.TurnPage(page)
+		w.Do(TurnPage(page))
 		if settle(t, w); w.Lesson.Met {
 			t.Errorf("page %d is met at the start", page+1)
 		}
-		w.Solve()
+		w.Do(Solve{})
 		if settle(t, w); !w.Lesson.Met {
 			t.Errorf("page %d: %v %s", page+1, w.Lesson.Goals, w.Status.Text)
 		}

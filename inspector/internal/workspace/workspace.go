@@ -1,57 +1,35 @@
-// Package workspace is what is open in the inspector, what is selected and
-// what has been edited. It draws nothing, so it is tested without a display.
+// Package workspace is what is open in the window: tabs, each a document beside
+// a capture or a simulation, and the actions that change them. It draws nothing,
+// so it is tested without a display.
 package workspace
 
 import (
 	"cmp"
-	"errors"
+	"context"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"bitlens/assets"
-	"bitlens/codec/schema"
-	"bitlens/inspector/internal/capture"
-	"bitlens/inspector/internal/flow"
+	"bitlens/inspector/internal/browse"
+	"bitlens/inspector/internal/document"
 	"bitlens/inspector/internal/input"
+	"bitlens/inspector/internal/job"
+	"bitlens/inspector/internal/simulate"
 	"bitlens/inspector/internal/tap"
-	"bitlens/scenes"
-	"bitlens/scenes/replication"
 )
 
-// A Workspace is the state behind the window. Its methods are the actions of
-// the user: they report trouble in Status, and never leave it unusable. Only
-// one goroutine may use it.
+// A Workspace is the state behind the window. Only one goroutine may use it.
 type Workspace struct {
-	Doc      Document
-	Settings Settings
-	// Source names what is open. Exactly one of Motion and Capture is set.
-	Source  string
-	Motion  *Motion
-	Capture *Browser
+	*Tab   // the one on show
+	Tabs   []*Tab
+	Status Status
+	Task   Task
 
-	Playing bool
-	Speed   float64
-
-	View      View
-	World     *World // nil when there is nothing to draw
-	Selection Selection
-	Status    Status
-	Stage     Stage
-	Steps     Stepper
-	Tuning    Tuning
-	Lesson    *Lesson
-	// Opened counts the sources opened, so that views know when to start afresh.
-	Opened int
-
-	tap        *tap.Tap // goes on relaying while something else is open
-	comparison *Comparison
-	unlinked   map[string]bool
-	running    *schema.Schema // what the source was last given
-	shown      [2]int         // which packet the flips and the selected bit belong to
-	polled     time.Time
-	opening    job[openedTrace]
-	steering   [2]float64
-	steered    bool // the report does not know the latest steering
+	waiting []Action // files to open once the task is done
+	holding bool
+	polled  time.Time
 }
 
 // Status is the last thing worth telling the user.
@@ -61,28 +39,13 @@ type Status struct {
 	At    time.Time
 }
 
-// Stage is what the largest panel shows.
-type Stage string
-
-// The stages, as links and lessons name them.
-const (
-	SideBySide Stage = "side"
-	Overlay    Stage = "overlay"
-	Versus     Stage = "pinned"  // the pinned layout beside the current one
-	StepByStep Stage = "steps"   // the writer and the reader, a field at a time
-	Difference Stage = "compare" // two packets of a capture
-	ChangeMap  Stage = "changes" // how often each bit of a flow changes
-)
-
 // Start is what the command line asks the window to open.
 type Start struct {
 	Input    *input.Input // nil for the default scene
 	Schema   string       // a preset or a file
 	Sets     []string
-	Settings Settings
-	Capture  capture.Options
-	Skip     int
-	Filter   string
+	Settings simulate.Settings
+	Options  browse.Options
 	Tap      *tap.Tap
 	Lesson   string
 	// ChooseLesson opens the list of lessons.
@@ -91,116 +54,106 @@ type Start struct {
 
 // New opens what the command line asks for.
 func New(start Start) (*Workspace, error) {
-	w := &Workspace{Settings: start.Settings, Speed: 1, Stage: SideBySide, unlinked: map[string]bool{}}
-	w.Tuning = Tuning{MaxError: 0.5, MaxKbps: 16, Headroom: 10}
-	in := start.Input
-	if in == nil {
-		in = &input.Input{Name: input.SceneNames()[0]}
-	}
-	isCapture := start.Tap != nil || in.Kind == input.Capture
-	if !isCapture || start.Schema != "" || len(start.Sets) > 0 {
-		if err := w.startSchema(start); err != nil {
-			return nil, err
+	w, in := &Workspace{}, cmp.Or(start.Input, &input.Input{Name: input.SceneNames()[0]})
+	s := state{Settings: start.Settings, Options: start.Options}
+	edits, err := input.Edits(start.Sets)
+	if isCapture := start.Tap != nil || in.Kind == input.Capture; err == nil && (!isCapture || start.Schema != "" || len(edits) > 0) {
+		if s.Doc, err = document.Open(cmp.Or(start.Schema, assets.DefaultPreset)); err == nil {
+			err = s.Doc.Apply(edits...)
 		}
 	}
-	if _, err := w.Settings.Replication(); err != nil {
-		return nil, err
+	if err == nil {
+		err = w.start(start.Tap, in, s)
 	}
-	if err := w.startSource(start, in); err != nil {
+	if err == nil && start.Lesson != "" {
+		err = OpenLesson(start.Lesson).apply(w)
+	}
+	if err != nil {
 		w.Close()
 		return nil, err
-	}
-	if start.Lesson != "" {
-		if err := w.openLesson(start.Lesson); err != nil {
-			return nil, err
-		}
 	}
 	return w, nil
 }
 
-func (w *Workspace) startSchema(start Start) error {
-	if err := w.Doc.open(cmp.Or(start.Schema, assets.DefaultPreset)); err != nil {
-		return err
-	}
-	w.Doc.undo = nil
-	edits, err := input.Edits(start.Sets)
-	if err == nil {
-		w.Doc.Schema, err = w.Doc.Schema.Apply(edits...)
-	}
-	return err
-}
-
-func (w *Workspace) startSource(start Start, in *input.Input) error {
+func (w *Workspace) start(tap *tap.Tap, in *input.Input, s state) (err error) {
+	var t *Tab
 	switch {
-	case start.Tap != nil:
-		w.tap = start.Tap
-		w.showCapture(w.TapName(), browseTap(w.tap))
+	case tap != nil:
+		t, err = newCaptureTab("tap on "+tap.Addr().String(), browse.FromTap(tap), s)
 	case in.Kind == input.Capture:
-		w.showCapture(in.Name, browseInput(in, start.Capture))
+		t, err = newCaptureTab(in.Name, browse.FromInput(reopener(in)), s)
 	default:
-		source, err := w.Settings.Source(in)
-		if err != nil {
-			return err
+		if s.motion, err = s.Settings.Source(in); err == nil {
+			t, err = newMotionTab(in.Name, in.Kind == input.Scene, s)
 		}
-		w.showMotion(in.Name, source, in.Kind == input.Scene)
-		return w.Motion.Err
 	}
-	w.Capture.Skip, w.Capture.Filter = start.Skip, start.Filter
-	if _, err := flow.NewDecoder(w.Capture.options(w.Doc.Schema)); err != nil {
+	if err != nil {
 		return err
 	}
-	w.rerun()
-	return nil
+	return cmp.Or(w.add(t), t.fault())
 }
 
 // Close stops all background work.
 func (w *Workspace) Close() {
-	w.opening.stop()
-	w.Tuning.clear()
-	if w.Motion != nil {
-		w.Motion.close()
+	w.Task.work.Stop()
+	for _, t := range w.Tabs {
+		t.source.Close()
 	}
-	if w.Capture != nil {
-		w.Capture.close()
-	}
-	w.Motion, w.Capture = nil, nil
 }
 
 // Busy tells whether background work will still change what is on show.
-func (w *Workspace) Busy() bool {
-	return w.opening.run != nil || w.Tuning.Busy() ||
-		w.Motion != nil && (w.steered || w.Motion.Measuring()) || w.Capture != nil && w.Capture.busy()
-}
+func (w *Workspace) Busy() bool { return w.Task.Name != "" || len(w.waiting) > 0 || w.source.Busy() }
 
 // Update moves time on, and takes in what background work has finished.
 func (w *Workspace) Update(seconds float64) {
 	if time.Since(w.polled) > 400*time.Millisecond {
 		w.polled = time.Now()
-		w.watch()
+		w.Do(reload{})
 	}
-	w.finishOpening()
-	if w.Motion != nil {
-		if w.Motion.poll(); w.Playing && w.Motion.Err == nil {
-			w.Motion.play(seconds * w.Speed)
-			w.refresh()
+	w.finishTask()
+	w.update(seconds, !w.holding)
+	if c := w.Capture; c != nil {
+		if l := c.Loading(); l.Done && !w.announced && !w.Failed(l.Err) && len(l.Notes) > 0 {
+			w.Sayf("%s", strings.Join(l.Notes, " "))
+		} else if !l.Done {
+			w.announced = false
+			return
 		}
-	} else {
-		w.updateCapture(seconds * w.Speed)
+		w.announced = true
 	}
-	w.checkLesson()
 }
 
-// watch does what need not be done on every frame.
-func (w *Workspace) watch() {
-	if unsaved := w.Doc.Unsaved(); w.Doc.reload() && w.Doc.Broken == nil {
-		if w.Sayf("Reloaded %s.", w.Doc.Name()); unsaved {
-			w.Status.Text += " Undo brings back your unsaved changes."
-		}
-		w.schemaChanged()
+// Do runs an action, and notes for Undo what it changed. If it fails it changes
+// nothing, and Status says why.
+func (w *Workspace) Do(a Action) bool {
+	t, before := w.Tab, w.snapshot()
+	err := a.apply(w)
+	if err == nil {
+		err = t.sync()
 	}
-	if m := w.Motion; m != nil && w.steered && !m.Measuring() {
-		w.steered = false
-		m.main.startMeasuring(m.source, m.settings)
+	if w.Failed(err) {
+		t.state = before.state
+		_ = t.sync() // it ran before
+		return false
+	}
+	switch a.(type) {
+	case Undo, Redo:
+	case Flip, Unflip:
+		if before.ofFlips = true; !slices.Equal(before.flips, t.View.Flipped) {
+			t.history.record(before, false)
+		}
+	default:
+		if !t.state.equal(&before.state) {
+			t.history.record(before, w.holding)
+		}
+	}
+	return true
+}
+
+// Hold makes all actions one step of the history for as long as it is on, as during a drag.
+func (w *Workspace) Hold(on bool) {
+	if w.holding = on; !on {
+		w.history.open = false
 	}
 }
 
@@ -217,135 +170,73 @@ func (w *Workspace) Failed(err error) bool {
 	return err != nil
 }
 
-// refresh decodes the packet on show again, and finds the selection in it.
-func (w *Workspace) refresh() {
-	var at [2]int
-	if m := w.Motion; m != nil && m.Err == nil {
-		at[0] = m.main.run.Tick().Frame
-		at[1], _ = m.Datagrams()
-	} else if w.Capture != nil {
-		at[0] = w.Capture.index
+const maxTabs = 32
+
+// add shows a new tab. A lesson gives way to a lesson, and an unchanged scene to a scene.
+func (w *Workspace) add(t *Tab) error {
+	switch old := w.Tab; {
+	case old != nil && (old.Lesson != nil && t.Lesson != nil || old.IsScene && t.IsScene && old.Lesson == nil && t.Lesson == nil && !old.CanUndo()):
+		old.source.Close()
+		w.Tabs[slices.Index(w.Tabs, old)], t.opener = t, old.opener
+	case len(w.Tabs) == maxTabs:
+		t.source.Close()
+		return fmt.Errorf("the limit of %d tabs are open; close one first", maxTabs)
+	default:
+		w.Tabs, t.opener = append(w.Tabs, t), old
 	}
-	if at != w.shown {
-		w.shown, w.View.Flipped, w.Selection.Bit = at, nil, -1
-		w.Steps.rewind()
+	if w.Tab, w.Status = t, (Status{}); t.Motion != nil {
+		w.Sayf("%s", strings.Join(t.Motion.Info.Notes, " "))
 	}
-	var landed, intact *scenes.State
-	if m := w.Motion; m != nil {
-		w.Selection.Entity = min(w.Selection.Entity, m.Info.Entities-1)
-		m.selected = w.Selection.Entity
-		landed, intact = m.inspect(&w.View)
-		w.World = m.world(&m.main)
-	} else {
-		landed, w.World = w.Capture.inspect(&w.View, w.Selection.Entity), w.Capture.world()
-		if w.World != nil {
-			intact = w.World.Shown
-		}
-	}
-	if w.World != nil {
-		w.World.Landed, w.World.intact = landed, intact
-	}
-	w.View.index()
-	w.Selection.Entry = w.locate()
+	return nil
 }
 
-// rerun gives the source the current schema and settings.
-func (w *Workspace) rerun() {
-	w.running, w.View.Flipped, w.Selection.Bit = w.Doc.Schema, nil, -1
-	if m := w.Motion; m != nil {
-		m.settings, _ = w.Settings.Replication() // checked when they were set
-		m.main.schema = w.Doc.Schema
-		m.restart()
-	} else {
-		w.Failed(w.Capture.restart(w.Doc.Schema))
-	}
-	w.refresh()
-}
-
-func (w *Workspace) schemaChanged() {
-	if w.Doc.Schema == nil && w.Motion != nil { // undo has gone back to a capture's lack of one
-		w.Doc.travel(&w.Doc.redo, &w.Doc.undo)
-	}
-	if w.Doc.Schema != w.running {
-		w.Steps.Guess = Guess{}
-		w.rerun()
-	}
-}
-
-// Edit changes the schema, as one undo step.
-func (w *Workspace) Edit(edits ...schema.Edit) { w.edit(false, edits) }
-
-func (w *Workspace) edit(drag bool, edits []schema.Edit) bool {
-	if w.Doc.Schema == nil {
-		return len(edits) == 0 || !w.Failed(errors.New("there is no schema to change; pick one first"))
-	}
-	s, err := w.Doc.Schema.Apply(edits...)
-	if w.Failed(err) {
-		return false
-	}
-	if w.Status.Error {
-		w.Status = Status{}
-	}
-	w.Doc.replace(s, drag)
-	w.Doc.note(edits)
-	w.schemaChanged()
-	return true
-}
-
-// Undo goes back one change of the schema.
-func (w *Workspace) Undo() {
-	w.Doc.travel(&w.Doc.undo, &w.Doc.redo)
-	w.schemaChanged()
-}
-
-// Redo makes an undone change again.
-func (w *Workspace) Redo() {
-	w.Doc.travel(&w.Doc.redo, &w.Doc.undo)
-	w.schemaChanged()
-}
-
-// Save writes the schema. Unless told to overwrite, it returns [ErrOverwrite]
-// rather than replace what it has not read.
+// Save writes the schema. Unless told to overwrite, it returns
+// [document.ErrOverwrite] rather than replace what it has not read.
 func (w *Workspace) Save(path string, overwrite bool) error {
-	if w.Doc.Schema == nil {
-		return errors.New("there is no schema to save; drag over some bits to start one")
-	}
-	where, err := w.Doc.save(path, overwrite)
+	return w.saved(w.Doc.Save(path, overwrite))
+}
+
+// SaveFile is Save for something that the window made.
+func (w *Workspace) SaveFile(path string, data []byte, overwrite bool) error {
+	return w.saved(document.SaveFile(path, data, overwrite))
+}
+
+func (w *Workspace) saved(where string, err error) error {
 	if err == nil {
 		w.Sayf("Saved %s", where)
 	}
 	return err
 }
 
-// Set changes settings, named as their flags are. If one is bad, none is changed.
-func (w *Workspace) Set(values map[string]string) {
-	settings, err := w.Settings.withAll(values)
-	if !w.Failed(err) {
-		w.Failed(w.adopt(settings))
-	}
+// A Task is slow work that the user is waiting for, and may cancel.
+type Task struct {
+	Name string // empty when there is none
+	*job.Progress
+	work job.Job[func() error]
 }
 
-func (w *Workspace) adopt(settings Settings) error {
-	link, err := settings.Replication()
-	if err != nil {
-		return err
-	}
-	m := w.Motion
-	if m == nil {
-		w.Settings = settings
-		return nil
-	}
-	source := m.source
-	if m.isScene && settings.Scene() != w.Settings.Scene() {
-		if source, err = scenes.New(w.Source, settings.Scene()); err != nil {
-			return err
+// startTask runs work in the background, and then what that returns, on the workspace's goroutine.
+func (w *Workspace) startTask(name string, work func(context.Context, *job.Progress) (finish func() error, err error)) {
+	progress := &job.Progress{}
+	w.Task.Name, w.Task.Progress = name, progress
+	w.Task.work.Start(func(ctx context.Context, publish func(*func() error)) {
+		finish, err := work(ctx, progress)
+		if err != nil {
+			finish = func() error { return err }
 		}
+		publish(&finish)
+	})
+}
+
+func (w *Workspace) finishTask() {
+	if finish := w.Task.work.Result(); finish != nil {
+		w.Task.work.Stop()
+		w.Task.Name = ""
+		w.Do(deferred(*finish))
 	}
-	if _, err := replication.New(source, w.Doc.Schema, link, 0); err != nil && m.Err == nil {
-		return err
+	for w.Task.Name == "" && len(w.waiting) > 0 {
+		next := w.waiting[0]
+		w.waiting = w.waiting[1:]
+		w.Do(next)
 	}
-	w.Settings, m.source = settings, source
-	w.Tuning.clear()
-	w.rerun()
-	return nil
 }

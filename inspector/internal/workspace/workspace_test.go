@@ -14,7 +14,10 @@ import (
 
 	"bitlens/assets/prereq"
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/document"
 	"bitlens/inspector/internal/input"
+	"bitlens/inspector/internal/simulate"
+	"bitlens/inspector/internal/view"
 	"bitlens/scenes"
 	"bitlens/scenes/replication"
 )
@@ -101,7 +104,7 @@ func TestTheFiguresAreThoseOfMeasure(t *testing.T) {
 
 func TestScrubbingBackShowsTheBytesThatWereSent(t *testing.T) {
 	w := start(t, Start{})
-	w.Set(map[string]string{"link": "mobile", "baseline": "acked"})
+	w.Do(Set{"link": "mobile", "baseline": "acked"})
 	source, _ := scenes.New("orbits", scenes.Options{})
 	settings, _ := w.Settings.Replication()
 	sent := map[int][]byte{}
@@ -111,13 +114,13 @@ func TestScrubbingBackShowsTheBytesThatWereSent(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, frame := range []int{900, 301, 302, 0, 1199} {
-		if w.Seek(frame); !bytes.Equal(w.View.Data, sent[frame]) {
+		if w.Do(Seek(frame)); !bytes.Equal(w.View.Data, sent[frame]) {
 			t.Errorf("frame %d shows %x, and sent %x", frame, w.View.Data, sent[frame])
 		}
 	}
-	w.Seek(301)
+	w.Do(Seek(301))
 	for _, c := range [][2]int{{-1, 300}, {-1, 297}, {1, 300}} {
-		if w.Step(c[0]); w.Motion.Frame() != c[1] {
+		if w.Do(Step(c[0])); w.Motion.Frame() != c[1] {
 			t.Errorf("stepped to frame %d, not %d", w.Motion.Frame(), c[1])
 		}
 	}
@@ -125,50 +128,51 @@ func TestScrubbingBackShowsTheBytesThatWereSent(t *testing.T) {
 
 func TestADragMovesLinkedAxesAndIsOneUndoStep(t *testing.T) {
 	w := start(t, Start{Schema: write(t, "game.yaml", position)})
-	w.Seek(100)
+	w.Do(Seek(100))
+	w.Hold(true)
 	for bits := 11.0; bits >= 8; bits-- {
-		w.Slide(w.Controls()[0], "bits", bits)
+		w.Do(Edit(w.Doc.Slide(w.Doc.Controls(true)[0], "bits", bits)))
 	}
-	w.Release()
+	w.Hold(false)
 	if field(t, w, "y").Bits != 8 || len(w.View.Data) != 12*3 || w.Motion.Frame() != 100 {
 		t.Errorf("y has %d bits, and frame %d has %d bytes", field(t, w, "y").Bits, w.Motion.Frame(), len(w.View.Data))
 	}
-	w.Link(w.Controls()[0], false)
-	w.Slide(w.Controls()[0], "bits", 9)
+	w.Do(Link{w.Doc.Controls(true)[0], false})
+	w.Do(Edit(w.Doc.Slide(w.Doc.Controls(true)[0], "bits", 9)))
 	if field(t, w, "y").Bits != 8 {
 		t.Error("y followed x though they were unlinked")
 	}
-	w.Undo()
-	if w.Undo(); w.Doc.Unsaved() || len(w.Doc.undo) > 0 || len(w.View.Data) != 12*4 {
+	w.Do(Undo{})
+	if w.Do(Undo{}); w.Doc.Unsaved() || w.CanUndo() || len(w.View.Data) != 12*4 {
 		t.Errorf("two undos left\n%s", w.Doc.Schema.Text())
 	}
-	if w.Redo(); field(t, w, "x").Bits != 8 {
+	if w.Do(Redo{}); field(t, w, "x").Bits != 8 {
 		t.Error("redo did not bring the drag back")
 	}
 }
 
 func TestOneSelectionAndAFlip(t *testing.T) {
 	w := start(t, Start{Schema: write(t, "game.yaml", position)})
-	w.Seek(99)
+	w.Do(Seek(99))
 	w.SelectBit(2*32 + 8 + 11) // the top bit of the third record's x
 	if w.Selection.Entity != 2 || w.Selection.Field != "entities.x" {
 		t.Fatalf("selected %+v", w.Selection)
 	}
 	before := w.World.Shown.Columns[scenes.X][2]
-	w.Flip(w.Selection.Bit)
+	w.Do(Flip(w.Selection.Bit))
 	if moved := math.Abs(w.World.Landed.Columns[scenes.X][2] - before); math.Abs(moved-2048*400.0/4095) > 1e-9 || w.World.Moved(1) {
 		t.Errorf("the entity moved by %v", moved)
 	}
-	w.Step(1)
-	w.SelectEntity(5)
-	if got := w.View.Packet.Path(w.Selection.Entry); got != "entities[5].x" || w.World.Landed != nil {
+	w.Do(Step(1))
+	w.Do(SelectEntity(5))
+	if got := w.View.Values.Path(w.Selection.Entry); got != "entities[5].x" || w.World.Landed != nil {
 		t.Errorf("the selection is %s, with flips %v", got, w.View.Flipped)
 	}
 }
 
 func TestSelectingAnEntityFindsItsPacketInASplitTick(t *testing.T) {
-	w := start(t, Start{Schema: "snapshot", Settings: Settings{Entities: 1000, Duration: time.Second}})
-	w.SelectEntity(777)
+	w := start(t, Start{Schema: "snapshot", Settings: simulate.Settings{Entities: 1000, Duration: time.Second}})
+	w.Do(SelectEntity(777))
 	if _, count := w.Motion.Datagrams(); count < 5 || w.View.RecordOf(777) < 0 {
 		t.Errorf("entity 777 is not in the packet on show, of %d", count)
 	}
@@ -177,24 +181,25 @@ func TestSelectingAnEntityFindsItsPacketInASplitTick(t *testing.T) {
 func TestSavingKeepsCommentsAndNeverOverwritesAnOutsideEditUnasked(t *testing.T) {
 	path := write(t, "game.yaml", position)
 	w := start(t, Start{Schema: path})
-	w.Edit(schema.Edit{Path: "x.bits", Value: "9"})
+	w.Do(Edit{schema.Edit{Path: "x.bits", Value: "9"}})
 	if err := w.Save(path, false); err != nil || read(t, path) != strings.Replace(position, "12", "9", 1) || w.Doc.Unsaved() {
 		t.Fatalf("saved %s (%v)", read(t, path), err)
 	}
 	for _, outside := range []string{position + "# theirs\n", position + "broken: [\n"} {
-		w.Edit(schema.Edit{Path: "x.bits", Value: "7"})
+		w.Do(Edit{schema.Edit{Path: "x.bits", Value: "7"}})
 		if err := os.WriteFile(path, []byte(outside), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if err := w.Save(path, false); !errors.Is(err, ErrOverwrite) || read(t, path) != outside {
+		if err := w.Save(path, false); !errors.Is(err, document.ErrOverwrite) || read(t, path) != outside {
 			t.Errorf("got %v", err)
 		}
 		settle(t, w)
 	}
-	if err := w.Save(path, false); !errors.Is(err, ErrOverwrite) {
-		t.Errorf("over a broken edit that was seen: %v", err)
+	if err := w.Save(path, false); err != nil || read(t, path) != position+"broken: [\n" {
+		t.Errorf("a broken edit that was seen was not kept: %v", err)
 	}
-	if err := w.Save(write(t, "other.yaml", "theirs"), false); !errors.Is(err, ErrOverwrite) {
+	w.Do(Undo{})
+	if err := w.Save(write(t, "other.yaml", "theirs"), false); !errors.Is(err, document.ErrOverwrite) {
 		t.Errorf("over another file: %v", err)
 	}
 	if err := w.Save(path, true); err != nil || !strings.Contains(read(t, path), "bits: 7") {
@@ -205,7 +210,7 @@ func TestSavingKeepsCommentsAndNeverOverwritesAnOutsideEditUnasked(t *testing.T)
 func TestABrokenFileKeepsTheLastGoodSchemaRunning(t *testing.T) {
 	path := write(t, "game.yaml", position)
 	w := start(t, Start{Schema: path})
-	w.Edit(schema.Edit{Path: "y.bits", Value: "5"})
+	w.Do(Edit{schema.Edit{Path: "y.bits", Value: "5"}})
 	for _, c := range []struct {
 		bits   string
 		want   int
@@ -218,7 +223,8 @@ func TestABrokenFileKeepsTheLastGoodSchemaRunning(t *testing.T) {
 			t.Errorf("with bits %s: %d, %v", c.bits, w.World.Fields[0].Bits, w.Doc.Broken)
 		}
 	}
-	if w.Undo(); field(t, w, "y").Bits != 5 {
+	w.Do(Undo{}) // to the broken text
+	if w.Do(Undo{}); field(t, w, "y").Bits != 5 {
 		t.Error("the reload lost the unsaved change")
 	}
 }
@@ -226,11 +232,11 @@ func TestABrokenFileKeepsTheLastGoodSchemaRunning(t *testing.T) {
 func TestUnsavedChangesAreRememberedBehindAPreset(t *testing.T) {
 	path := write(t, "game.yaml", position)
 	w := start(t, Start{Schema: path})
-	w.Edit(schema.Edit{Path: "y.bits", Value: "5"})
-	if w.Open("snapshot"); w.Doc.Abandoned() != path {
-		t.Errorf("abandoned %q", w.Doc.Abandoned())
+	w.Do(Edit{schema.Edit{Path: "y.bits", Value: "5"}})
+	if w.Do(Open("snapshot")); w.Abandoned() != path {
+		t.Errorf("abandoned %q", w.Abandoned())
 	}
-	if w.Undo(); w.Doc.Abandoned() != "" || !w.Doc.Unsaved() || w.Doc.SavePath() != path {
+	if w.Do(Undo{}); w.Abandoned() != "" || !w.Doc.Unsaved() || w.Doc.SavePath() != path {
 		t.Errorf("undo went to %s", w.Doc.Name())
 	}
 }
@@ -238,14 +244,14 @@ func TestUnsavedChangesAreRememberedBehindAPreset(t *testing.T) {
 func TestBadInputLeavesWhatIsOpenRunning(t *testing.T) {
 	w := start(t, Start{})
 	for name, act := range map[string]func(){
-		"no file":     func() { w.Open(filepath.Join(t.TempDir(), "nothing")) },
-		"a folder":    func() { w.Open(t.TempDir()) },
-		"prose":       func() { w.Paste("this is not a packet, at all!") },
-		"a bad trace": func() { w.Paste("time,id,x,y\n0,1,2,3\n0,1,5,3\n") },
-		"bits":        func() { w.Slide(w.Controls()[0], "bits", 0) },
-		"rate":        func() { w.Set(map[string]string{"rate": "-1"}) },
-		"entities":    func() { w.Set(map[string]string{"entities": "99999"}) },
-		"link":        func() { w.Visit("scene=%zz") },
+		"no file":     func() { w.Do(Open(filepath.Join(t.TempDir(), "nothing"))) },
+		"a folder":    func() { w.Do(Open(t.TempDir())) },
+		"prose":       func() { w.Do(Paste("this is not a packet, at all!")) },
+		"a bad trace": func() { w.Do(Paste("time,id,x,y\n0,1,2,3\n0,1,5,3\n")) },
+		"bits":        func() { w.Do(Edit(w.Doc.Slide(w.Doc.Controls(true)[0], "bits", 0))) },
+		"rate":        func() { w.Do(Set{"rate": "-1"}) },
+		"entities":    func() { w.Do(Set{"entities": "99999"}) },
+		"link":        func() { w.Do(Visit("scene=%zz")) },
 	} {
 		w.Status = Status{}
 		act()
@@ -258,41 +264,41 @@ func TestBadInputLeavesWhatIsOpenRunning(t *testing.T) {
 func TestAFindingsFixMakesItGoAway(t *testing.T) {
 	w := start(t, Start{})
 	settle(t, w)
-	w.Mend(Alike(w.Motion.Report().Findings)[0]) // of x and of y
+	w.Do(Fix(simulate.Alike(w.Motion.Report().Findings)[0])) // of x and of y
 	if settle(t, w); w.Motion.Report().Clamped != 0 {
 		t.Errorf("left %v", w.Motion.Report().Findings)
 	}
 }
 
 func TestTheSearchIsAppliedAndComparedWithAPinnedLayout(t *testing.T) {
-	w := start(t, Start{Input: &input.Input{Name: "crawl"}, Settings: Settings{Duration: 4 * time.Second}})
-	w.Pin(true)
-	w.Tuning.MaxError = 0.2
-	w.Tune()
+	w := start(t, Start{Input: &input.Input{Name: "crawl"}, Settings: simulate.Settings{Duration: 4 * time.Second}})
+	w.Do(Pin(true))
+	goal := Search{MaxError: map[string]float64{"": 0.2}, Headroom: 10}
+	w.Do(goal)
 	settle(t, w)
-	found := w.Tuning.Found()
+	found := w.Motion.Search.Found()
 	if found.Err != nil || len(found.Frontier) < 3 {
 		t.Fatalf("%+v", found)
 	}
-	w.Adopt(found.Result.Point)
+	w.Do(Adopt(found.Result.Point))
 	settle(t, w)
 	if _, pinned := w.Motion.Pinned(); w.Motion.Report().Error.Max > 0.2 || pinned.Error.Max < 2 || w.Motion.PinnedWorld().Fields[0].Bits != 5 {
 		t.Errorf("error %v, against %v pinned", w.Motion.Report().Error.Max, pinned.Error.Max)
 	}
-	w.Adopt(found.Frontier[0])
-	w.Edit(schema.Edit{Path: "seq.bits", Value: "9"})
-	if w.Adopt(found.Frontier[1]); field(t, w, "seq").Bits != 9 || !w.Status.Error {
+	w.Do(Adopt(found.Frontier[0]))
+	w.Do(Edit{schema.Edit{Path: "seq.bits", Value: "9"}})
+	if w.Do(Adopt(found.Frontier[1])); field(t, w, "seq").Bits != 9 || !w.Status.Error {
 		t.Error("an answer from before an edit undid it")
 	}
-	w.Tune()
-	if w.Tuning.Cancel(); w.Tuning.Busy() {
+	w.Do(goal)
+	if w.Motion.Search.Cancel(); w.Motion.Search.Busy() {
 		t.Error("still searching")
 	}
 }
 
 func TestTheKeyboardSteers(t *testing.T) {
 	w := start(t, Start{Input: &input.Input{Name: "steer"}})
-	w.Steer(-1, 0)
+	w.Do(Steer{-1, 0})
 	for range 20 {
 		w.Update(0.1)
 	}
@@ -314,7 +320,7 @@ func TestStepsShowTheArithmeticAndTheFirstWrongBit(t *testing.T) {
 			w.GoToStep(at)
 		}
 		step, _ := w.CurrentStep()
-		if facts := w.Explain(step); !slices.ContainsFunc(facts, func(f Fact) bool { return f.Text == want }) {
+		if facts := w.Explain(step); !slices.ContainsFunc(facts, func(f view.Fact) bool { return f.Text == want }) {
 			t.Errorf("step %d: %v", at, facts)
 		}
 	}

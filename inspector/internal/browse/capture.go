@@ -1,0 +1,176 @@
+// Package browse is an open capture: its packets, a filter over them, the one
+// on show, and the entities that its flow has replayed up to there.
+package browse
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"bitlens/codec/schema"
+	"bitlens/inspector/internal/capture"
+	"bitlens/inspector/internal/doctor"
+	"bitlens/inspector/internal/flow"
+	"bitlens/inspector/internal/input"
+	"bitlens/inspector/internal/job"
+	"bitlens/inspector/internal/tap"
+)
+
+// Options say how to read a capture. The zero value tells everything by content, and lists it all.
+type Options struct {
+	Format, Prefix string
+	Port           int
+	Skip           int
+	Filter         string
+	Flow           int // the one flow that is listed, counted from 1
+}
+
+// Reading returns the options that take packets out of a file.
+func (o Options) Reading() capture.Options {
+	return capture.Options{Format: o.Format, Port: o.Port, Prefix: o.Prefix}
+}
+
+// A Capture is packets, from a file, a tap or a lesson's values, and a place in them.
+// It is empty until it has been configured.
+type Capture struct {
+	*loader
+	List
+	// Marked is the packet that others are compared with, or -1.
+	Marked int
+	// Range is the bits that were dragged over.
+	Range BitRange
+	// Err is a filter that does not suit the schema and is left out, or values that it cannot write.
+	Err error
+
+	open    func() (*input.Input, error)
+	tap     *tap.Tap
+	given   []string // the JSON values that the packets are written from
+	options Options
+
+	at         cursor
+	seen       *scan // as of the last Update
+	diagnosis  job.Job[doctor.Diagnosis]
+	diagnosed  int // how many packets the doctor was given
+	plot       job.Job[Plot]
+	plotted    plotKey
+	comparison *Comparison
+}
+
+// FromInput returns the capture in a file, which it opens again whenever that must be read another way.
+func FromInput(open func() (*input.Input, error)) *Capture { return &Capture{open: open, Marked: -1} }
+
+// FromTap returns a capture that grows as a tap relays.
+func FromTap(tap *tap.Tap) *Capture { return &Capture{loader: loadTap(tap), tap: tap, Marked: -1} }
+
+// FromValues returns packets that are written from JSON objects, again whenever the schema changes.
+func FromValues(objects []string) *Capture { return &Capture{given: objects, Marked: -1} }
+
+// Tap returns the live tap that feeds the capture, or nil.
+func (b *Capture) Tap() *tap.Tap { return b.tap }
+
+// Written tells whether the packets were written from values, and not captured.
+func (b *Capture) Written() bool { return b.given != nil }
+
+// Configure decodes the capture again, if the schema or the options are new, and tells whether they were.
+func (b *Capture) Configure(s *schema.Schema, o Options) (changed bool, err error) {
+	if b.messages != nil && s == b.messages.Schema && o == b.options {
+		return false, nil
+	}
+	b.Err = nil
+	switch {
+	case b.given != nil && s != nil:
+		b.loader.close()
+		b.loader, b.Err = loadValues(s, b.given)
+	case b.open != nil && (b.loader == nil || o.Format != b.options.Format || o.Port != b.options.Port || o.Prefix != b.options.Prefix):
+		in, err := b.open()
+		if err != nil {
+			return false, err
+		}
+		b.loader.close()
+		b.loader, b.index, b.Marked = loadInput(in, o.Reading()), 0, -1
+	}
+	if o.Skip != b.options.Skip {
+		b.Range = BitRange{}
+	}
+	reading := flow.Options{Layout: flow.Layout{Schema: s, Skip: o.Skip}, Filter: o.Filter}
+	messages, err := flow.NewStored(b.store, reading)
+	if err != nil {
+		b.Err, reading.Filter = err, ""
+		if messages, err = flow.NewStored(b.store, reading); err != nil {
+			return false, err
+		}
+	}
+	b.options, b.messages, b.narrow = o, messages, reading.Filter != "" || o.Flow > 0
+	b.at, b.plotted, b.diagnosed = cursor{}, plotKey{}, 0
+	b.diagnosis.Stop()
+	b.scanning.Start(func(ctx context.Context, publish func(*scan)) { scanMessages(ctx, messages, o.Flow-1, publish) })
+	return true, nil
+}
+
+// Update takes in what background work has finished, and tells whether that
+// changes the packet on show. The doctor starts only once edits have settled.
+func (b *Capture) Update(settled bool) (changed bool) {
+	s := b.scanning.Result()
+	if changed, b.seen = s != b.seen, s; changed && b.narrow && b.Rows() > 0 && (b.Row() < b.Rows() || !b.scanning.Busy()) {
+		b.index = b.RowIndex(min(b.Row(), b.Rows()-1))
+	}
+	if settled {
+		b.diagnose()
+	}
+	return changed
+}
+
+// Scanning tells whether packets are still to be checked.
+func (b *Capture) Scanning() bool { return b.scanning.Busy() || b.seen != b.scanning.Result() }
+
+// Busy tells whether background work will still change what is on show. A tap's never ends, and does not count.
+func (b *Capture) Busy() bool {
+	if !b.store.Ended() {
+		return b.tap == nil
+	}
+	return b.Scanning() || b.diagnosis.Busy() || b.plot.Busy() || !b.Loading().Done
+}
+
+// Close stops that work.
+func (b *Capture) Close() {
+	b.scanning.Stop()
+	b.diagnosis.Stop()
+	b.plot.Stop()
+	b.loader.close()
+}
+
+// ServerPort returns the lower port of the packet on show, or 0.
+func (b *Capture) ServerPort() int { return int(min(b.at.last.Src.Port(), b.at.last.Dst.Port())) }
+
+var inputFlag = regexp.MustCompile(`--input ([a-z0-9,-]*[a-z0-9])`)
+
+// OtherFormats returns the formats that the reader's notes offer for an ambiguous paste.
+func (b *Capture) OtherFormats() (formats []string) {
+	for _, m := range inputFlag.FindAllStringSubmatch(strings.Join(b.Loading().Notes, " "), -1) {
+		formats = append(formats, m[1])
+	}
+	return formats
+}
+
+// Set changes the option that a flag names, if it is one of these.
+func (o *Options) Set(name, value string) (known bool, err error) {
+	value = strings.TrimSpace(value)
+	if at := map[string]*string{"input": &o.Format, "prefix": &o.Prefix, "filter": &o.Filter}[name]; at != nil {
+		*at = value
+		return true, nil
+	}
+	at, most := map[string]*int{"port": &o.Port, "skip": &o.Skip, "flow": &o.Flow}[name], 1<<24
+	if at == nil {
+		return false, nil
+	} else if name == "port" {
+		most = math.MaxUint16
+	}
+	if *at, err = strconv.Atoi(cmp.Or(value, "0")); err != nil || *at < 0 || *at > most {
+		return true, fmt.Errorf("%s cannot be %.40q; write a whole number from 0 to %d", name, value, most)
+	}
+	return true, nil
+}

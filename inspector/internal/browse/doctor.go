@@ -1,0 +1,35 @@
+package browse
+
+import (
+	"context"
+
+	"bitlens/inspector/internal/doctor"
+	"bitlens/inspector/internal/document"
+)
+
+// Diagnosis returns what the doctor makes of the capture, or nil until it is known.
+func (b *Capture) Diagnosis() *doctor.Diagnosis { return b.diagnosis.Result() }
+
+// Diagnosable tells whether there will be a Diagnosis. A schema that is
+// being drafted from the bits is unfinished, not mistaken.
+func (b *Capture) Diagnosable() bool {
+	s := b.messages.Schema
+	return s != nil && b.given == nil && b.Rows() > 0 && !document.IsDraft(s)
+}
+
+// diagnose starts the doctor once there are enough packets, and again when a stream has doubled.
+func (b *Capture) diagnose() {
+	sample, layout := b.scanned().sample, b.messages.Layout
+	growing := b.scanning.Busy() && len(sample) < doctor.MaxPackets
+	if !b.Diagnosable() || len(sample) == b.diagnosed || growing && len(sample) < max(20, 2*b.diagnosed) {
+		return
+	}
+	b.diagnosed = len(sample)
+	b.diagnosis.Start(func(ctx context.Context, publish func(*doctor.Diagnosis)) {
+		d, err := doctor.Diagnose(ctx, layout.Schema, layout.Skip, sample)
+		if err != nil {
+			d.Verdict = err.Error()
+		}
+		publish(&d)
+	})
+}

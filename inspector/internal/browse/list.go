@@ -1,0 +1,118 @@
+package browse
+
+import (
+	"fmt"
+	"slices"
+
+	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/doctor"
+	"bitlens/inspector/internal/flow"
+	"bitlens/inspector/internal/job"
+)
+
+// A List is the packets that pass the filter, and the one of them on show.
+type List struct {
+	messages *flow.Stored
+	narrow   bool // a filter or a flow leaves packets out
+	index    int
+	clock    float64 // how long the packet on show has been playing
+	scanning job.Job[scan]
+}
+
+func (b *List) scanned() *scan {
+	if s := b.scanning.Result(); s != nil {
+		return s
+	}
+	return &scan{}
+}
+
+// Len returns the number of packets, listed or not.
+func (b *List) Len() int { return b.messages.Len() }
+
+// Index returns the packet on show, counted from 0.
+func (b *List) Index() int { return b.index }
+
+// Rows returns the number of packets listed.
+func (b *List) Rows() int {
+	if b.narrow {
+		return len(b.scanned().rows)
+	}
+	return b.Len()
+}
+
+// RowIndex returns the packet in a row of the list.
+func (b *List) RowIndex(row int) int {
+	if rows := b.scanned().rows; b.narrow && row >= 0 && row < len(rows) {
+		return int(rows[row])
+	} else if b.narrow {
+		return b.index
+	}
+	return row
+}
+
+// Row returns the row of the packet on show, or of the next one listed.
+func (b *List) Row() int {
+	if !b.narrow {
+		return b.index
+	}
+	row, _ := slices.BinarySearch(b.scanned().rows, int32(b.index))
+	return row
+}
+
+// Counts are of the listed packets that have been checked so far.
+type Counts struct {
+	flow.Summary
+	Sequence doctor.Sequence
+}
+
+// Counts returns how the listed packets fit the schema.
+func (b *List) Counts() Counts { return b.scanned().Counts }
+
+// Fit returns how a packet went through the schema.
+func (b *List) Fit(index int) flow.Status {
+	if fits := b.scanned().statuses; index < len(fits) {
+		return fits[index]
+	}
+	return flow.Unchecked
+}
+
+// A Row is one line of the packet list.
+type Row struct {
+	flow.Message
+	Index, FlowNumber int
+	Fit               flow.Status
+	Summary           string
+}
+
+// ReadRow fills a Row, which can be reused, with a row of the list.
+func (b *List) ReadRow(row int, r *Row) bool {
+	r.Index = b.RowIndex(row)
+	if !b.messages.Read(&r.Message, r.Index, nil) {
+		return false
+	}
+	r.FlowNumber, r.Fit, r.Summary = b.messages.FlowOf(r.Index), b.Fit(r.Index), describe.Summary(&r.Values)
+	if b.messages.Schema == nil {
+		r.Summary = fmt.Sprintf("% x", r.Data[:min(len(r.Data), 24)])
+	}
+	return true
+}
+
+// Seek goes to a packet.
+func (b *List) Seek(index int) { b.index, b.clock = max(0, min(index, b.Len()-1)), 0 }
+
+// Step goes some rows on or back.
+func (b *List) Step(rows int) { b.Seek(b.RowIndex(max(0, min(b.Row()+rows, b.Rows()-1)))) }
+
+// SeekFailure goes to the next listed packet that does not fit, or with -1 to the one before, if there is one.
+func (b *List) SeekFailure(direction int) bool {
+	for row := b.Row() + direction; row >= 0 && row < b.Rows(); row += direction {
+		if index := b.RowIndex(row); b.Fit(index) > flow.Fits {
+			b.Seek(index)
+			return true
+		}
+	}
+	return false
+}
+
+// LargestJump returns the furthest move so far. Its Size is 0 if nothing moves.
+func (b *List) LargestJump() Jump { return b.scanned().jump }

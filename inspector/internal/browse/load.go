@@ -1,0 +1,119 @@
+package browse
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+
+	"bitlens/codec/schema"
+	"bitlens/inspector/internal/capture"
+	"bitlens/inspector/internal/flow"
+	"bitlens/inspector/internal/input"
+	"bitlens/inspector/internal/job"
+	"bitlens/inspector/internal/tap"
+)
+
+// Loading is how far the reading of a capture has got.
+type Loading struct {
+	Done bool
+	// Share is from 0 to 1, or 0 when the input's size is unknown.
+	Share float64
+	Notes []string
+	Err   error
+}
+
+// A loader fills a store in the background.
+type loader struct {
+	store    *capture.Store
+	work     job.Job[Loading]
+	progress job.Progress
+}
+
+func load(fill func(ctx context.Context, l *loader) (notes []string, err error)) *loader {
+	l := &loader{store: capture.NewStore()}
+	l.work.Start(func(ctx context.Context, publish func(*Loading)) {
+		defer l.store.End()
+		notes, err := fill(ctx, l)
+		publish(&Loading{Done: true, Share: 1, Notes: notes, Err: err})
+	})
+	return l
+}
+
+func loadInput(in *input.Input, options capture.Options) *loader {
+	return load(func(ctx context.Context, l *loader) ([]string, error) {
+		defer in.Close()
+		return ReadPackets(l.progress.Reader(ctx, in, in.Size), options, math.MaxInt, l.store.Add)
+	})
+}
+
+// ReadPackets hands over the first packets of an input, and returns the reader's notes.
+func ReadPackets(from io.Reader, options capture.Options, most int, add func(*capture.Packet) error) (notes []string, err error) {
+	r, err := capture.NewReader(from, options)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	var p capture.Packet
+	for n := 0; n < most && err == nil; n++ {
+		if err = r.Next(&p); err == nil {
+			err = add(&p)
+		}
+	}
+	if errors.Is(err, io.EOF) && !errors.As(err, new(*capture.DamageError)) {
+		err = nil
+	}
+	return r.Notes(), err
+}
+
+func loadTap(tap *tap.Tap) *loader {
+	return load(func(ctx context.Context, l *loader) (_ []string, err error) {
+		for open := true; open && err == nil; {
+			var p capture.Packet
+			select {
+			case <-ctx.Done():
+				return nil, ctx.Err()
+			case p, open = <-tap.Packets():
+			}
+			if open {
+				err = l.store.Add(&p)
+			}
+		}
+		return nil, err
+	})
+}
+
+// loadValues writes a packet from each JSON object, at once.
+func loadValues(s *schema.Schema, objects []string) (*loader, error) {
+	l, encoder := &loader{store: capture.NewStore()}, flow.NewEncoder(s)
+	defer l.store.End()
+	l.work.Start(func(_ context.Context, publish func(*Loading)) { publish(&Loading{Done: true}) })
+	for i, object := range objects {
+		p := capture.Packet{N: i + 1}
+		_, err := encoder.Encode(&p, []byte(object))
+		if err = cmp.Or(err, l.store.Add(&p)); err != nil {
+			return l, fmt.Errorf("packet %d: %w", i+1, err)
+		}
+	}
+	return l, nil
+}
+
+func (l *loader) close() {
+	if l != nil {
+		l.work.Stop()
+		_ = l.store.Close() // only a temporary file goes
+	}
+}
+
+// Loading returns how far the capture has been read.
+func (l *loader) Loading() Loading {
+	return *cmp.Or(l.work.Result(), &Loading{Share: l.progress.Share()})
+}
+
+// Flows returns the capture's flows.
+func (l *loader) Flows() []capture.FlowCount { return l.store.Flows() }
+
+// FlowCount returns the number of flows.
+func (l *loader) FlowCount() int { return l.store.FlowCount() }

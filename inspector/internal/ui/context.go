@@ -1,0 +1,151 @@
+// Package ui is the theme and the widgets of the window. It knows nothing of packets.
+//
+// Widgets are immediate: one call draws a widget and says what was done to it.
+// They add triangles to a canvas during [Context.Frame], and [Context.Draw] only plays those back.
+package ui
+
+import (
+	"image/color"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/ebitengine/debugui"
+	"github.com/hajimehoshi/ebiten/v2"
+)
+
+// A Context is the screen, the pointer and the keyboard. The zero value is ready for Resize.
+type Context struct {
+	*Canvas // the layer being drawn on
+	In      Input
+	Size    Point // in layout units
+	// Modal leaves only what is drawn after Above within reach.
+	Modal bool
+	// Highlighted tells whether a named place is to glow.
+	Highlighted func(name string) bool
+	// Copy puts text on the clipboard.
+	Copy func(text string) error
+
+	// These are made afresh on each frame.
+	Places map[string]Box // by name
+	Hint   string         // about what is under the pointer
+	Err    error          // in something that was typed
+
+	scale  float64 // whole pixels to a unit
+	atlas  atlas
+	layers struct{ panels, dock, top Canvas }
+	debug  debugui.DebugUI
+	ctx    *debugui.Context
+	focus  focus
+	cursor ebiten.CursorShapeType
+	// picks changes the identity of every dropdown after a choice, which closes it.
+	picks int
+}
+
+// Resize takes the size in layout units and the screen's pixels to each, and
+// returns the size in pixels. debugui scales only by whole numbers, so the
+// picture is drawn at the next one up, and Ebitengine shrinks it to fit.
+func (c *Context) Resize(size Point, density float64) (width, height int) {
+	c.Size, c.scale = size, max(1, math.Ceil(density-0.01))
+	return int(size.X * c.scale), int(size.Y * c.scale)
+}
+
+// Frame reads the devices, and lets contents lay out one picture.
+func (c *Context) Frame(contents func(whole Box)) error {
+	whole := Box{W: c.Size.X, H: c.Size.Y}
+	c.In.read(c.scale)
+	c.atlas.prepare(c.scale)
+	for _, layer := range []*Canvas{&c.layers.top, &c.layers.dock, &c.layers.panels} {
+		layer.reset(&c.atlas, whole)
+		c.Canvas = layer
+	}
+	if clear(c.Places); c.Places == nil {
+		c.Places = map[string]Box{}
+	}
+	c.Hint, c.Err, c.focus.seen, c.cursor = "", nil, false, ebiten.CursorShapeDefault
+	if slices.Contains(c.In.keys, "Escape") {
+		c.picks++
+	}
+	state, err := c.debug.Update(func(ctx *debugui.Context) error {
+		c.ctx = ctx
+		ctx.SetScale(int(c.scale))
+		contents(whole)
+		return nil
+	})
+	if !c.focus.seen {
+		c.Blur()
+	}
+	if ebiten.CursorShape() != c.cursor {
+		ebiten.SetCursorShape(c.cursor)
+	}
+	c.In.finish(state&debugui.InputCapturingStateFocus != 0 && !c.Modal)
+	return err
+}
+
+// Above draws the rest of the frame over all that came before.
+func (c *Context) Above() { c.Canvas = &c.layers.top }
+
+// Draw plays the last frame back.
+func (c *Context) Draw(screen *ebiten.Image) {
+	if c.Canvas == nil {
+		return
+	}
+	screen.Fill(color.RGBA{R: uint8(Background[0] * 255), G: uint8(Background[1] * 255), B: uint8(Background[2] * 255), A: 255})
+	c.layers.panels.draw(screen)
+	c.debug.Draw(screen)
+	c.layers.top.draw(screen)
+}
+
+// Batches returns the draw calls of the last frame.
+func (c *Context) Batches() int {
+	return len(c.layers.panels.sections) + len(c.layers.dock.sections) + len(c.layers.top.sections)
+}
+
+// Reachable tells whether a point is on a box, on its visible part, and under nothing modal.
+func (c *Context) Reachable(b Box, p Point) bool { return b.Has(p) && c.Area.Has(p) && c.awake() }
+
+func (c *Context) awake() bool { return !c.Modal || c.Canvas == &c.layers.top }
+
+// Hovering tells whether the pointer rests on a box.
+func (c *Context) Hovering(b Box) bool { return c.In.Dragging == "" && c.Reachable(b, c.In.At) }
+
+// Clicked takes this frame's press if it is on a box.
+func (c *Context) Clicked(b Box) bool {
+	hit := c.In.Pressed && c.Reachable(b, c.In.PressAt)
+	c.In.Pressed = c.In.Pressed && !hit
+	return hit
+}
+
+// Dragged is true from a press on a box until the button is let go.
+func (c *Context) Dragged(id string, b Box) bool {
+	if c.Clicked(b) {
+		c.In.Dragging = id
+	}
+	return c.In.Dragging == id
+}
+
+// Interrupt lets go of the pointer and the keyboard, as when a dialog opens.
+func (c *Context) Interrupt() {
+	c.In.Dragging, c.In.waiting, c.In.Pressed, c.In.keys = "", false, false, nil
+	c.Blur()
+}
+
+// Tip sets the Hint while the pointer is on a box.
+func (c *Context) Tip(b Box, text string) {
+	if text != "" && c.Hovering(b) {
+		c.Hint = text
+	}
+}
+
+// Name notes a place on screen, and lights it up if it is highlighted.
+func (c *Context) Name(name string, b Box) {
+	if c.Places[name] = b; c.Highlighted(name) {
+		c.Glow(b)
+	}
+}
+
+// Glow draws a pulsing frame around a box.
+func (c *Context) Glow(b Box) {
+	beat := math.Sin(float64(time.Now().UnixMilli()) / 300)
+	c.Outline(b.Inset(-2, -2), 2, Accent.Alpha(0.75+0.25*beat))
+}

@@ -1,0 +1,104 @@
+package ui
+
+import (
+	"strings"
+
+	"github.com/hajimehoshi/ebiten/v2"
+)
+
+// focus is the one box that has the keyboard.
+type focus struct {
+	id     string // empty when none has
+	buffer *Buffer
+	seen   bool // the box was laid out on this frame
+}
+
+// Focused returns the id of the box that has the keyboard, or "".
+func (c *Context) Focused() string { return c.focus.id }
+
+// Blur takes the keyboard from it.
+func (c *Context) Blur() { c.focus = focus{} }
+
+// Edit gives the keyboard to a TextBox, with a text that typing replaces if it is selected.
+func (c *Context) Edit(id, text string, selected bool) {
+	b := &Buffer{}
+	if b.SetText(text); selected {
+		b.anchor = 0
+	}
+	c.focus = focus{id, b, true}
+}
+
+// Typed returns what the box with the keyboard holds.
+func (c *Context) Typed() string {
+	if c.focus.id == "" {
+		return ""
+	}
+	return c.focus.buffer.String()
+}
+
+// Insert pastes into the box with the keyboard, and tells whether there is one.
+func (c *Context) Insert(text string) bool {
+	if c.focus.id != "" {
+		c.Err = c.focus.buffer.insert(text)
+	}
+	return c.focus.id != ""
+}
+
+// pressedOutside tells whether a press is about to reach something other than a box.
+func (c *Context) pressedOutside(b Box) bool { return c.In.waiting && !b.Has(c.In.PressAt) && !c.Modal }
+
+// A TextBox shows a value of one line that can be typed over. debugui's own has
+// no caret, no paste and no way to cancel.
+type TextBox struct {
+	ID, Value, Placeholder string
+	Style                  Style
+}
+
+// TextBox returns what was typed when Enter is pressed, or when a click
+// elsewhere leaves it changed. Escape puts the value back.
+func (c *Context) TextBox(b Box, t TextBox) (text string, entered bool) {
+	inner := b.Inset(4, 0)
+	if c.focus.id != t.ID && c.Clicked(b) {
+		c.Edit(t.ID, t.Value, true)
+	}
+	c.Name(t.ID, b)
+	if c.Fill(b, Black); c.Hovering(b) {
+		c.cursor = ebiten.CursorShapeText
+	}
+	if c.focus.id != t.ID {
+		if c.Outline(b, 1, Rule); t.Value == "" {
+			c.Text(inner, t.Style, Faint, t.Placeholder)
+		}
+		c.Text(inner, t.Style, Ink, t.Value)
+		return "", false
+	}
+	c.focus.seen = true
+	e, escaped := c.focus.buffer, false
+	c.In.take(func(key string) bool {
+		entered, escaped = entered || key == "Enter", escaped || key == "Escape" && !c.Modal
+		return e.press(c, key) || key == "Enter" || escaped || key == "Ctrl+Z" || key == "Ctrl+Y"
+	})
+	c.Outline(b, 1, Accent)
+	c.typing(inner, t)
+	if text = strings.TrimSpace(e.String()); !entered && !escaped && !c.pressedOutside(b) {
+		return "", false
+	}
+	c.Blur()
+	return text, !escaped && (entered || text != t.Value)
+}
+
+// typing draws the text being edited, slid along so that the caret shows.
+func (c *Context) typing(inner Box, t TextBox) {
+	e, outer := c.focus.buffer, c.Area
+	c.Clip(inner.Inset(-1, 0).Within(outer))
+	along := func(at int) float64 { return c.Measure(t.Style, string(e.text[:at])) }
+	line := Rect(inner.X-max(0, along(e.caret)-inner.W+1), inner.Y, along(len(e.text))+4, inner.H)
+	if pressed := c.In.Pressed; c.Dragged(t.ID, inner) {
+		e.moveTo(e.nearest(c, t.Style, 0, len(e.text), c.In.At.X-line.X), !pressed)
+	}
+	from, to := e.selection()
+	c.Fill(Rect(line.X+along(from), line.Y+2, along(to)-along(from), line.H-4), Accent.Alpha(0.35))
+	c.Text(line, t.Style, Ink, e.String())
+	c.Fill(Rect(line.X+along(e.caret), line.Y+3, 1, line.H-6), Ink)
+	c.Clip(outer)
+}

@@ -1,0 +1,68 @@
+package ui
+
+import (
+	"golang.org/x/image/font/gofont/gobold"
+	"golang.org/x/image/font/gofont/gomono"
+	"golang.org/x/image/font/gofont/goregular"
+)
+
+// A Colour is red, green, blue and alpha from 0 to 1, not premultiplied.
+type Colour [4]float32
+
+// RGB takes a colour as CSS writes it.
+func RGB(hex uint32) Colour {
+	return Colour{float32(hex>>16) / 255, float32(hex>>8&255) / 255, float32(hex&255) / 255, 1}
+}
+
+// Alpha returns the colour with a share of its opacity.
+func (c Colour) Alpha(a float64) Colour {
+	c[3] *= float32(a)
+	return c
+}
+
+// The palette.
+var (
+	Background = RGB(0x17191d)
+	Raised     = RGB(0x22252b)
+	Face       = RGB(0x343841) // of a button
+	Rule       = RGB(0x3a3e46)
+	Ink        = RGB(0xe8eaed)
+	Muted      = RGB(0xa0a6b0)
+	Faint      = RGB(0x6f7580)
+	Black      = RGB(0x101114)
+	Accent     = RGB(0x7cc4ff)
+	Warning    = RGB(0xff8a70)
+	Good       = RGB(0x5fd3ae)
+)
+
+// The spacing, in layout units.
+const (
+	Pad            = 8
+	HeaderRow      = 26
+	ScrollbarWidth = 8
+	buttonRow      = 20
+)
+
+// A Style is a typeface at a size.
+type Style uint8
+
+// The styles.
+const (
+	Small Style = iota
+	Body
+	Strong
+	Mono
+	Prose   // lessons, for the back of a room
+	Heading // and headline figures
+	Digits  // the bits of a worked step
+	Control // debugui's own face, for what sits among its widgets
+	styles
+)
+
+var typefaces = [styles]struct {
+	ttf  []byte
+	size float64
+}{
+	Small: {goregular.TTF, 11}, Body: {goregular.TTF, 13}, Strong: {gobold.TTF, 13}, Mono: {gomono.TTF, 12},
+	Prose: {goregular.TTF, 17}, Heading: {gobold.TTF, 19}, Digits: {gomono.TTF, 17}, Control: {nil, 12},
+}
