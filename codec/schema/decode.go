@@ -13,14 +13,8 @@ import (
 // before it, and the rest as Unread. Relative fields stay Unresolved until
 // [History.Resolve].
 func (s *Schema) Decode(p *Packet, data []byte) error {
-	p.Reset()
-	p.resetValues(s)
-	p.schema = s
-	d := decoder{p: p, end: len(data) * 8, padding: s.PadTo}
-	d.r.Reset(data, s.Order)
-	if len(data) > maxPacket {
-		d.fail(s.Root.Fields[0], -1, -1, fmt.Sprintf("the packet is past the limit of %d MiB", maxPacket>>20))
-	} else if d.run(s.program.Body, -1) {
+	var d decoder
+	if d.begin(s, p, data) {
 		d.rest(-1)
 		p.whole = true
 		return nil
@@ -31,10 +25,46 @@ func (s *Schema) Decode(p *Packet, data []byte) error {
 	return d.err
 }
 
+// measure returns the size of the message that data starts with, or else how
+// many bytes it needs at least. Both are 0 if it does not fit.
+func (s *Schema) measure(p *Packet, data []byte) (size, wants int) {
+	var d decoder
+	if d.begin(s, p, data) {
+		size = (d.r.Pos() + s.PadTo - 1) / s.PadTo * s.PadTo / 8
+		if size <= len(data) {
+			return size, 0
+		}
+		return 0, size
+	}
+	return 0, (d.wanted + 7) / 8
+}
+
+// begin reads the fields of a packet.
+func (d *decoder) begin(s *Schema, p *Packet, data []byte) bool {
+	p.Reset()
+	p.start(s)
+	p.schema, d.p, d.bytes, d.end, d.padding = s, p, data, len(data)*8, s.PadTo
+	d.r.Reset(data, s.Order)
+	steps := s.program.Body
+	if s.connected {
+		if within := p.Context.within; within != nil && within.Within(s.Root) && !within.handsUp() {
+			steps, d.padding = within.opening.members, 8
+		}
+		p.History.follow(p.Context)
+	}
+	if len(data) > maxPacket {
+		return d.fail(s.Root.Fields[0], -1, -1, fmt.Sprintf("the packet is past the limit of %d MiB", maxPacket>>20))
+	}
+	return d.run(steps, -1)
+}
+
 // A decoder's methods return false once it has failed.
 type decoder struct {
 	p       *Packet
 	r       codec.Reader
+	bytes   []byte
+	sized   int // how many sized groups it is in
+	wanted  int // the bits that the packet would need, if it failed for want of them
 	end     int // the bit at which the packet, or the sized group being read, ends
 	padding int // fewer bits than this before end are padding
 	empty   int // records of no width so far
@@ -63,7 +93,15 @@ func (d *decoder) need(f *Field, parent, index, bits int) bool {
 	return bits <= d.left() || d.short(f, parent, index, bits)
 }
 
+// wants notes that the packet ended too soon to hold so many more bits, if that is why it failed.
+func (d *decoder) wants(short bool, bits int) {
+	if short && d.sized == 0 {
+		d.wanted = d.r.Pos() + bits
+	}
+}
+
 func (d *decoder) short(f *Field, parent, index, bits int) bool {
+	d.wants(true, bits)
 	return d.fail(f, parent, index, fmt.Sprintf("needs %d bits, %d left", bits, d.left()))
 }
 
@@ -89,6 +127,10 @@ func (d *decoder) run(steps []*Step, parent int) bool {
 
 // step reads what becomes a child of the entry parent, at an index if that is a list.
 func (d *decoder) step(s *Step, parent, index int) bool {
+	if s.plain != nil {
+		first := len(d.p.Entries)
+		return d.step(s.plain, parent, index) && d.afterwards(s.Field, first, parent, index)
+	}
 	switch f := s.Field; s.Op {
 	case OpWord:
 		return d.word(s, parent)
@@ -97,13 +139,15 @@ func (d *decoder) step(s *Step, parent, index int) bool {
 		return ok && (v == 0 || d.step(s.Body[0], parent, index))
 	case OpFlag:
 		return d.need(f, parent, index, 1) && (d.take(f, Presence, parent, index, 1).Code == 0 || d.step(s.Body[0], parent, index))
-	case OpRepeat:
+	case OpRepeat, OpUntil:
 		return d.list(s, parent)
+	case OpVarying:
+		return d.varying(s, parent, index)
 	case OpGroup, OpSwitch:
 		return d.group(s, parent, index)
 	case OpData:
 		return d.data(s, parent, index)
-	case OpDifference:
+	case OpDifference, OpChange:
 		return d.difference(s, parent)
 	case OpAlign:
 		width := (f.Bits - d.r.Pos()%f.Bits) % f.Bits
@@ -112,7 +156,7 @@ func (d *decoder) step(s *Step, parent, index int) bool {
 		v, ok := d.eval(f, "value", s.Expr, parent, index)
 		if ok {
 			e := d.take(f, Value, parent, index, 0)
-			e.Code, e.Number = uint64(v), float64(v)
+			e.Code, e.Number = uint64(v), s.Expr.float(v)
 			d.p.remember(f, e.Code)
 		}
 		return ok
@@ -123,7 +167,7 @@ func (d *decoder) step(s *Step, parent, index int) bool {
 
 func (d *decoder) list(s *Step, parent int) bool {
 	f, count, ok := s.Field, int64(math.MaxInt64), true
-	if s.Expr != nil {
+	if s.Op == OpRepeat && s.Expr != nil {
 		if count, ok = d.amount(f, "repeat", s.Expr, parent, -1); !ok {
 			return false
 		}
@@ -141,13 +185,76 @@ func (d *decoder) list(s *Step, parent int) bool {
 				ok = d.fail(f, list, i, fmt.Sprintf("the packet is past the limit of %d records of no width", maxEmptyRecords))
 			}
 		}
+		if ok && s.Op == OpUntil {
+			if done, evaluated := d.eval(f, "until", s.Expr, list, i); done != 0 || !evaluated {
+				return d.close(list, evaluated)
+			}
+		}
 	}
 	return d.close(list, ok)
 }
 
 func (d *decoder) eval(f *Field, key string, e *Expr, parent, index int) (int64, bool) {
+	d.look(e)
 	v, err := d.p.eval(key, e)
 	return v, err == nil || d.fail(f, parent, index, err.Error())
+}
+
+// look gives peek and left their values, if an expression reads them.
+func (d *decoder) look(e *Expr) {
+	if e == nil || !e.looks {
+		return
+	}
+	next, b := int64(-1), d.p.schema.builtins
+	if r := d.r; d.left() >= 8 {
+		next = int64(r.Uint(8))
+	}
+	d.p.values[b.peek], d.p.values[b.left] = next, int64(d.left()/8)
+	d.p.values[0] = 0
+}
+
+// afterwards does what the keys of a field say, once it has been read from an entry on.
+func (d *decoder) afterwards(f *Field, first, parent, index int) bool {
+	p := d.p
+	if f.expect != nil {
+		if v, ok := d.eval(f, "expect", f.expect, parent, index); v == 0 {
+			if ok {
+				d.fail(f, parent, index, fmt.Sprintf("expect: %s does not hold", f.expect))
+				d.err.Bit = p.Entries[first].Bit
+			}
+			return false
+		}
+	}
+	if f.sets != nil {
+		p.values[f.sets.slot], p.set = f.operand(p.Entries[first].Code), append(p.set, f.sets)
+	}
+	if f.Role == "connection" {
+		p.connection = int64(p.Entries[first].Code)
+	}
+	if f.opening != nil {
+		if len(p.saved) > maxPacket/8 {
+			return d.fail(f, parent, index, fmt.Sprintf("the packet is past the limit of %d values", maxEntries))
+		}
+		p.opened, p.saved = append(p.opened, opened{first, len(p.saved)}), append(p.saved, p.values...)
+	}
+	err := p.mention(f, first)
+	return err == nil || d.fail(f, parent, index, err.Error())
+}
+
+func (d *decoder) varying(s *Step, parent, index int) bool {
+	f := s.Field
+	width, ok := d.amount(f, "bits", s.Expr, parent, index)
+	if ok && width > 64 {
+		return d.fail(f, parent, index, fmt.Sprintf("bits: %s is %d, above 64", s.Expr, width))
+	}
+	if !ok || !d.need(f, parent, index, int(width)) {
+		return false
+	}
+	e := d.take(f, Value, parent, index, int(width))
+	if f.Min < 0 && width > 0 {
+		e.Code = uint64(codec.Signed(e.Code, int(width)))
+	}
+	return d.accept(e)
 }
 
 // amount evaluates a count or a size.
@@ -162,11 +269,12 @@ func (d *decoder) amount(f *Field, key string, e *Expr, parent, index int) (int6
 // size returns the bytes that a sized field takes, if they are there.
 func (d *decoder) size(s *Step, parent, index int) (int, bool) {
 	f := s.Field
-	if s.Size.toEnd() {
+	if s.Size.toEnd() || s.Size.Op == selfSized || s.Size.Op == charSized {
 		return d.left() / 8, true
 	}
 	size, ok := d.amount(f, "size", s.Size, parent, index)
 	if ok && size > int64(d.left()/8) {
+		d.wants(true, 8*int(min(size, maxPacket)))
 		return 0, d.fail(f, parent, index, fmt.Sprintf("needs %d bytes, %d left", size, d.left()/8))
 	}
 	return int(size), ok
@@ -188,6 +296,7 @@ func (d *decoder) close(entry int, ok bool) bool {
 
 func (d *decoder) group(s *Step, parent, index int) bool {
 	f := s.Field
+	d.look(s.Expr)
 	members, err := d.p.members(s)
 	if err != nil {
 		return d.fail(f, parent, index, err.Error())
@@ -201,12 +310,12 @@ func (d *decoder) group(s *Step, parent, index int) bool {
 		return false
 	}
 	end, padding := d.end, d.padding
-	d.end, d.padding = d.r.Pos()+size*8, 8
+	d.end, d.padding, d.sized = d.r.Pos()+size*8, 8, d.sized+1
 	record := d.open(f, Record, parent, index)
 	if ok = d.run(members, record); ok {
 		d.rest(record)
 	}
-	d.end, d.padding = end, padding
+	d.end, d.padding, d.sized = end, padding, d.sized-1
 	return d.close(record, ok)
 }
 
@@ -234,6 +343,7 @@ func (d *decoder) code(f *Field, parent, index int) bool {
 			if errors.As(err, &fault) && fault.Bit == start && d.end-start >= 8 {
 				return d.fail(f, parent, index, fault.Message)
 			}
+			d.wants(true, d.left()+8)
 			return d.fail(f, parent, index, fmt.Sprintf("the varint does not end in the %d bits left", d.end-start))
 		}
 		e = d.p.push(f, Value, parent, index, start, d.r.Pos()-start)
@@ -245,6 +355,12 @@ func (d *decoder) code(f *Field, parent, index int) bool {
 		e = d.take(f, Value, parent, index, f.Bits)
 		e.Code = f.ordered(e.Code)
 	}
+	return d.accept(e)
+}
+
+// accept checks a code that has been read, and works out its value.
+func (d *decoder) accept(e *Entry) bool {
+	f := e.Field
 	if e.Code > f.Top || f.Const != nil && e.Code != *f.Const {
 		return d.invalid(e)
 	}
@@ -292,12 +408,19 @@ func (d *decoder) difference(s *Step, parent int) bool {
 	if !ok || !d.need(f, parent, -1, r.Bits) {
 		return false
 	}
-	e := d.take(f, Unresolved, parent, -1, r.Bits)
-	d.p.deltas = append(d.p.deltas, Delta{
-		Difference: codec.Signed(e.Code, r.Bits),
-		Baseline:   uint64(baseline) & ones(d.p.schema.Seq.Bits),
-		entry:      len(d.p.Entries) - 1,
-	})
+	delta := Delta{entry: len(d.p.Entries)}
+	if s.Op == OpDifference {
+		delta.Difference = codec.Signed(d.take(f, Unresolved, parent, -1, r.Bits).Code, r.Bits)
+	} else if d.code(f, parent, -1) {
+		e := &d.p.Entries[delta.entry]
+		delta.Difference, e.Kind, e.Number = int64(e.Code), Unresolved, 0
+	} else {
+		return false
+	}
+	if !r.Last() {
+		delta.Baseline = uint64(baseline) & ones(d.p.schema.Seq.Bits)
+	}
+	d.p.deltas = append(d.p.deltas, delta)
 	return true
 }
 
@@ -310,19 +433,49 @@ func (d *decoder) data(s *Step, parent, index int) bool {
 			return false
 		}
 	}
-	start, offset, ended := d.r.Pos(), len(d.p.blob), false
-	for i := 0; i < size && !ended; i++ {
-		b := d.r.Uint(8)
-		if ended = int(b) == f.Terminator; !ended {
-			d.p.blob = append(d.p.blob, byte(b))
+	if f.format != nil {
+		if with := d.p.treeDecoder(f); with != nil {
+			return d.tree(f, with, parent, index, size)
 		}
 	}
-	if s.Size != nil {
-		d.r.Skip(start + size*8 - d.r.Pos())
-	} else if !ended {
+	start, offset := d.r.Pos(), len(d.p.blob)
+	if f.Terminator < 0 && f.chars == nil {
+		d.p.blob = append(d.p.blob, d.ahead(&d.p.forest.aligned, size)...)
+	} else if taken, ended := d.text(f, size); f.chars != nil || s.Size == nil && ended {
+		size = taken
+	} else if s.Size == nil {
+		d.wants(true, d.left()+8)
 		return d.fail(f, parent, index, fmt.Sprintf("the string has no terminator in the %d bytes left", size))
 	}
-	e := d.p.push(f, Value, parent, index, start, d.r.Pos()-start)
+	d.r.Skip(8 * size)
+	e := d.p.push(f, Value, parent, index, start, 8*size)
 	e.Code, e.Number = uint64(offset), float64(len(d.p.blob)-offset)
+	d.p.rememberText(f, d.p.blob[offset:])
 	return true
+}
+
+// text copies a string out of the next size bytes, and returns how many it takes.
+func (d *decoder) text(f *Field, size int) (taken int, ended bool) {
+	for r := d.r; taken < size; taken++ {
+		b := byte(r.Uint(8))
+		if int(b) == f.Terminator {
+			return taken + 1, true
+		} else if f.chars != nil && !f.chars[b] {
+			break
+		}
+		d.p.blob = append(d.p.blob, b)
+	}
+	return taken, false
+}
+
+// ahead returns the next bytes, which it copies to spare if they are not aligned.
+func (d *decoder) ahead(spare *[]byte, size int) []byte {
+	r := d.r
+	if r.Pos()%8 == 0 {
+		return d.bytes[r.Pos()/8:][:size]
+	}
+	for *spare = (*spare)[:0]; len(*spare) < size; {
+		*spare = append(*spare, byte(r.Uint(8)))
+	}
+	return *spare
 }

@@ -55,7 +55,7 @@ func (s *Schema) Apply(edits ...Edit) (*Schema, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.file, err)
 	}
-	edited, err := compile(s.file, raw, *doc)
+	edited, err := (&library{read: s.read}).compile(s.file, raw, *doc)
 	if err != nil {
 		return nil, fmt.Errorf("setting %s: %w", strings.Join(made, ", "), err)
 	}
@@ -74,7 +74,11 @@ func (s *Schema) apply(doc *yamldoc.Document, edit Edit) error {
 		if err != nil {
 			return err
 		}
-		return doc.AppendField(group.route, edit.Value)
+		route, err := s.route(group)
+		if err != nil {
+			return err
+		}
+		return doc.AppendField(route, edit.Value)
 	}
 	dot := strings.LastIndex(edit.Path, ".")
 	key := edit.Path[dot+1:]
@@ -82,6 +86,12 @@ func (s *Schema) apply(doc *yamldoc.Document, edit Edit) error {
 		return fmt.Errorf("%q is not a key; write FIELD.KEY=VALUE, as in x.bits=10", key)
 	}
 	if dot < 0 {
+		if s.variable(key) != nil && !slices.Contains(topKeys, key) {
+			if _, err := doc.Mapping([]string{"variables"}); err != nil {
+				return doc.Set(nil, "variables", "{"+key+": "+edit.Value+"}")
+			}
+			return doc.Set([]string{"variables"}, key, edit.Value)
+		}
 		if !slices.Contains(topKeys, key) {
 			return fmt.Errorf("there is no top-level key %q%s (a field's key is FIELD.KEY, as in x.bits)", key, suggest(key, topKeys))
 		}
@@ -92,13 +102,25 @@ func (s *Schema) apply(doc *yamldoc.Document, edit Edit) error {
 	if err != nil {
 		return err
 	}
-	if inRelative {
-		return doc.Set(append(slices.Clip(f.route), "relative"), key, edit.Value)
-	}
-	if err := doc.Set(f.route, key, edit.Value); err != nil || edit.Value == "" {
+	route, err := s.route(f)
+	if err != nil {
 		return err
 	}
-	return displace(doc, f.route, key)
+	if inRelative {
+		return doc.Set(append(route, "relative"), key, edit.Value)
+	}
+	if err := doc.Set(route, key, edit.Value); err != nil || edit.Value == "" {
+		return err
+	}
+	return displace(doc, route, key)
+}
+
+// route returns the keys and indexes that lead to a field's text.
+func (s *Schema) route(f *Field) ([]string, error) {
+	if route, ok := s.Root.node.RouteTo(f.node); ok {
+		return route, nil
+	}
+	return nil, fmt.Errorf("%s belongs to an imported type; copy that under types to change it", f.Path)
 }
 
 // displace removes the keys that say the same thing as a new one in another

@@ -18,7 +18,7 @@ func (s *Schema) Encode(p *Packet, h *History) ([]byte, error) {
 	// A size comes before the group that it measures, so a pass that finds one
 	// wrong is run again. Nested varint sizes take a pass for each level.
 	for range maxPasses {
-		p.resetValues(s)
+		p.start(s)
 		p.writer.Reset(s.Order)
 		c := encoder{s: s, p: p, w: &p.writer, history: h, record: -1}
 		if !c.members(s.program.Body, -1, 0, len(p.Entries)) {
@@ -149,6 +149,10 @@ func (c *encoder) leaveOut(f *Field, parent int) bool {
 // siblings are in [next, end).
 func (c *encoder) step(s *Step, parent, given, next, end int) bool {
 	switch f := s.Field; {
+	case s.plain != nil:
+		return c.step(s.plain, parent, given, next, end) && c.expect(f, parent)
+	case s.Op == OpIf && s.Expr.looks: // it is there if it has a value
+		return given < 0 || c.step(s.Body[0], parent, given, next, end)
 	case s.Op == OpIf:
 		if v, ok := c.eval(f, "if", s.Expr, parent); v == 0 {
 			return ok && (given < 0 || c.leaveOut(f, parent))
@@ -157,7 +161,7 @@ func (c *encoder) step(s *Step, parent, given, next, end int) bool {
 	case s.Op == OpFlag:
 		c.w.Bool(given >= 0)
 		return given < 0 || c.step(s.Body[0], parent, given, next, end)
-	case s.Op == OpRepeat:
+	case s.Op == OpRepeat || s.Op == OpUntil:
 		return c.list(s, parent, given)
 	case s.Op == OpGroup || s.Op == OpSwitch:
 		return c.group(s, parent, given)
@@ -178,7 +182,7 @@ func (c *encoder) step(s *Step, parent, given, next, end int) bool {
 		return c.fail(f, parent, "has no value; give it one")
 	case s.Op == OpData:
 		return c.data(s, parent, c.p.Bytes(&c.p.Entries[given]))
-	case s.Op == OpDifference:
+	case s.Op == OpDifference || s.Op == OpChange:
 		return c.difference(s, parent, c.p.Entries[given].Code)
 	default:
 		return c.code(f, parent, c.p.Entries[given].Code)
@@ -186,12 +190,34 @@ func (c *encoder) step(s *Step, parent, given, next, end int) bool {
 }
 
 func (c *encoder) eval(f *Field, key string, e *Expr, parent int) (int64, bool) {
+	if e.looks {
+		return 0, c.fail(f, parent, "%s: %s looks at bytes that are not written yet, so it can only be decoded", key, e)
+	}
 	v, err := c.p.eval(key, e)
 	return v, err == nil || c.fail(f, parent, "%v", err)
 }
 
+func (c *encoder) expect(f *Field, parent int) bool {
+	if f.expect == nil || f.expect.looks {
+		return true
+	}
+	v, ok := c.eval(f, "expect", f.expect, parent)
+	return ok && (v != 0 || c.fail(f, parent, "expect: %s does not hold", f.expect))
+}
+
+// until checks that a list ends where a reader will take it to.
+func (c *encoder) until(s *Step, list, place int, last bool) bool {
+	if s.Op != OpUntil || s.Expr.looks {
+		return true
+	}
+	v, ok := c.eval(s.Field, "until", s.Expr, list)
+	return ok && (v != 0 == last || c.fail(s.Field, list, "until: %s must hold for the last item and no other, and item %d breaks that", s.Expr, place))
+}
+
 func (c *encoder) list(s *Step, parent, given int) bool {
-	if s.Expr != nil {
+	if s.Op == OpUntil && c.repeats(given) == 0 {
+		return c.fail(s.Field, parent, "has no items; give it at least the one that ends it")
+	} else if s.Op == OpRepeat && s.Expr != nil {
 		want, ok := c.eval(s.Field, "repeat", s.Expr, parent)
 		if got := c.repeats(given); !ok || got != want {
 			return ok && c.fail(s.Field, parent, "has %d items, but repeat: %s is %d", got, s.Expr, want)
@@ -203,7 +229,7 @@ func (c *encoder) list(s *Step, parent, given int) bool {
 	outer := c.record
 	for i, n := given+1, 0; i < c.p.Entries[given].End; i, n = c.p.Entries[i].End, n+1 {
 		c.p.forget(s)
-		if c.record = n; !c.step(s.Body[0], given, i, 0, 0) {
+		if c.record = n; !c.step(s.Body[0], given, i, 0, 0) || !c.until(s, given, n, c.p.Entries[i].End == c.p.Entries[given].End) {
 			return false
 		}
 	}
@@ -212,6 +238,10 @@ func (c *encoder) list(s *Step, parent, given int) bool {
 }
 
 func (c *encoder) group(s *Step, parent, given int) bool {
+	if s.Op == OpSwitch && s.Expr.looks {
+		_, ok := c.eval(s.Field, "switch", s.Expr, parent)
+		return ok
+	}
 	members, err := c.p.members(s)
 	if err != nil {
 		return c.fail(s.Field, parent, "%v", err)
@@ -241,7 +271,7 @@ func (c *encoder) fill(s *Step, parent, start int) bool {
 // size returns the bytes that a field must fill, which may be more than it has.
 func (c *encoder) size(s *Step, parent int, got int64) (int64, bool) {
 	f := s.Field
-	if s.Size.toEnd() {
+	if s.Size.toEnd() || s.Size.Op == selfSized || s.Size.Op == charSized {
 		return got, true
 	}
 	want, ok := c.eval(f, "size", s.Size, parent)
@@ -262,7 +292,10 @@ func (c *encoder) data(s *Step, parent int, data []byte) bool {
 	if f.Terminator >= 0 && bytes.IndexByte(data, byte(f.Terminator)) >= 0 {
 		return c.fail(f, parent, "holds its own terminator, byte %d; remove that", f.Terminator)
 	}
-	if s.Size != nil {
+	if f.chars != nil && slices.ContainsFunc(data, func(b byte) bool { return !f.chars[b] }) {
+		return c.fail(f, parent, "holds a byte that is not among its chars; remove that")
+	}
+	if c.p.rememberText(f, data); s.Size != nil {
 		var ok bool
 		if size, ok = c.size(s, parent, int64(len(data))); !ok {
 			return false
@@ -283,11 +316,24 @@ func (c *encoder) code(f *Field, parent int, code uint64) bool {
 	}
 	if f.Varint != 0 {
 		c.w.Varint(f.Varint, code)
+	} else if f.width != nil {
+		width, ok := c.eval(f, "bits", f.width, parent)
+		if !ok || width < 0 || width > 64 || !fitsBits(code, int(width), f.Min < 0) {
+			return ok && c.fail(f, parent, "does not fit, as bits: %s is %d", f.width, width)
+		}
+		c.w.Uint(code&ones(int(width)), int(width))
 	} else {
 		c.w.Uint(f.ordered(code), f.Bits)
 	}
 	c.p.remember(f, code)
 	return true
+}
+
+func fitsBits(code uint64, bits int, signed bool) bool {
+	if signed && bits > 0 {
+		return codec.Signed(code, bits) == int64(code)
+	}
+	return code <= ones(bits)
 }
 
 // difference writes a difference if there is a baseline and it fits, else the whole code.
@@ -298,13 +344,18 @@ func (c *encoder) difference(s *Step, parent int, code uint64) bool {
 		return false
 	}
 	entity := int64(c.record)
-	if f.id != nil {
+	if owner := f.Entity(); owner != nil {
+		entity, _ = key(owner.entity.id, c.p.values, nil) // a reader reports an id that cannot be worked out
+	} else if f.id != nil {
 		entity = c.p.values[f.id.slot]
 	}
-	seq := c.s.Seq
-	base, known := c.history.code(c.history.earlier(seq, c.p.values[seq.slot], baseline), f, entity)
+	base, known := c.history.base(c.s, c.p, f, baseline, entity)
 	difference := codec.Signed(code-base, f.Bits)
-	fits := known && code <= f.Top && codec.Signed(uint64(difference), r.Bits) == difference
+	if known && s.Op == OpChange {
+		c.w.Varint(f.Varint, uint64(difference))
+		return true
+	}
+	fits := known && code <= f.Top && fitsBits(uint64(difference), r.Bits, true)
 	if s.Body != nil {
 		c.w.Bool(fits)
 	}
@@ -314,6 +365,8 @@ func (c *encoder) difference(s *Step, parent int, code uint64) bool {
 		return true
 	case s.Body != nil:
 		return c.code(f, parent, code)
+	case r.Last() && !known:
+		return c.fail(f, parent, "has no last value to differ from; send a whole one first")
 	case known:
 		return c.fail(f, parent, "differs from packet %d by %d codes, too many for %d bits; widen relative.bits or add flag: true", baseline, difference, r.Bits)
 	}

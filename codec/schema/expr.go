@@ -1,10 +1,12 @@
 package schema
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
 	"go/token"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,12 +16,18 @@ import (
 // any value but 0 counts as true, and a field that is absent reads as 0.
 type Expr struct {
 	// Op is "number", "field", "end" (a whole Repeat or Size), or a Go operator.
+	// Any other stands for what one packet's integers cannot give, such as "real",
+	// "text", "variable" or "from_server".
 	Op    string
 	Value int64  // of a number
 	Field *Field // of a field
 	X, Y  *Expr  // operands; Y is nil under a unary operator
 
 	text string
+	slot int // of its value in a packet, or 0
+	// A real has the bits of a float64 for its value, and a textual one a hash.
+	real, textual bool
+	looks         bool // it reads peek or left
 }
 
 // String returns the expression as the schema spells it.
@@ -27,7 +35,7 @@ func (e *Expr) String() string { return e.text }
 
 // Constant returns the value of an expression that reads no field and does not fail.
 func (e *Expr) Constant() (v int64, ok bool) {
-	if e.toEnd() || e.readsFields() {
+	if e.X == nil && e.Op != "number" || e.readsFields() {
 		return 0, false
 	}
 	v, err := e.eval(nil)
@@ -35,14 +43,18 @@ func (e *Expr) Constant() (v int64, ok bool) {
 }
 
 func (e *Expr) readsFields() bool {
-	return e != nil && (e.Field != nil || e.X.readsFields() || e.Y.readsFields())
+	return e != nil && (e.slot != 0 || e.X.readsFields() || e.Y.readsFields())
+}
+
+func (e *Expr) reads(slot int) bool {
+	return e != nil && slot != 0 && (e.slot == slot || e.X.reads(slot) || e.Y.reads(slot))
 }
 
 func (e *Expr) toEnd() bool { return e != nil && e.Op == "end" }
 
 // constant returns a size or count that is a plain number, or else 0.
 func (e *Expr) constant() int64 {
-	if e == nil {
+	if e == nil || e.Op != "number" {
 		return 0
 	}
 	return max(0, min(e.Value, maxPacket))
@@ -71,6 +83,9 @@ func (c *checker) compileNode(syntax ast.Expr, user *Field) (*Expr, error) {
 	case *ast.ParenExpr:
 		return c.compileNode(n.X, user)
 	case *ast.BasicLit:
+		if v, err := strconv.ParseFloat(n.Value, 64); err == nil && n.Kind == token.FLOAT {
+			return &Expr{Op: "real", Value: int64(math.Float64bits(v)), real: true}, nil
+		}
 		v, err := strconv.ParseUint(n.Value, 0, 64)
 		if err != nil {
 			return nil, fmt.Errorf("%s is not a whole number of up to 64 bits", n.Value)
@@ -81,30 +96,56 @@ func (c *checker) compileNode(syntax ast.Expr, user *Field) (*Expr, error) {
 			return nil, errOperand
 		}
 		x, err := c.compileNode(n.X, user)
-		if n.Op == token.ADD {
+		if n.Op == token.ADD || err != nil {
 			return x, err
 		}
-		return &Expr{Op: n.Op.String(), X: x}, err
+		return operation(n.Op, x, nil)
 	case *ast.BinaryExpr:
 		x, err := c.compileNode(n.X, user)
 		if err != nil {
 			return nil, err
 		}
-		y, err := c.compileOperand(n.Y, x.Field, user)
-		return &Expr{Op: n.Op.String(), X: x, Y: y}, err
+		y, err := c.compileOperand(n.Y, x, user)
+		if err != nil {
+			return nil, err
+		}
+		return operation(n.Op, x, y)
 	}
 	return c.compileName(dottedName(syntax), user)
 }
 
-// compileOperand also takes a quoted label of the enum on its left.
-func (c *checker) compileOperand(syntax ast.Expr, left, user *Field) (*Expr, error) {
+// operation checks that an operator suits its operands, of which y may be nil.
+func operation(op token.Token, x, y *Expr) (*Expr, error) {
+	e, other := &Expr{Op: op.String(), X: x, Y: y}, cmp.Or(y, x)
+	e.looks = x.looks || other.looks
+	switch {
+	case x.textual || other.textual:
+		if x.textual != other.textual || op != token.EQL && op != token.NEQ {
+			return nil, errors.New("a string can only be compared, by == or !=, with another or with text in double quotes")
+		}
+	case !x.real && !other.real || isComparison(op):
+	case slices.Contains([]token.Token{token.ADD, token.SUB, token.MUL, token.QUO}, op):
+		e.real = true
+	default:
+		return nil, fmt.Errorf("%s needs whole numbers", op)
+	}
+	return e, nil
+}
+
+// compileOperand also takes quoted text: for a string on its left, a label of an enum, or a character to peek at.
+func (c *checker) compileOperand(syntax ast.Expr, left *Expr, user *Field) (*Expr, error) {
 	label, quoted := stringLiteral(syntax)
-	if !quoted || left == nil {
+	switch {
+	case quoted && left.textual:
+		return &Expr{Op: "text", Value: hashText([]byte(label)), textual: true}, nil
+	case quoted && left.Op == peekName && len(label) == 1:
+		return &Expr{Op: "number", Value: int64(label[0])}, nil
+	case !quoted || left.Field == nil:
 		return c.compileNode(syntax, user)
 	}
-	v, ok := left.labelValue(label)
+	v, ok := left.Field.labelValue(label)
 	if !ok {
-		return nil, fmt.Errorf("%s has no enum label %q", left.Name, label)
+		return nil, fmt.Errorf("%s has no enum label %q", left.Field.Name, label)
 	}
 	return &Expr{Op: "number", Value: v}, nil
 }
@@ -115,6 +156,14 @@ func (c *checker) compileName(name []string, user *Field) (*Expr, error) {
 	}
 	dotted := strings.Join(name, ".")
 	found, visible := user.earlier(name)
+	if self := user.base; self != nil && self.Name == dotted {
+		found = []*Field{self}
+	}
+	if len(found) == 0 {
+		if e := c.s.contextName(dotted); e != nil {
+			return e, nil
+		}
+	}
 	switch {
 	case len(found) == 0 && (dotted == "true" || dotted == "false"):
 		return &Expr{Op: "number", Value: truth(dotted == "true")}, nil
@@ -126,11 +175,17 @@ func (c *checker) compileName(name []string, user *Field) (*Expr, error) {
 		return nil, fmt.Errorf("lines %d and %d both have a field %s; use a dotted path, or rename one", found[0].Line, found[1].Line, dotted)
 	}
 	f := found[0]
-	if _, integer := f.Coding.(Integer); !integer || f.Relative != nil {
-		return nil, fmt.Errorf("%s is not an integer that this packet alone decides, so an expression cannot use it", dotted)
+	if f.Coding == nil && f.Holds != Text || f.Relative != nil {
+		return nil, fmt.Errorf("%s is not a number or a string that this packet alone decides, so an expression cannot use it", dotted)
 	}
 	c.s.keepValue(f)
-	return &Expr{Op: "field", Field: f}, nil
+	e := &Expr{Op: "field", Field: f, slot: f.slot, real: f.Holds == Reals, textual: f.Holds == Text}
+	if e.real {
+		e.Op = "real"
+	} else if e.textual {
+		e.Op = "text"
+	}
+	return e, nil
 }
 
 // errFollows is a fault that may only follow from an earlier one, and is not reported.
@@ -139,8 +194,7 @@ var errFollows = errors.New("it depends on a faulty field")
 // keepValue gives a field a slot among the values that a packet keeps for expressions.
 func (s *Schema) keepValue(f *Field) {
 	if f.slot == 0 {
-		f.slot = s.slots
-		s.slots++
+		f.slot = s.newSlot()
 	}
 }
 
@@ -160,12 +214,20 @@ func (f *Field) earlier(name []string) (found []*Field, visible []string) {
 		for _, g := range scope {
 			if g.Repeat == nil && (found == nil || !direct) {
 				found = append(found, g.descend(name)...)
-				inner, visible = append(inner, g.Fields...), append(visible, g.Name)
+				inner, visible = append(inner, g.ownFields()...), append(visible, g.Name)
 			}
 		}
 		scope = inner
 	}
 	return found, visible
+}
+
+// ownFields returns the members that are in the same message as f.
+func (f *Field) ownFields() []*Field {
+	if f.opening != nil {
+		return nil
+	}
+	return f.Fields
 }
 
 func (f *Field) descend(name []string) (found []*Field) {
@@ -175,7 +237,7 @@ func (f *Field) descend(name []string) (found []*Field) {
 	if len(name) == 1 {
 		return []*Field{f}
 	}
-	for _, member := range f.Fields {
+	for _, member := range f.ownFields() {
 		found = append(found, member.descend(name[1:])...)
 	}
 	return found
@@ -184,8 +246,8 @@ func (f *Field) descend(name []string) (found []*Field) {
 // eval computes the value from those of the fields, indexed by their slots.
 func (e *Expr) eval(values []int64) (int64, error) {
 	if e.X == nil {
-		if e.Field != nil {
-			return values[e.Field.slot], nil
+		if e.slot != 0 {
+			return values[e.slot], nil
 		}
 		return e.Value, nil
 	}
@@ -193,6 +255,8 @@ func (e *Expr) eval(values []int64) (int64, error) {
 	switch {
 	case err != nil:
 		return 0, err
+	case e.Y == nil && e.real:
+		return int64(math.Float64bits(-e.X.float(x))), nil
 	case e.Y == nil:
 		return unary(e.Op, x), nil
 	case e.Op == "&&" && x == 0, e.Op == "||" && x != 0:
@@ -202,7 +266,39 @@ func (e *Expr) eval(values []int64) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
+	if e.X.real || e.Y.real {
+		return e.evalReals(e.X.float(x), e.Y.float(y)), nil
+	}
 	return binary(e.Op, x, y)
+}
+
+// float returns the number that a value of e stands for.
+func (e *Expr) float(v int64) float64 {
+	if e.real {
+		return math.Float64frombits(uint64(v))
+	}
+	return float64(v)
+}
+
+func (e *Expr) evalReals(x, y float64) int64 {
+	if !e.real {
+		return truth(compare(e.Op, x, y))
+	}
+	return int64(math.Float64bits(arithmetic(e.Op, x, y)))
+}
+
+func arithmetic(op string, x, y float64) float64 {
+	switch op {
+	case "+":
+		return x + y
+	case "-":
+		return x - y
+	case "*":
+		return x * y
+	case "/":
+		return x / y
+	}
+	return math.Mod(x, y)
 }
 
 func unary(op string, x int64) int64 {

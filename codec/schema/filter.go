@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,6 +26,8 @@ type Filter struct {
 	current  []operand
 	envelope *Envelope
 	records  []bool // by Field.Index: a repeated field that holds a name in use
+	// names holds each slot's name after a dot, if fields that describe themselves may have it.
+	names []string
 }
 
 // An operand is a number, a text, both (an enum), or neither (an absent field).
@@ -83,11 +84,20 @@ func (f *Filter) matchScope(p *Packet, from, to int) bool {
 	for i := from; i < to; i++ {
 		switch e := &p.Entries[i]; e.Kind {
 		case List:
-			if f.records[e.Field.Index] && e.End > i+1 {
+			if f.records[e.Field.Index] && p.Items(i) > 0 {
 				lists = append(lists, i)
 			}
 			i = e.End - 1
+		case Record:
+			if e.Field.Node != nil && f.names != nil && p.holdsOnlyRecords(i) {
+				lists = append(lists, i) // such as players by their ids
+			}
 		case Value:
+			for slot := 0; e.Field.Node != nil && slot < len(f.names); slot++ {
+				if name := f.names[slot]; strings.HasSuffix(e.Field.Path, name) || e.Field.Path == name[1:] {
+					f.current[slot] = p.operand(e)
+				}
+			}
 			for _, slot := range f.slots[e.Field.Index] {
 				f.current[slot] = p.operand(e)
 			}
@@ -99,12 +109,21 @@ func (f *Filter) matchScope(p *Packet, from, to int) bool {
 	around := slices.Clone(f.current)
 	for _, list := range lists {
 		for i := list + 1; i < p.Entries[list].End; i = p.Entries[i].End {
-			if copy(f.current, around); f.matchScope(p, i, p.Entries[i].End) {
+			if copy(f.current, around); p.Entries[i].Kind != Framing && f.matchScope(p, i, p.Entries[i].End) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+func (p *Packet) holdsOnlyRecords(record int) bool {
+	for i := record + 1; i < p.Entries[record].End; i = p.Entries[i].End {
+		if kind := p.Entries[i].Kind; kind != Record && kind != Framing {
+			return false
+		}
+	}
+	return p.Items(record) > 1
 }
 
 func (p *Packet) operand(e *Entry) operand {
@@ -116,6 +135,8 @@ func (p *Packet) operand(e *Entry) operand {
 		return o
 	case e.Field.Holds == Text:
 		return operand{text: string(p.Bytes(e)), isText: true}
+	case e.Field.Holds == Nothing:
+		return operand{}
 	case e.Field.Shape == Data:
 		return operand{text: hex.EncodeToString(p.Bytes(e)), isText: true}
 	}
@@ -193,11 +214,15 @@ func (f *Filter) compileName(s *Schema, name string) (term, operand, error) {
 		if field.Coding == nil && field.Shape != Data {
 			continue
 		}
-		if known = append(known, field.Name); !strings.HasSuffix(field.jsonPath(), "."+name) {
+		switch known = append(known, field.Name); {
+		case field.SelfDescribing():
+			f.names = append(f.names[:slot], "."+name)
+		case strings.HasSuffix(field.jsonPath(), "."+name):
+			f.slots[field.Index] = append(f.slots[field.Index], slot)
+		default:
 			continue
 		}
-		f.slots[field.Index] = append(f.slots[field.Index], slot)
-		can.isNumber = can.isNumber || field.Coding != nil
+		can.isNumber = can.isNumber || field.Coding != nil || field.SelfDescribing()
 		can.isText = can.isText || field.Coding == nil || field.Enum != nil
 		for g := field; g.Parent != nil; g = g.Parent {
 			f.records[g.Index] = true
@@ -233,28 +258,10 @@ func combine(op token.Token, x, y operand) operand {
 		}
 	case x.isNumber && y.isNumber && isComparison(op):
 		return wholeOperand(truth(compare(name, x.number, y.number)))
-	case x.isNumber && y.isNumber:
-		return combineFloats(op, x.number, y.number)
+	case x.isNumber && y.isNumber && op >= token.ADD && op <= token.REM:
+		return operand{number: arithmetic(name, x.number, y.number), isNumber: true}
 	case x.isText && y.isText && isComparison(op):
 		return wholeOperand(truth(compare(name, x.text, y.text)))
 	}
 	return operand{}
-}
-
-func combineFloats(op token.Token, x, y float64) operand {
-	switch op {
-	case token.ADD:
-		x += y
-	case token.SUB:
-		x -= y
-	case token.MUL:
-		x *= y
-	case token.QUO:
-		x /= y
-	case token.REM:
-		x = math.Mod(x, y)
-	default:
-		return operand{}
-	}
-	return operand{number: x, isNumber: true}
 }

@@ -1,11 +1,13 @@
 package schema
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 
 	"bitlens/codec"
+	"bitlens/codec/internal/tree"
 )
 
 // HistoryDepth is how many packets back a baseline can be.
@@ -21,11 +23,16 @@ type History struct {
 	newest  int64
 	started bool
 	slots   map[int64]int // each entity's first slot
+
+	last  lastValues
+	trees map[string]tree.Decoder // of formats that keep state
 }
 
 type snapshot struct {
 	seq   int64
 	pages []*page
+	// complete is set if no baseline behind it is missing, so that an entity which it lacks is new.
+	complete bool
 }
 
 const pageSlots = 64
@@ -46,7 +53,27 @@ func (s *Schema) Baseline() *Expr { return s.baseline }
 
 // Clone returns a History that can go its own way.
 func (h *History) Clone() *History {
-	return &History{ring: slices.Clone(h.ring), newest: h.newest, started: h.started, slots: maps.Clone(h.slots)}
+	c := *h
+	c.ring, c.slots, c.last, c.trees = slices.Clone(h.ring), maps.Clone(h.slots), h.last.clone(), maps.Clone(h.trees)
+	for name, decoder := range c.trees {
+		c.trees[name] = cloneTree(decoder)
+	}
+	return &c
+}
+
+// follow forgets what a loss or a new connection has made untrue. h may be nil.
+func (h *History) follow(c Context) {
+	if h != nil && c.Restart {
+		*h = History{}
+	}
+	if h != nil && c.AfterLoss {
+		h.last.lose()
+		for _, decoder := range h.trees {
+			if state, ok := decoder.(*tree.Colyseus); ok {
+				state.Lose()
+			}
+		}
+	}
 }
 
 // Resolve turns the differences of a decoded packet into values, and keeps the
@@ -57,12 +84,23 @@ func (h *History) Resolve(p *Packet) error {
 	if s == nil || s.columns == 0 {
 		return nil
 	}
+	if s.last {
+		return h.last.resolve(p)
+	}
 	own := p.values[s.Seq.slot]
 	now := &snapshot{seq: h.unwrap(s.Seq, own)}
 	if s.baseline != nil {
 		if baseline, err := s.baseline.eval(p.values); err == nil {
+			now.complete = namesItself(s.Seq, own, baseline)
 			if base := h.earlier(s.Seq, own, baseline); base != nil {
-				now.pages = slices.Clone(base.pages)
+				now.pages, now.complete = slices.Clone(base.pages), base.complete
+			}
+		}
+	}
+	for _, m := range p.mentions {
+		if _, known := h.slots[m.ID]; known && m.Effect == Removes {
+			for column := range s.columns {
+				h.set(now, s, m.ID, column, &Entry{Kind: Unresolved})
 			}
 		}
 	}
@@ -73,21 +111,19 @@ func (h *History) Resolve(p *Packet) error {
 		if e.Kind != Value && e.Kind != Unresolved || e.Field.column < 0 {
 			continue
 		}
-		entity := p.entity(i)
+		entity, identified := p.entity(i)
 		if len(deltas) > 0 && deltas[0].entry == i {
 			d := &deltas[0]
 			deltas = deltas[1:]
-			if base, ok := h.code(h.earlier(s.Seq, own, int64(d.Baseline)), e.Field, entity); ok {
-				d.Base, e.Kind, e.Code = base, Value, (base+uint64(d.Difference))&ones(e.Field.Bits)
-				e.Number = e.Field.Coding.Decode(e.Code)
+			if base, ok := h.base(s, p, e.Field, int64(d.Baseline), entity); ok && identified {
+				e.resolve(d, base)
 			}
 		}
 		if e.Kind == Value && e.Code > e.Field.Top {
-			e.Kind = Invalid
-			return &PacketError{Path: p.Path(i), Bit: e.Bit, Message: "with its baseline added, " + e.Field.refusal(e.Code)}
+			return p.refuseSum(i)
 		}
-		if !h.set(now, s, entity, e) {
-			return &PacketError{Path: p.Path(i), Bit: e.Bit, Message: fmt.Sprintf("the flow is past the limit of %d baseline values", maxHistorySlots)}
+		if identified && !h.set(now, s, entity, e.Field.column, e) {
+			return &PacketError{Path: p.Path(i), Bit: e.Bit, Message: fmt.Sprintf(historyLimit, maxHistorySlots)}
 		}
 	}
 	if p.whole && numbered {
@@ -96,8 +132,59 @@ func (h *History) Resolve(p *Packet) error {
 	return nil
 }
 
+const historyLimit = "the flow is past the limit of %d baseline values"
+
+// resolve adds a difference to its base, and returns the code.
+func (e *Entry) resolve(d *Delta, base uint64) uint64 {
+	d.Base, e.Kind, e.Code = base, Value, (base+uint64(d.Difference))&ones(e.Field.Bits)
+	if e.Field.Varint == codec.Teeworlds {
+		e.Code = uint64(int32(e.Code))
+	}
+	e.Number = e.Field.Coding.Decode(e.Code)
+	return e.Code
+}
+
+func (p *Packet) refuseSum(i int) error {
+	e := &p.Entries[i]
+	e.Kind = Invalid
+	return &PacketError{Path: p.Path(i), Bit: e.Bit, Message: "with its baseline added, " + e.Field.refusal(e.Code)}
+}
+
+// base returns the code that a field of a packet differs from. h may be nil.
+func (h *History) base(s *Schema, p *Packet, f *Field, baseline, entity int64) (uint64, bool) {
+	if s.last {
+		return cmp.Or(h, &History{}).last.code(f, entity)
+	}
+	own := p.values[s.Seq.slot]
+	earlier := h.earlier(s.Seq, own, baseline)
+	code, ok := h.code(earlier, f, entity)
+	if !ok && f.Relative.FromZero && (namesItself(s.Seq, own, baseline) || earlier != nil && earlier.complete) {
+		return f.zero(), true
+	}
+	return code, ok
+}
+
+func namesItself(seq *Field, own, baseline int64) bool {
+	return uint64(own-baseline)&ones(seq.Bits) == 0
+}
+
+func (f *Field) zero() uint64 {
+	code, _ := f.Coding.Encode(0)
+	return code
+}
+
 // entity returns the id, or else the place, of the record that holds entry i.
-func (p *Packet) entity(i int) int64 {
+// It fails for a part of an entity that was not read to its end.
+func (p *Packet) entity(i int) (int64, bool) {
+	if p.Entries[i].Field.Entity() == nil {
+		return p.recordID(i), true
+	} else if m := p.mentionOf(i); m != nil {
+		return m.ID, true
+	}
+	return 0, false
+}
+
+func (p *Packet) recordID(i int) int64 {
 	f, record := p.Entries[i].Field, i
 	for record >= 0 && p.Entries[record].Index < 0 {
 		record = p.Entries[record].Parent
@@ -165,7 +252,7 @@ func (h *History) code(base *snapshot, f *Field, entity int64) (uint64, bool) {
 }
 
 // set records an entry in a snapshot, and returns false when there is no room.
-func (h *History) set(now *snapshot, s *Schema, entity int64, e *Entry) bool {
+func (h *History) set(now *snapshot, s *Schema, entity int64, column int, e *Entry) bool {
 	first, ok := h.slots[entity]
 	if !ok {
 		if first = len(h.slots) * s.columns; first >= maxHistorySlots {
@@ -176,7 +263,7 @@ func (h *History) set(now *snapshot, s *Schema, entity int64, e *Entry) bool {
 		}
 		h.slots[entity] = first
 	}
-	slot := first + e.Field.column
+	slot := first + column
 	for slot/pageSlots >= len(now.pages) {
 		now.pages = append(now.pages, nil)
 	}

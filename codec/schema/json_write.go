@@ -30,15 +30,27 @@ func (p *Packet) appendChildren(dst []byte, from, to int, list bool) []byte {
 			dst = append(dst, ',')
 		}
 		if !list {
-			dst = append(appendString(dst, e.Field.Name), ':')
+			dst = append(appendString(dst, e.Field.key()), ':')
 		}
-		if e.Kind == Value {
-			dst = p.AppendValue(dst, e)
-		} else {
-			dst = p.appendChildren(dst, i+1, e.End, e.Kind == List)
-		}
+		dst = p.AppendEntry(dst, i)
 	}
 	return append(dst, brackets[1])
+}
+
+func (f *Field) key() string {
+	if f.Node != nil {
+		return f.Node.Key
+	}
+	return f.Name
+}
+
+// AppendEntry appends a decoded Value, List or Record as JSON.
+func (p *Packet) AppendEntry(dst []byte, i int) []byte {
+	e := &p.Entries[i]
+	if e.Kind == Value {
+		return p.AppendValue(dst, e)
+	}
+	return p.appendChildren(dst, i+1, e.End, e.Kind == List)
 }
 
 // AppendValue appends one decoded Value as JSON. What JSON cannot hold is
@@ -58,6 +70,8 @@ func (p *Packet) AppendValue(dst []byte, e *Entry) []byte {
 			dst = appendNumber(append(dst, "[,,,"[i]), c)
 		}
 		return append(dst, ']')
+	case f.Holds == Nothing:
+		return append(dst, "null"...)
 	case f.Holds == Bytes:
 		return append(hex.AppendEncode(append(dst, '"'), p.Bytes(e)), '"')
 	case !utf8.Valid(p.Bytes(e)):

@@ -16,6 +16,8 @@ type keys struct {
 	node  *yamldoc.Node
 	owner string // such as "a quantized field", for messages
 	err   error
+	// file reads a file that a key names, or that such a file names in turn.
+	file func(first, name string) ([]byte, error)
 }
 
 func (k *keys) has(key string) bool { return k.node.Get(key) != nil }
@@ -56,6 +58,31 @@ func (k *keys) text(key string) string {
 		k.failf(key, "%s needs one value after its colon", key)
 	}
 	return n.Text
+}
+
+// list returns the values under a key, which may be just one.
+func (k *keys) list(key string) []*yamldoc.Node {
+	n := k.node.Get(key)
+	if n == nil {
+		return nil
+	}
+	items := scalars(n)
+	if len(items) == 0 || slices.ContainsFunc(items, func(item *yamldoc.Node) bool { return item.Kind != yamldoc.Scalar }) {
+		k.failf(key, "%s needs a value or a list of values", key)
+		return nil
+	}
+	return items
+}
+
+// pairs returns those of the mapping under a key, and fails with form if it is something else.
+func (k *keys) pairs(key, form string) []yamldoc.Pair {
+	n := k.node.Get(key)
+	if n == nil {
+		return nil
+	} else if n.Kind != yamldoc.Mapping {
+		k.failf(key, "%s", form)
+	}
+	return n.Pairs
 }
 
 // whole returns a required integer within bounds. After a fault it returns lo,

@@ -38,7 +38,7 @@ func (l lowering) field(f *Field, in surround) *Step {
 			l.gates[key] = &Gate{Outer: l.around[f.Mask]}
 		}
 		in.gate = l.gates[key]
-		bit := &Expr{Op: "&", X: &Expr{Op: "field", Field: f.Mask}, Y: &Expr{Op: "number", Value: 1 << f.MaskBit}}
+		bit := &Expr{Op: "&", X: &Expr{Op: "field", Field: f.Mask, slot: f.Mask.slot}, Y: &Expr{Op: "number", Value: 1 << f.MaskBit}}
 		chain = append(chain, &Step{Op: OpIf, Expr: bit, Gate: in.gate})
 	}
 	if f.Optional {
@@ -48,7 +48,9 @@ func (l lowering) field(f *Field, in surround) *Step {
 	if f.Holds == Flags {
 		l.around[f] = in.gate
 	}
-	f.step = l.value(f, in)
+	if f.step = l.value(f, in); f.expect != nil || f.sets != nil || f.opening != nil || f.entity != nil || f.marks != nil || f.Role == "connection" {
+		f.step.plain = new(*f.step)
+	}
 	if f.Repeat != nil {
 		chain = append(chain, l.repeat(f, f.step, in))
 	}
@@ -61,7 +63,11 @@ func (l lowering) field(f *Field, in surround) *Step {
 
 func (l lowering) repeat(f *Field, item *Step, in surround) *Step {
 	s := &Step{Op: OpRepeat, Expr: f.Repeat, Bits: item.MinBits(), slots: slotsWithin(f, nil)}
-	s.words = item.Op == OpGroup && item.Size == nil && len(item.Body) > 0 &&
+	if f.until != nil {
+		s.Op, s.Expr = OpUntil, f.until
+		return s
+	}
+	s.words = item.Op == OpGroup && item.Size == nil && item.plain == nil && len(item.Body) > 0 &&
 		!slices.ContainsFunc(item.Body, func(member *Step) bool { return member.Op != OpWord })
 	if f.Repeat.toEnd() {
 		if s.Expr, s.Padding = nil, in.padding; s.Bits < s.Padding {
@@ -77,7 +83,7 @@ func slotsWithin(group *Field, slots []int) []int {
 	for _, f := range group.Fields {
 		if f.slot != 0 {
 			slots = append(slots, f.slot)
-		} else if f.Repeat == nil {
+		} else if f.Repeat == nil && f.Shape == Group {
 			slots = slotsWithin(f, slots)
 		}
 	}
@@ -89,11 +95,17 @@ func (l lowering) value(f *Field, in surround) *Step {
 	case Group:
 		return l.group(f, in)
 	case Data:
-		return &Step{Op: OpData, Field: f, Size: f.Size}
+		if f.opening != nil && !f.handsUp() {
+			f.opening.members = l.members(f, nil, surround{padding: 8})
+		}
+		return &Step{Op: OpData, Field: f, Size: f.dataSize()}
 	case Align:
 		return &Step{Op: OpAlign, Field: f}
 	case Computed:
 		return &Step{Op: OpCompute, Field: f, Expr: f.Value}
+	}
+	if f.width != nil {
+		return &Step{Op: OpVarying, Field: f, Expr: f.width, Origin: f.origin()}
 	}
 	code := &Step{Op: OpCode, Field: f, Origin: f.origin()}
 	if code.Origin == Presents {
@@ -107,11 +119,31 @@ func (l lowering) value(f *Field, in surround) *Step {
 	switch r := f.Relative; {
 	case r == nil:
 		return code
+	case r.Bits == 0:
+		return &Step{Op: OpChange, Field: f, Expr: r.Baseline}
 	case r.Flag:
 		return &Step{Op: OpDifference, Field: f, Expr: r.Baseline, Body: []*Step{code}}
 	default:
 		return &Step{Op: OpDifference, Field: f, Expr: r.Baseline}
 	}
+}
+
+// The Ops of a Size that the bytes themselves decide.
+const (
+	selfSized = "value"
+	charSized = "chars"
+)
+
+func (f *Field) dataSize() *Expr {
+	switch last := f.Parent.Fields[len(f.Parent.Fields)-1]; {
+	case f.chars != nil:
+		return &Expr{Op: charSized, text: charSized}
+	case f.Size != nil || f.format == nil:
+		return f.Size
+	case f.format.delimited && (f.Repeat != nil || f != last || f.Parent.Parent != nil && f.Parent.Size == nil):
+		return &Expr{Op: selfSized, text: selfSized}
+	}
+	return &Expr{Op: "end", text: "end"}
 }
 
 func (f *Field) origin() Origin {
@@ -158,7 +190,7 @@ func (l lowering) members(group *Field, c *Case, in surround) (steps []*Step) {
 			continue
 		}
 		s := l.field(f, in)
-		if s.Op != OpCode || s.Origin != Given || f.Shape != Number || f.Varint != 0 || f.Swap || f.slot != 0 {
+		if s.Op != OpCode || s.Origin != Given || f.Shape != Number || f.Varint != 0 || f.Swap || f.slot != 0 || s.plain != nil {
 			steps, word = append(steps, s), nil
 			continue
 		}

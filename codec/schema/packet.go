@@ -2,6 +2,7 @@ package schema
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 
@@ -15,6 +16,10 @@ type Packet struct {
 	// Lenient lets Encode pass over values that an `if` or a `switch` leaves
 	// out. Otherwise they are an error, since they would be lost.
 	Lenient bool
+	// Context and History are what Decode knows besides the bytes. Only a schema
+	// that is [Schema.Connected] needs them.
+	Context Context
+	History *History
 
 	blob   []byte  // the contents of Data fields
 	deltas []Delta // in the order of their entries
@@ -24,6 +29,13 @@ type Packet struct {
 	schema *Schema // what decoded it
 	writer codec.Writer
 	sizes  []int64 // worked out by Encode, for each sized group
+
+	mentions   []Mention
+	opened     []opened
+	saved      []int64
+	set        []*variable // that fields have set
+	connection int64       // the value of a field with that role, or 0
+	forest     forest
 }
 
 // Kind is what an Entry stands for.
@@ -41,6 +53,7 @@ const (
 	Invalid         // a code that its field does not allow
 	Padding         // bits that only fill up a byte or a word
 	Unread          // bits that no field claims
+	Framing         // the brackets or the header of a List or Record that describes itself
 )
 
 // An Entry is one node of a packet. Only Decode sets Bit and Width.
@@ -83,6 +96,19 @@ func (p *Packet) Delta(i int) (Delta, bool) {
 // Bytes returns the contents of a Data entry, valid until the Packet is reused.
 func (p *Packet) Bytes(e *Entry) []byte { return p.blob[e.Code : e.Code+uint64(e.Number)] }
 
+// Items counts the repeats of a List, or the members of a Record.
+func (p *Packet) Items(i int) (n int) {
+	for at := i + 1; at < p.Entries[i].End; at = p.Entries[at].End {
+		if kind := p.Entries[at].Kind; kind != Framing && kind != Unread {
+			n++
+		}
+	}
+	return n
+}
+
+// Whole tells whether Decode read the packet to its end without an error.
+func (p *Packet) Whole() bool { return p.whole }
+
 // Unread returns the number of bits that no field claimed, padding aside.
 func (p *Packet) Unread() (bits int) {
 	for i := range p.Entries {
@@ -101,6 +127,8 @@ func (p *Packet) Path(i int) string {
 		return p.pathIn(e.Parent, e.Field.Name+"?", -1)
 	case e.Kind == DeltaFlag:
 		return p.pathIn(e.Parent, e.Field.Name+".relative?", -1)
+	case e.Kind == Framing:
+		return p.Path(e.Parent)
 	case e.Field != nil:
 		return p.pathIn(e.Parent, e.Field.Name, e.Index)
 	case e.Kind == Padding:
@@ -124,7 +152,8 @@ func (p *Packet) pathIn(parent int, name string, index int) string {
 // the schema. Masks, plain counts, constants and computed fields may be left out.
 func (p *Packet) Reset() {
 	p.Entries, p.blob, p.deltas = p.Entries[:0], p.blob[:0], p.deltas[:0]
-	p.open, p.whole = 0, false
+	p.mentions, p.opened, p.saved, p.set = p.mentions[:0], p.opened[:0], p.saved[:0], p.set[:0]
+	p.open, p.whole, p.connection = 0, false, 0
 }
 
 // BeginList opens a repeated field. Add its repeats, then call End.
@@ -177,12 +206,6 @@ func (p *Packet) push(f *Field, kind Kind, parent, index, bit, width int) *Entry
 	return e
 }
 
-// resetValues makes every field read as absent.
-func (p *Packet) resetValues(s *Schema) {
-	p.values = slices.Grow(p.values[:0], s.slots)[:s.slots]
-	clear(p.values)
-}
-
 // forget makes the members of a list's records read as absent, whatever the last record left.
 func (p *Packet) forget(list *Step) {
 	for _, slot := range list.slots {
@@ -193,7 +216,21 @@ func (p *Packet) forget(list *Step) {
 // remember keeps a code for the expressions that read its field.
 func (p *Packet) remember(f *Field, code uint64) {
 	if f.slot != 0 {
-		p.values[f.slot] = f.Coding.(Integer).Int(code)
+		p.values[f.slot] = f.operand(code)
+	}
+}
+
+// operand returns what an expression has for a code.
+func (f *Field) operand(code uint64) int64 {
+	if n, integer := f.Coding.(Integer); integer {
+		return n.Int(code)
+	}
+	return int64(math.Float64bits(f.Coding.Decode(code)))
+}
+
+func (p *Packet) rememberText(f *Field, text []byte) {
+	if f.slot != 0 {
+		p.values[f.slot] = hashText(text)
 	}
 }
 

@@ -3,6 +3,7 @@ package schema
 import (
 	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,32 +12,42 @@ import (
 	"bitlens/codec/internal/yamldoc"
 )
 
-// Parse checks a schema's text. Its error is of type [Errors]: each names the
-// file, the line and the field, and says what to change.
-func Parse(file string, text []byte) (*Schema, error) {
+// Parse checks a schema's text, which may name presets but no files. Its error
+// is of type [Errors]: each names the file, the line and the field, and says what to change.
+func Parse(file string, text []byte) (*Schema, error) { return Load(file, text, nil) }
+
+// Load is [Parse] for a text that may also name files, from the folder of its own.
+func Load(file string, text []byte, read func(path string) ([]byte, error)) (*Schema, error) {
+	return (&library{read: read}).parse(file, text)
+}
+
+func (l *library) parse(file string, text []byte) (*Schema, error) {
 	doc, err := yamldoc.Read(text)
 	if err != nil {
 		c := checker{s: &Schema{file: file}}
 		c.report(nil, err)
 		return nil, c.errs
 	}
-	s, err := compile(file, slices.Clone(text), doc)
+	s, err := l.compile(file, slices.Clone(text), doc)
 	if err != nil {
-		return nil, blameNoBreakSpace(file, doc.Text(), err)
+		return nil, l.blameNoBreakSpace(file, doc.Text(), err)
 	}
 	return s, nil
 }
 
 // A checker builds a Schema, and goes on past a faulty field to find the other faults.
 type checker struct {
-	s    *Schema
-	errs Errors
+	s       *Schema
+	library *library
+	errs    Errors
 	// unsure is set once a faulty field may have hidden names that later ones use.
 	unsure bool
 }
 
-func compile(file string, text []byte, doc yamldoc.Document) (*Schema, error) {
-	c := &checker{s: &Schema{file: file, text: text, doc: doc, slots: 1}}
+func (l *library) compile(file string, text []byte, doc yamldoc.Document) (*Schema, error) {
+	c := &checker{s: &Schema{file: file, text: text, doc: doc, slots: 1, read: l.read}, library: l}
+	l.chain = append(l.chain, file)
+	defer func() { l.chain = l.chain[:len(l.chain)-1] }()
 	for _, pass := range []func(){c.parse, c.link, c.lower} {
 		if pass(); c.errs != nil {
 			slices.SortStableFunc(c.errs, func(a, b *Error) int { return a.Line - b.Line })
@@ -64,7 +75,7 @@ func (c *checker) failf(f *Field, format string, args ...any) {
 	c.report(f, f.node.Errorf(format, args...))
 }
 
-var topKeys = []string{"version", "name", "about", "bit_order", "pad_to", "fields"}
+var topKeys = []string{"version", "name", "about", "bit_order", "pad_to", "over", "import", "types", "variables", "stream", "recognize", "fields"}
 
 func (c *checker) parse() {
 	s := c.s
@@ -91,23 +102,36 @@ func (c *checker) parse() {
 		k.failf("pad_to", "pad_to is %d; it counts bits, so write 32 for a writer that flushes 4 bytes at a time", s.PadTo)
 	}
 	s.Root = &Field{Type: "group", Shape: Group, Index: -1, Line: root.Line, descriptor: groupType, node: root, column: -1}
-	c.members(k, "fields", s.Root, nil, []string{"fields"})
+	c.imports(k)
+	c.variables(k)
+	s.stream = k.flag("stream")
+	s.connected = s.over != nil || s.stream || s.variables != nil
+	if k.err != nil && (k.has("over") || k.has("import") || k.has("types") || k.has("variables")) {
+		c.report(nil, k.err) // the fields would only repeat it
+		return
+	}
+	if k.has("fields") || len(c.library.chain) == 1 {
+		c.members(k, "fields", s.Root, nil)
+	}
+	c.recognize(k)
 	c.report(nil, k.err)
 }
 
 // members adds the list of fields under a key to a group.
-func (c *checker) members(k *keys, key string, group *Field, in *Case, route []string) {
-	list := k.node.Get(key)
+func (c *checker) members(k *keys, key string, group *Field, in *Case) {
+	c.memberList(k, key, k.node.Get(key), group, in)
+}
+
+func (c *checker) memberList(k *keys, key string, list *yamldoc.Node, group *Field, in *Case) {
 	if list == nil || list.Kind != yamldoc.List || len(list.Items) == 0 && in == nil {
 		k.failf(key, "%s must be a list of fields, each such as - {name: x, type: uint, bits: 8}", key)
 		return
 	}
-	for i, n := range list.Items {
+	for _, n := range list.Items {
 		if len(c.errs) == maxErrors || len(c.s.Fields) > maxFields {
 			return
 		}
 		f := &Field{Parent: group, Case: in, Index: len(c.s.Fields), Line: n.Line, Terminator: -1, node: n, column: -1}
-		f.route = append(slices.Clip(route), strconv.Itoa(i))
 		c.s.Fields = append(c.s.Fields, f)
 		if err := c.field(f, n); err != nil {
 			f.faulty, c.unsure = true, c.unsure || f.Name == "" || f.Shape == Group || f.descriptor == nil
@@ -117,7 +141,7 @@ func (c *checker) members(k *keys, key string, group *Field, in *Case, route []s
 	}
 }
 
-var fieldKeys = []string{"name", "type", "role", "if", "repeat", "optional", "mask_bit", "threshold", "sample"}
+var fieldKeys = []string{"name", "type", "role", "if", "repeat", "optional", "mask_bit", "threshold", "sample", "until", "expect", "sets", "entity", "lists_all", "clears"}
 
 func (c *checker) field(f *Field, n *yamldoc.Node) error {
 	if f.Index == maxFields {
@@ -126,11 +150,12 @@ func (c *checker) field(f *Field, n *yamldoc.Node) error {
 	if n.Kind != yamldoc.Mapping {
 		return n.Errorf("write a field as {name: x, type: uint, bits: 8}")
 	}
-	k := &keys{node: n, owner: "a field"}
+	k := &keys{node: n, owner: "a field", file: c.file}
+	c.expand(k, f)
 	if name := k.text("name"); printable(name) {
 		f.Name = name
 	}
-	if readType(k, f); k.err != nil {
+	if c.readType(k, f); k.err != nil {
 		return k.err
 	}
 	k.owner = article(f.Type + " field")
@@ -145,12 +170,24 @@ func (c *checker) field(f *Field, n *yamldoc.Node) error {
 	case k.has("switch") || k.has("cases"):
 		c.cases(k, f)
 	default:
-		c.members(k, "fields", f, nil, append(slices.Clip(f.route), "fields"))
+		c.members(k, "fields", f, nil)
+	}
+	if k.err == nil {
+		c.afterwards(k, f)
 	}
 	return k.err
 }
 
-func readType(k *keys, f *Field) {
+// file reads the first file that a field names, or one that it names in turn, from the first one's folder.
+func (c *checker) file(first, name string) ([]byte, error) {
+	if name != first {
+		name = filepath.Join(filepath.Dir(first), name)
+	}
+	_, text, err := c.library.file(c.s.file, name)
+	return text, err
+}
+
+func (c *checker) readType(k *keys, f *Field) {
 	f.Type = k.text("type")
 	if f.Type == "group" || f.Type == "" && (k.has("fields") || k.has("switch") || k.has("cases")) {
 		f.Type, f.descriptor = "group", groupType
@@ -161,7 +198,7 @@ func readType(k *keys, f *Field) {
 	}
 	names := slices.Sorted(maps.Keys(descriptors))
 	if f.Type != "" {
-		k.failf("type", "there is no type %q%s", f.Type, suggest(f.Type, names))
+		k.failf("type", "there is no type %q%s", f.Type, suggest(f.Type, c.typeNames()))
 		return
 	}
 	known := slices.Concat(fieldKeys, groupType.keys) // a misspelt key is the likelier fault

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"encoding/hex"
 	"errors"
 	"slices"
@@ -14,10 +15,52 @@ import (
 func (c *checker) options(k *keys, f *Field) {
 	c.presence(k, f)
 	f.Repeat, f.Size, f.Value = c.expr(k, f, "repeat"), c.expr(k, f, "size"), c.expr(k, f, "value")
+	if k.exclusive("until", "repeat"); k.has("until") {
+		f.Repeat = &Expr{Op: "until", text: "until"}
+	}
+	if f.Value != nil && f.Value.real {
+		f.setFloat(codec.Float{Bits: 64})
+	}
+	if f.width != nil {
+		f.width = c.expr(k, f, "bits")
+	}
 	readEndian(k, f, c.s.Order)
 	c.relative(k, f)
 	readRole(k, f)
 	readSample(k, f)
+	c.s.connected = c.s.connected || f.format != nil
+}
+
+// afterwards reads the keys that apply once a field has been read, and so can use its value.
+func (c *checker) afterwards(k *keys, f *Field) {
+	f.until, f.expect = c.expr(k, f.after(), "until"), c.expr(k, f.after(), "expect")
+	c.s.handshake = c.s.handshake || f.expect.reads(c.s.builtins.fromServer)
+	if name := k.text("sets"); name != "" {
+		if f.sets = c.s.variable(name); f.sets == nil || len(f.sets.choices) > 1 || !f.lendable() {
+			k.failf("sets", "sets needs an integer field, and a name under variables that has one value to start with")
+		}
+	}
+	c.entity(k, f)
+	c.open(k, f)
+}
+
+// after stands for the place just after f's value, from which f and its members are in sight.
+func (f *Field) after() *Field {
+	if f.Shape == Group {
+		return &Field{Parent: f}
+	}
+	return &Field{Parent: f.Parent, Case: f.Case, base: f}
+}
+
+// exprs compiles an expression or a short list of them.
+func (c *checker) exprs(k *keys, f *Field, key string) (list []*Expr) {
+	for _, n := range k.list(key) {
+		list = append(list, c.compileKey(k, f, key, n.Text))
+	}
+	if len(list) > maxIDParts {
+		k.failf(key, "%s is past the limit of %d parts", key, maxIDParts)
+	}
+	return list
 }
 
 func (c *checker) presence(k *keys, f *Field) {
@@ -62,11 +105,17 @@ func (c *checker) expr(k *keys, f *Field, key string) *Expr {
 	if !k.has(key) {
 		return nil
 	}
-	text := k.text(key)
+	return c.compileKey(k, f, key, k.text(key))
+}
+
+func (c *checker) compileKey(k *keys, f *Field, key, text string) *Expr {
 	if text == "end" && (key == "repeat" || key == "size") {
 		return &Expr{Op: "end", text: text}
 	}
 	e, err := c.compileExpr(text, f)
+	if err == nil && e.real && key != "value" {
+		err = errors.New("it is not a whole number; compare it, or use it in a computed field")
+	}
 	if errors.Is(err, errFollows) {
 		k.keep(err)
 		return nil
@@ -85,7 +134,7 @@ func readEndian(k *keys, f *Field, order codec.Order) {
 		return
 	}
 	big := k.choice("endian", "little", "big") == 1 || f.bigEndian
-	if f.Bits%8 != 0 {
+	if f.Bits%8 != 0 || f.width != nil {
 		k.failf("endian", "endian needs a width of whole bytes, and this is %d bits; change bits or remove endian", f.Bits)
 	}
 	f.Swap = big != (order == codec.MSB) && f.Bits > 8
@@ -97,40 +146,81 @@ func (c *checker) relative(k *keys, f *Field) {
 		return
 	}
 	inner := &keys{node: n, owner: "relative"}
-	inner.allow("baseline", "bits", "flag")
+	inner.allow("baseline", "bits", "flag", "new")
 	if !inner.has("baseline") {
 		k.failf("relative", "write relative as {baseline: EXPRESSION, bits: 6, flag: true}, where the expression gives an earlier packet's seq")
 	}
 	if f.Repeat != nil || f.Const != nil {
 		k.failf("relative", "a relative field cannot be repeated or const; repeat a group that holds it")
 	}
-	f.Relative = &Relative{Baseline: c.expr(inner, f, "baseline"), Bits: int(inner.whole("bits", 1, 64)), Flag: inner.flag("flag")}
-	f.Params = append(f.Params, Param{
-		Key: "relative.bits", Value: float64(f.Relative.Bits), Min: 1, Max: float64(max(2, min(f.Bits, 32))), Whole: true,
-	})
+	r := &Relative{Flag: inner.flag("flag"), FromZero: inner.choice("new", "whole", "zero") == 1}
+	if found, _ := f.earlier([]string{lastValue}); inner.text("baseline") == lastValue && found == nil {
+		r.Baseline = &Expr{Op: lastValue, text: lastValue}
+	} else {
+		r.Baseline = c.expr(inner, f, "baseline")
+	}
+	if f.Relative = r; inner.has("bits") || r.Flag || !f.Varint.Signed() {
+		r.Bits = int(inner.whole("bits", 1, 64))
+		f.Params = append(f.Params, Param{Key: "relative.bits", Value: float64(r.Bits), Min: 1, Max: float64(max(2, min(f.Bits, 32))), Whole: true})
+	}
 	k.keep(inner.err)
 }
 
-var roles = strings.Fields("seq id x y z vx vy vz speed heading qx qy qz qw rotation sx sy sz removed none")
+var roles = strings.Fields("seq id x y z vx vy vz speed heading qx qy qz qw rotation sx sy sz removed handle connection none")
+
+// vectorRoles gives, for the role of a group, what goes before the role of its x, y, z and w.
+var vectorRoles = map[string]string{"position": "", "velocity": "v", "rotation": "q", "scale": "s", "none": "none"}
+
+// lastValue is the baseline that is an entity's last value.
+const lastValue = "last"
+
+// Last tells whether the difference is from the entity's last value, and from no numbered packet.
+func (r *Relative) Last() bool { return r.Baseline.Op == lastValue }
+
+// readVectorRole lets one type, such as a vec3, serve as a position and as a velocity.
+func readVectorRole(k *keys, f *Field) bool {
+	role := k.text("role")
+	if f.vector = f.Parent.vector; f.named != nil {
+		role = cmp.Or(role, strings.ToLower(f.Name))
+	}
+	prefix, ok := vectorRoles[role]
+	if ok = ok && f.Shape == Group && (f.named != nil || role != "none"); ok {
+		f.vector = prefix
+	}
+	return ok
+}
 
 func readRole(k *keys, f *Field) {
+	if readVectorRole(k, f) {
+		return
+	}
 	role := strings.ToLower(f.Name)
-	if k.has("role") {
+	switch {
+	case k.has("role"):
 		if role = k.text("role"); !slices.Contains(roles, role) {
 			k.failf("role", "there is no role %q%s", role, suggest(role, roles))
 		}
+	case role == "handle" || role == "connection":
+		role = "none" // common names, so these roles must be asked for
+	case f.vector != "":
+		role = f.vector + role
+	case f.SelfDescribing():
+		role = "position"
+	}
+	if role == "position" && f.SelfDescribing() {
+		f.Role = role
 	}
 	_, integer := f.Coding.(Integer)
 	needs, fits := "a single number", f.Coding != nil
 	switch role {
 	case "rotation":
 		needs, fits = "a quaternion", f.Shape == Rotation
-	case "seq", "id", "removed":
+	case "seq", "id", "removed", "handle", "connection":
 		needs, fits = "a single integer that is not relative", integer && f.Relative == nil
 	}
 	switch {
 	case role == "none" || !slices.Contains(roles, role):
-	case fits && f.Repeat == nil:
+	case fits && (f.Repeat == nil || role == "handle"):
 		f.Role = role
 	case k.has("role"):
 		k.failf("role", "the role %s needs %s", role, needs)

@@ -2,7 +2,6 @@ package schema
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"bitlens/codec/internal/yamldoc"
@@ -22,8 +21,7 @@ func (c *checker) cases(k *keys, f *Field) {
 		k.failf("cases", casesForm)
 		return
 	}
-	route := func(steps ...string) []string { return slices.Concat(f.route, steps) }
-	for i, n := range cases.Items {
+	for _, n := range cases.Items {
 		inner := &keys{node: n, owner: "a case"}
 		inner.allow("value", "fields")
 		var values []string
@@ -36,30 +34,30 @@ func (c *checker) cases(k *keys, f *Field) {
 				values = append(values, item.Text)
 			}
 		}
-		c.members(inner, "fields", f, addCase(inner, f, "value", values), route("cases", strconv.Itoa(i), "fields"))
+		c.members(inner, "fields", f, addCase(inner, f, "value", values))
 		k.keep(inner.err)
 	}
 	for _, p := range cases.Pairs {
 		inner, key := &keys{node: cases}, p.Key.Text
-		c.branch(inner, key, f, addCase(inner, f, key, strings.Split(key, ",")), route("cases", key))
+		c.branch(inner, key, f, addCase(inner, f, key, strings.Split(key, ",")))
 		k.keep(inner.err)
 	}
 	if k.has("default") {
 		f.Cases = append(f.Cases, &Case{})
-		c.branch(k, "default", f, f.Cases[len(f.Cases)-1], route("default"))
+		c.branch(k, "default", f, f.Cases[len(f.Cases)-1])
 	}
 }
 
 // branch reads a list of fields that may or may not stand under a `fields` key.
-func (c *checker) branch(k *keys, key string, group *Field, in *Case, route []string) {
+func (c *checker) branch(k *keys, key string, group *Field, in *Case) {
 	n := k.node.Get(key)
 	if n == nil || n.Kind != yamldoc.Mapping {
-		c.members(k, key, group, in, route)
+		c.members(k, key, group, in)
 		return
 	}
 	inner := &keys{node: n, owner: "a case"}
 	inner.allow("fields")
-	c.members(inner, "fields", group, in, append(route, "fields"))
+	c.members(inner, "fields", group, in)
 	k.keep(inner.err)
 }
 
@@ -71,7 +69,9 @@ func addCase(k *keys, f *Field, key string, values []string) *Case {
 	for _, text := range values {
 		text = strings.TrimSpace(text)
 		v, ok := parseWhole(text)
-		if !ok && f.Switch.Field != nil {
+		if f.Switch.textual {
+			v, ok = hashText([]byte(text)), true
+		} else if !ok && f.Switch.Field != nil {
 			v, ok = f.Switch.Field.labelValue(text)
 		} else if !ok {
 			v, ok = f.labelValue(text)

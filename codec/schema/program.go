@@ -11,7 +11,8 @@ type Step struct {
 	Op    Op
 	Field *Field // the first one, for OpWord
 	Expr  *Expr
-	// Size is the bytes that a group or data takes. Its Op is "end" for all that are left.
+	// Size is the bytes that a group or data takes. Its Op is "end" for all that
+	// are left, and "value" or "chars" where the bytes themselves say.
 	Size *Expr
 	Body []*Step
 	// Gate is set where it is the sender that chooses whether Body is there.
@@ -30,6 +31,8 @@ type Step struct {
 	slots []int  // of OpRepeat: the values that each pass starts without
 	cells []cell // of OpWord: Body, packed for speed
 	words bool   // of OpRepeat: its records hold nothing but words
+	// plain is the same step, if this one also checks, opens or notes something once it is read.
+	plain *Step
 }
 
 // Op is what a Step does.
@@ -49,6 +52,9 @@ const (
 	OpRepeat               // Body, Expr times, or if that is nil up to the Padding
 	OpIf                   // Body, if Expr is not 0
 	OpFlag                 // one bit, and Body if it is set
+	OpUntil                // Body, again and again until Expr holds after it
+	OpVarying              // one code, as wide as Expr says
+	OpChange               // the field's varint, which is a difference from the packet Expr
 )
 
 // Origin is where the encoder gets a value.
@@ -99,8 +105,12 @@ func (s *Step) MinBits() int {
 			return 1 + min(f.Relative.Bits, s.Body[0].MinBits())
 		}
 		return f.Relative.Bits
+	case OpChange:
+		return 8
+	case OpUntil:
+		return s.Body[0].MinBits()
 	case OpData:
-		if s.Size == nil {
+		if s.Size == nil || s.Size.Op == selfSized {
 			return 8
 		}
 		return sized
@@ -127,13 +137,13 @@ func (s *Step) MinBits() int {
 // MinBits returns the fewest bits that f can take in a packet.
 func (f *Field) MinBits() int { return f.step.MinBits() }
 
-// List returns the OpRepeat step of a field that is repeated, or nil.
+// List returns the OpRepeat or OpUntil step of a field that is repeated, or nil.
 func (f *Field) List() *Step {
 	s := f.step
 	for s != nil && (s.Op == OpIf || s.Op == OpFlag) {
 		s = s.Body[0]
 	}
-	if s == nil || s.Op != OpRepeat {
+	if s == nil || s.Op != OpRepeat && s.Op != OpUntil {
 		return nil
 	}
 	return s

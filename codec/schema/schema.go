@@ -5,7 +5,8 @@
 // To read a packet, call [Schema.Decode]. It fills a reusable [Packet] with one
 // [Entry] per field, each with its bit span. To write one, build a Packet with
 // [Packet.Add] or [Packet.ReadJSON] and call [Schema.Encode]. Fields that are
-// differences from an earlier packet also need a [History].
+// differences from an earlier packet also need a [History]. A layout that lies
+// over a transport is read through [Schema.Connect].
 //
 // To change a layout, [Schema.Apply] edits its text, keeping the comments.
 package schema
@@ -40,6 +41,17 @@ type Schema struct {
 	slots    int   // how many values a packet keeps for expressions; the first is unused
 	baseline *Expr // what relative fields refer to, if it is one packet for them all
 	columns  int   // how many values of an entity a History keeps
+	last     bool  // those are each entity's last values, and belong to no packet
+
+	read      func(path string) ([]byte, error) // for the files that it names, or nil
+	over      *Schema
+	types     map[string]*yamldoc.Node // an Empty node stands for an imported one, its only item
+	variables []variable
+	builtins  builtins
+	borrowed  []borrowed
+	signs     [][]*Field
+	// handshake is set if some field is expected of one side only.
+	connected, stream, handshake bool
 }
 
 // Shape is how a field sits on the wire. Types that differ only in their
@@ -121,22 +133,37 @@ type Field struct {
 	Min, Max, Step, WorstError float64
 	// Period is 360 for an angle, which wraps, and otherwise 0.
 	Period float64
+	// Radians is set where an angle is in radians, with a Period of 2π, and not in degrees.
+	Radians bool
 	// Sample is what a simulation sends when nothing else gives a value: a
 	// number, or the bytes of Data.
 	Sample *Sample
 	// Params are the keys that a slider can adjust.
 	Params []Param
+	// Node is set on a field that the data made, inside one that describes itself.
+	Node *Node
 
 	descriptor *descriptor
 	step       *Step
 	node       *yamldoc.Node
-	route      []string         // the keys and indexes that lead to its text
+	named      []string         // the named types that it is made from
+	vector     string           // of a group: what goes before the role of a member x, y or z
 	faulty     bool             // its text has an error
 	bigEndian  bool             // under either bit order
 	slot       int              // in a packet's values, or 0 if no expression or History reads it
 	quantizer  *codec.Quantizer // Coding, if it is one: calls through this are inlined
 	column     int              // where a History keeps it, or -1
 	id         *Field           // with a column: what tells its record's entity, or nil
+	base       *Field           // with a column: the first relative field that has it
+	nearColumn bool             // it has a column, or holds a field that does
+
+	width, until, expect *Expr
+	chars                *[256]bool // that a string is made of
+	sets                 *variable
+	opening              *opening
+	format               *format
+	entity               *entity
+	marks                []Effect
 }
 
 // A Case is one branch of a switch.
@@ -159,8 +186,10 @@ type Sample struct {
 // Relative makes a field a signed difference from the same entity's code in an
 // earlier packet. Differences are taken modulo the width of the code.
 type Relative struct {
-	Baseline *Expr // the earlier packet's sequence number
-	Bits     int
+	Baseline *Expr // the earlier packet's sequence number. Its Op is "last" for the entity's last value
+	Bits     int   // 0 if the difference is the field's own varint
+	// FromZero makes it a difference from 0 for an entity that the baseline lacks.
+	FromZero bool
 	// Flag puts one bit first: 1 for a difference, 0 for the whole code.
 	Flag bool
 }
@@ -225,9 +254,9 @@ func (f *Field) Label(code uint64) string {
 	return ""
 }
 
-// Record returns the nearest repeated group that holds f, or nil.
+// Record returns the nearest repeated group that holds f in its own message, or nil.
 func (f *Field) Record() *Field {
-	for g := f.Parent; g != nil; g = g.Parent {
+	for g := f.Parent; g != nil && g.opening == nil; g = g.Parent {
 		if g.Repeat != nil {
 			return g
 		}

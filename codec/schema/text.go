@@ -16,12 +16,12 @@ var (
 )
 
 // blameNoBreakSpace replaces an error that plain spaces would not have caused.
-func blameNoBreakSpace(file, text string, err error) error {
+func (l *library) blameNoBreakSpace(file, text string, err error) error {
 	at := noBreakSpace.FindStringIndex(text)
 	if at == nil {
 		return err
 	}
-	if _, plain := Parse(file, []byte(noBreakSpace.ReplaceAllString(text, " "))); plain != nil && plain.Error() == err.Error() {
+	if _, plain := l.parse(file, []byte(noBreakSpace.ReplaceAllString(text, " "))); plain != nil && plain.Error() == err.Error() {
 		return err
 	}
 	if likelier := noBreakSeparating.FindStringIndex(text); likelier != nil {

@@ -10,16 +10,14 @@ import (
 func init() {
 	register("float", descriptor{
 		holds: Reals,
-		keys:  []string{"bits", "endian"},
+		keys:  []string{"bits", "endian", "unit"},
 		read: func(k *keys, f *Field) {
 			size := 1
 			if k.has("bits") {
 				size = k.choice("bits", "16", "32", "64")
 			}
-			f.setBits(16 << size)
-			f.Coding = codec.Float{Bits: f.Bits}
-			f.Max = []float64{65504, math.MaxFloat32, math.MaxFloat64}[size]
-			f.Min = -f.Max
+			f.setFloat(codec.Float{Bits: 16 << size})
+			readUnit(k, f)
 			f.Params = []Param{{Key: "bits", Value: float64(f.Bits), Min: 16, Max: 64, Whole: true, Choices: []float64{16, 32, 64}}}
 		},
 		call: func(f *Field) Call {
@@ -29,4 +27,11 @@ func init() {
 			return stage("float", "sign, exponent and fraction, as IEEE 754 lays them out in %d bits", f.Bits)
 		},
 	})
+}
+
+func (f *Field) setFloat(coding codec.Float) {
+	f.setBits(coding.Bits)
+	f.Holds, f.Coding, f.Step = Reals, coding, 0
+	f.Max = []float64{65504, math.MaxFloat32, math.MaxFloat64}[coding.Bits/32]
+	f.Min = -f.Max
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"strconv"
 
 	"bitlens/codec"
 )
@@ -44,6 +45,12 @@ func integerType(lowest int64, otherSign Mistake) descriptor {
 		holds: Integers,
 		keys:  []string{"bits", "min", "max", "enum", "const", "endian", "relative"},
 		read: func(k *keys, f *Field) {
+			if text := k.text("bits"); text != "" && !isNumber(text) {
+				k.exclusive("bits", "min", "max", "relative")
+				f.width = &Expr{} // compiled with the field's other expressions
+				setInteger(k, f, Integer{Bits: 64, Signed: lowest < 0, Top: math.MaxUint64})
+				return
+			}
 			if !k.has("min") && !k.has("max") {
 				readBits(k, f, 64)
 				setInteger(k, f, Integer{Bits: f.Bits, Signed: lowest < 0, Top: f.Top})
@@ -111,12 +118,22 @@ func otherVarints(f *Field, key string) (list []Mistake) {
 	return list
 }
 
-func setInteger(k *keys, f *Field, n Integer) {
+func isNumber(text string) bool {
+	_, whole := parseWhole(text)
+	_, err := strconv.ParseFloat(text, 64)
+	return whole || err == nil
+}
+
+func (f *Field) setInteger(n Integer) {
 	f.Coding, f.Bits, f.Top = n, n.Bits, n.Top
 	f.Min, f.Max, f.Step = n.Decode(0), n.Decode(n.Top), 1
 	if n.Signed {
 		f.Min, f.Max = n.Decode(1<<(n.Bits-1)), n.Decode(ones(n.Bits-1))
 	}
+}
+
+func setInteger(k *keys, f *Field, n Integer) {
+	f.setInteger(n)
 	readEnum(k, f)
 	if k.has("const") {
 		code, ok := f.parseInteger(k.text("const"))

@@ -14,7 +14,7 @@ func init() {
 		holds: Reals,
 		keys: []string{
 			"bits", "range", "min", "max", "exact_zero", "resolution",
-			"rounding", "arithmetic", "divisor", "endian", "relative",
+			"rounding", "arithmetic", "divisor", "endian", "relative", "unit",
 		},
 		read: readQuantized,
 		call: func(f *Field) Call {
@@ -59,6 +59,7 @@ func readQuantized(k *keys, f *Field) {
 	f.Coding, f.quantizer, f.Bits, f.Top = q, q, q.Bits, q.Top
 	f.Params = append(f.Params, bounds...)
 	f.setGrid(lo, hi, q.Step())
+	readUnit(k, f)
 	if q.Rounding == codec.Down || float64(q.Top) < q.Steps {
 		f.WorstError = f.Step
 	}

@@ -202,3 +202,21 @@ func (a anchors) convertPairs(n *Node, from []*ast.MappingValueNode) error {
 	}
 	return nil
 }
+
+// RouteTo returns the keys and list indexes that lead to a node within n.
+func (n *Node) RouteTo(target *Node) (route []string, ok bool) {
+	if n == target {
+		return nil, true
+	}
+	for i, item := range n.Items {
+		if route, ok = item.RouteTo(target); ok {
+			return slices.Insert(route, 0, strconv.Itoa(i)), true
+		}
+	}
+	for _, p := range n.Pairs {
+		if route, ok = p.Value.RouteTo(target); ok {
+			return slices.Insert(route, 0, p.Key.Text), true
+		}
+	}
+	return nil, false
+}

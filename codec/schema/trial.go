@@ -1,0 +1,115 @@
+package schema
+
+import (
+	"maps"
+	"slices"
+)
+
+// A trial finds what the wire does not say, such as a compression method or
+// which side is the server, by reading datagrams in every way that could be.
+type trial struct {
+	guesses []guess
+	best    int
+	ceiling int // the highest layer that has a say
+	seen    int
+}
+
+type guess struct {
+	variables map[string]int64
+	swapped   bool
+	score     int
+}
+
+const (
+	// Every guess is tried on this many datagrams, and later only on those that the best one fails.
+	trialDatagrams = 64
+	// A guess gains 1 for each value that it reads, and loses this for a message that does not fit.
+	misfit = 1000
+)
+
+// newTrial returns nil if there is nothing to find.
+func newTrial(layers []*Schema, sure bool) *trial {
+	t := &trial{guesses: []guess{{variables: map[string]int64{}}}}
+	for _, v := range layers[len(layers)-1].variables {
+		if len(v.choices) == 1 {
+			continue
+		}
+		t.ceiling = max(t.ceiling, slices.IndexFunc(layers, func(s *Schema) bool { return s.variable(v.name) != nil }))
+		var more []guess
+		for _, g := range t.guesses {
+			for _, choice := range v.choices {
+				more = append(more, guess{variables: maps.Clone(g.variables)})
+				more[len(more)-1].variables[v.name] = choice
+			}
+		}
+		t.guesses = more
+	}
+	for layer, s := range slices.Backward(layers) {
+		if s.handshake && !sure {
+			t.ceiling = max(t.ceiling, layer)
+			for _, g := range t.guesses {
+				t.guesses = append(t.guesses, guess{g.variables, true, -misfit / 2})
+			}
+			break
+		}
+	}
+	if len(t.guesses) == 1 {
+		return nil
+	}
+	return t
+}
+
+// weigh adds a datagram's evidence, and gives the connection the best guess.
+func (t *trial) weigh(d *Direction, datagram Datagram) {
+	if t == nil || datagram.Cut {
+		return
+	}
+	score := func(g *guess) int {
+		maps.Copy(d.variables, g.variables)
+		d.swapped = g.swapped
+		return d.probe(t.ceiling, func(prober *Direction) { prober.enter(piece{Datagram: datagram}) })
+	}
+	if t.seen++; t.seen > trialDatagrams && (t.decided() || score(&t.guesses[t.best]) >= 0) {
+		return
+	}
+	t.best = 0
+	for i := range t.guesses {
+		g := &t.guesses[i]
+		if g.score += score(g); g.score > t.guesses[t.best].score {
+			t.best = i
+		}
+	}
+	maps.Copy(d.variables, t.guesses[t.best].variables)
+	d.swapped = t.guesses[t.best].swapped
+}
+
+func (t *trial) decided() bool {
+	for i, g := range t.guesses {
+		if i != t.best && g.score > t.guesses[t.best].score-4*misfit {
+			return false
+		}
+	}
+	return true
+}
+
+// probe scores what a function reads, up to a layer, and leaves no trace of it.
+func (d *Direction) probe(ceiling int, read func(prober *Direction)) (score int) {
+	if d.prober == nil {
+		d.prober = &Direction{connection: d.connection, probing: true}
+	}
+	failed := false
+	d.prober.client, d.prober.ceiling, d.prober.budget = d.client, ceiling, maxOpened
+	d.prober.visit = func(m *Message) {
+		failed = failed || m.Err != nil || m.Values.Unread() > 0
+		score += len(m.Values.Entries)
+	}
+	if read(d.prober); failed {
+		return -misfit
+	}
+	return min(score, misfit/trialDatagrams)
+}
+
+// fits tells whether a piece, past its remaining gates, fits the layers that carry others.
+func (d *Direction) fits(p piece) bool {
+	return d.probe(max(p.layer, len(d.layers)-2), func(prober *Direction) { prober.pass(p) }) >= 0
+}
