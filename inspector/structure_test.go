@@ -51,8 +51,8 @@ var importOrder = strings.Fields(`
 	inspector/internal/job
 	inspector/internal/view
 	inspector/internal/document
-	inspector/internal/browse
 	inspector/internal/simulate
+	inspector/internal/browse
 	inspector/internal/workspace
 	inspector/internal/ui
 	inspector/internal/window

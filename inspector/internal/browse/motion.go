@@ -8,13 +8,14 @@ import (
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/job"
+	"bitlens/inspector/internal/simulate"
 	"bitlens/scenes"
 )
 
 // Motion returns the work that turns the flow on show into a trace.
-func (b *Capture) Motion(name string) func(context.Context, *job.Progress) (scenes.Source, error) {
+func (b *Capture) Motion(name string) func(context.Context, *job.Progress, simulate.Settings) (scenes.Source, error) {
 	messages, shown, count := b.messages, b.messages.FlowOf(b.index), b.Len()
-	return func(ctx context.Context, progress *job.Progress) (scenes.Source, error) {
+	return func(ctx context.Context, progress *job.Progress, _ simulate.Settings) (scenes.Source, error) {
 		recording, to := &scenes.Recording{Name: name, Changes: true}, messages.Start(shown)
 		var m flow.Message
 		for i := 0; i < count && ctx.Err() == nil; i++ {

@@ -1,6 +1,7 @@
 package window
 
 import (
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -92,14 +93,14 @@ func (p *controlsPanel) pickers(form *ui.Form) {
 	if first := p.Tabs[0]; first.Capture != nil && first.Capture.Tap() != nil {
 		sources = slices.Insert(sources, 0, first.Source)
 	}
-	if name, ok := form.Dropdown("source", about, baseName(p.Source), sources); ok && name == p.Tabs[0].Source {
+	if name, ok := form.Dropdown("source", about, filepath.Base(p.Source), sources); ok && name == p.Tabs[0].Source {
 		p.do(workspace.ShowTab{Tab: p.Tabs[0]})
-	} else if ok && name != baseName(p.Source) {
+	} else if ok && name != filepath.Base(p.Source) {
 		p.do(workspace.Open(name))
 	}
 	current, about := noSchema, "The packet layout."
 	if s := p.Doc.Schema; s != nil {
-		if current = baseName(p.Doc.Name()); s.About != "" {
+		if current = filepath.Base(p.Doc.Name()); s.About != "" {
 			about = s.About
 		}
 	}
@@ -113,8 +114,6 @@ func (p *controlsPanel) pickers(form *ui.Form) {
 		p.do(workspace.Open(name))
 	}
 }
-
-func baseName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
 
 func (p *controlsPanel) runSliders(form *ui.Form) {
 	if m := p.Motion; p.IsScene {

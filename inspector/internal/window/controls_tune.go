@@ -82,9 +82,8 @@ func (p *tunePanel) result(form *ui.Form, found *simulate.Found) {
 	if !r.Met {
 		form.Note(ui.Warning, "The limit cannot be met. This is the best that is possible.")
 	}
-	number := describe.Number
-	form.Note(ui.Muted, fmt.Sprintf("was   %s kbit/s, error %s", number(r.Before.Kbps), number(r.Before.Error.Max)))
-	form.Note(ui.Good, fmt.Sprintf("found %s kbit/s, error %s", number(r.Kbps), number(r.Error)))
+	form.Note(ui.Muted, fmt.Sprintf("was   %s kbit/s, error %s", describe.Number(r.Before.Kbps), describe.Number(r.Before.Error.Max)))
+	form.Note(ui.Good, fmt.Sprintf("found %s kbit/s, error %s", describe.Number(r.Kbps), describe.Number(r.Error)))
 	form.Row(-1)
 	if changed := p.Motion.Stale(); changed != "" {
 		form.Note(ui.Warning, "Stale: the "+changed+" has changed since. Search again to apply a result.")

@@ -91,7 +91,7 @@ func (w *window) saveAs(title, path string, ask bool, write func(path string, ov
 	attempt = func(path string, overwrite bool) {
 		if err := write(path, overwrite); errors.Is(err, document.ErrOverwrite) {
 			w.open(&dialog{
-				title: "Replace " + baseName(path) + "?", text: path + " holds something that is not in this window. Replacing it loses that.",
+				title: "Replace " + filepath.Base(path) + "?", text: path + " holds something that is not in this window. Replacing it loses that.",
 				buttons: []item{
 					{name: "Another name", run: func() { w.saveAs(title, path, true, write, then) }},
 					{name: "Replace", run: func() { attempt(path, true) }},

@@ -55,7 +55,7 @@ func (w *Workspace) startLesson(l *lessons.Lesson, err error) error {
 	if err != nil {
 		return err
 	}
-	return w.addSetUp(setUpPage(l, 0, l.SetupOf(0)))
+	return w.add(setUpPage(l, 0, l.SetupOf(0)))
 }
 
 func setUpPage(l *lessons.Lesson, page int, setup lessons.Setup) (*Tab, error) {
@@ -71,7 +71,7 @@ func CheckLesson(l *lessons.Lesson) error {
 	w := &Workspace{}
 	defer w.Close()
 	for i, page := range l.Pages {
-		err := w.addSetUp(setUpPage(l, i, l.SetupOf(i)))
+		err := w.add(setUpPage(l, i, l.SetupOf(i)))
 		if err != nil {
 			return fmt.Errorf("%s, page %d: %w", l.Name, i+1, err)
 		}
@@ -101,7 +101,7 @@ type TurnPage int
 
 func (a TurnPage) apply(w *Workspace) error {
 	if l, page := w.Lesson.Lesson, int(a); page >= 0 && page < len(l.Pages) {
-		return w.addSetUp(setUpPage(l, page, l.SetupOf(page)))
+		return w.add(setUpPage(l, page, l.SetupOf(page)))
 	}
 	return nil
 }

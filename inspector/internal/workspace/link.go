@@ -93,7 +93,7 @@ func unpack(packed string) (string, error) {
 type Visit string
 
 func (a Visit) apply(w *Workspace) error {
-	if err := w.addSetUp(visit(string(a))); err != nil {
+	if err := w.add(visit(string(a))); err != nil {
 		return fmt.Errorf("this link cannot be opened: %w", err)
 	}
 	return nil

@@ -33,8 +33,7 @@ func (a Open) apply(w *Workspace) error {
 		w.waiting = append(w.waiting, a)
 		return nil
 	case isSample:
-		t, err := setUp(name, lessons.Setup{Source: name})
-		return w.addSetUp(t, err)
+		return w.add(setUp(name, lessons.Setup{Source: name}))
 	case isPreset:
 		return w.useSchema(document.Open(name))
 	case input.IsScene(name):
@@ -42,7 +41,10 @@ func (a Open) apply(w *Workspace) error {
 		if s.Settings.Entities = 0; err == nil { // each scene has a count that suits it
 			s.motion, err = scenes.New(name, s.Settings.Scene())
 		}
-		return w.addMotion(name, true, s, err)
+		if err != nil {
+			return err
+		}
+		return w.add(newMotionTab(name, true, s))
 	case name == "" || name == "-":
 		return errors.New("give the path of a capture, a trace, a schema or a lesson")
 	}
@@ -105,7 +107,7 @@ func (w *Workspace) openFile(open opener, hasPath bool) error {
 	case err != nil:
 		return err
 	case !in.IsLesson() && !in.IsSchema() && in.Kind == input.Trace:
-		return w.openTrace(in)
+		return w.openMotion(in.Name, traceReader(in))
 	case !in.IsLesson() && !in.IsSchema():
 		w.openCapture(in, open)
 		return nil
@@ -154,35 +156,25 @@ func (w *Workspace) motionState() (s state, err error) {
 	return s, err
 }
 
-func (w *Workspace) addMotion(name string, isScene bool, s state, err error) error {
-	if err != nil {
-		return err
-	}
-	t, err := newMotionTab(name, isScene, s)
-	if err != nil {
-		return err
-	}
-	if w.Stage == Overlay {
-		t.Stage = Overlay
-	}
-	return w.add(t)
-}
+// A motionReader is slow work that gives a trace.
+type motionReader = func(context.Context, *job.Progress, simulate.Settings) (scenes.Source, error)
 
-func (w *Workspace) openTrace(in *input.Input) error {
+func (w *Workspace) openMotion(name string, read motionReader) error {
 	s, err := w.motionState()
-	w.startTask("Reading "+in.Name, func(ctx context.Context, progress *job.Progress) (func() error, error) {
-		motion, err := readTrace(ctx, progress, in, s.Settings)
-		s.motion = motion
-		return func() error { return w.addMotion(in.Name, false, s, nil) }, err
+	w.startTask("Reading "+name, func(ctx context.Context, progress *job.Progress) (_ func() error, err error) {
+		s.motion, err = read(ctx, progress, s.Settings)
+		return func() error { return w.add(newMotionTab(name, false, s)) }, err
 	})
 	return err
 }
 
-func readTrace(ctx context.Context, progress *job.Progress, in *input.Input, settings simulate.Settings) (scenes.Source, error) {
-	defer in.Close()
-	watched := *in
-	watched.ReadCloser = io.NopCloser(progress.Reader(ctx, in, in.Size))
-	return settings.Source(&watched)
+func traceReader(in *input.Input) motionReader {
+	return func(ctx context.Context, progress *job.Progress, settings simulate.Settings) (scenes.Source, error) {
+		defer in.Close()
+		watched := *in
+		watched.ReadCloser = io.NopCloser(progress.Reader(ctx, in, in.Size))
+		return settings.Source(&watched)
+	}
 }
 
 // openCapture makes a tab only once the input has proved to hold a packet.
@@ -197,13 +189,7 @@ func (w *Workspace) openCapture(in *input.Input, open opener) {
 		} else if err := checkPackets(ctx, progress, in); err != nil {
 			return nil, fmt.Errorf("%s: %w", in.Name, err)
 		}
-		return func() error {
-			t, err := newCaptureTab(in.Name, browse.FromInput(open), s)
-			if err != nil {
-				return err
-			}
-			return w.add(t)
-		}, nil
+		return func() error { return w.add(newCaptureTab(in.Name, browse.FromInput(open), s)) }, nil
 	})
 }
 
@@ -225,11 +211,5 @@ func (TuneOnCapture) apply(w *Workspace) error {
 		return errors.New("this schema gives no motion; name its fields x and y, or give them those roles")
 	}
 	name := "motion of " + filepath.Base(w.Source)
-	read := w.Capture.Motion(name)
-	s, err := w.motionState()
-	w.startTask("Reading the "+name, func(ctx context.Context, progress *job.Progress) (_ func() error, err error) {
-		s.motion, err = read(ctx, progress)
-		return func() error { return w.addMotion(name, false, s, nil) }, err
-	})
-	return err
+	return w.openMotion(name, w.Capture.Motion(name))
 }

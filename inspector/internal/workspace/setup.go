@@ -56,17 +56,6 @@ func setUp(name string, setup lessons.Setup) (t *Tab, err error) {
 	return t, nil
 }
 
-func (w *Workspace) addSetUp(t *Tab, err error) error {
-	if err != nil {
-		return err
-	}
-	err = w.add(t)
-	if sample, ok := samples.Find(t.Source); ok && t.Lesson == nil {
-		w.Sayf("%s", sample.About)
-	}
-	return err
-}
-
 func (t *Tab) setUpView(setup lessons.Setup) error {
 	if setup.Pause != "" && t.Motion != nil {
 		at, err := time.ParseDuration(setup.Pause)

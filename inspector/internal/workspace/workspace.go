@@ -16,6 +16,7 @@ import (
 	"bitlens/inspector/internal/document"
 	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/job"
+	"bitlens/inspector/internal/samples"
 	"bitlens/inspector/internal/simulate"
 	"bitlens/inspector/internal/tap"
 )
@@ -63,7 +64,9 @@ func New(start Start) (*Workspace, error) {
 		}
 	}
 	if err == nil {
-		err = w.start(start.Tap, in, s)
+		if err = w.add(firstTab(start.Tap, in, s)); err == nil {
+			err = w.fault()
+		}
 	}
 	if err == nil && start.Lesson != "" {
 		err = OpenLesson(start.Lesson).apply(w)
@@ -75,22 +78,15 @@ func New(start Start) (*Workspace, error) {
 	return w, nil
 }
 
-func (w *Workspace) start(tap *tap.Tap, in *input.Input, s state) (err error) {
-	var t *Tab
-	switch {
-	case tap != nil:
-		t, err = newCaptureTab("tap on "+tap.Addr().String(), browse.FromTap(tap), s)
-	case in.Kind == input.Capture:
-		t, err = newCaptureTab(in.Name, browse.FromInput(reopener(in)), s)
-	default:
-		if s.motion, err = s.Settings.Source(in); err == nil {
-			t, err = newMotionTab(in.Name, in.Kind == input.Scene, s)
-		}
+func firstTab(relay *tap.Tap, in *input.Input, s state) (_ *Tab, err error) {
+	if relay != nil {
+		return newCaptureTab("tap on "+relay.Addr().String(), browse.FromTap(relay), s)
+	} else if in.Kind == input.Capture {
+		return newCaptureTab(in.Name, browse.FromInput(reopener(in)), s)
+	} else if s.motion, err = s.Settings.Source(in); err != nil {
+		return nil, err
 	}
-	if err != nil {
-		return err
-	}
-	return cmp.Or(w.add(t), t.fault())
+	return newMotionTab(in.Name, in.Kind == input.Scene, s)
 }
 
 // Close stops all background work.
@@ -112,14 +108,10 @@ func (w *Workspace) Update(seconds float64) {
 	}
 	w.finishTask()
 	w.update(seconds, !w.holding)
-	if c := w.Capture; c != nil {
-		if l := c.Loading(); l.Done && !w.announced && !w.Failed(l.Err) && len(l.Notes) > 0 {
-			w.Sayf("%s", strings.Join(l.Notes, " "))
-		} else if !l.Done {
-			w.announced = false
-			return
+	if c := w.Capture; c != nil && c.Loading().Done != w.announced {
+		if w.announced = !w.announced; !w.Failed(c.Loading().Err) && len(c.Loading().Notes) > 0 {
+			w.Sayf("%s", strings.Join(c.Loading().Notes, " "))
 		}
-		w.announced = true
 	}
 }
 
@@ -173,8 +165,10 @@ func (w *Workspace) Failed(err error) bool {
 const maxTabs = 32
 
 // add shows a new tab. A lesson gives way to a lesson, and an unchanged scene to a scene.
-func (w *Workspace) add(t *Tab) error {
+func (w *Workspace) add(t *Tab, err error) error {
 	switch old := w.Tab; {
+	case err != nil:
+		return err
 	case old != nil && (old.Lesson != nil && t.Lesson != nil || old.IsScene && t.IsScene && old.Lesson == nil && t.Lesson == nil && !old.CanUndo()):
 		old.source.Close()
 		w.Tabs[slices.Index(w.Tabs, old)], t.opener = t, old.opener
@@ -186,6 +180,8 @@ func (w *Workspace) add(t *Tab) error {
 	}
 	if w.Tab, w.Status = t, (Status{}); t.Motion != nil {
 		w.Sayf("%s", strings.Join(t.Motion.Info.Notes, " "))
+	} else if sample, ok := samples.Find(t.Source); ok && t.Lesson == nil {
+		w.Sayf("%s", sample.About)
 	}
 	return nil
 }
