@@ -67,7 +67,7 @@ func (f *doctorFlags) run(c *console) error {
 	if err != nil {
 		return err
 	}
-	if f.JSON {
+	if diagnosis = diagnosis.Over(&exam.Summary); f.JSON {
 		err = c.printJSON(struct {
 			doctor.Diagnosis
 			Sequence doctor.Sequence `json:"sequence"`

@@ -111,7 +111,7 @@ func TestJSONKeepsItsKeys(t *testing.T) {
 	diagnosed := output(t, 1, "", "doctor", path, "--schema", "delta", "--set", "x.bits=6", "--json")
 	wantNames(t, "doctor", keysOf(t, diagnosed), `
 		packets fitting verdict suggestions suggestions.flags suggestions.reason
-		sequence sequence.lost sequence.reordered sequence.duplicated`)
+		sequence sequence.lost sequence.reordered sequence.duplicated sequence.uncounted`)
 
 	layout := filepath.Join(t.TempDir(), "relative.yaml")
 	must(t, os.WriteFile(layout, []byte(`{version: 1, fields: [

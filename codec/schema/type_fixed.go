@@ -56,9 +56,9 @@ func init() {
 			} else if f.Min == 0 {
 				return []Mistake{{"sign", "signed", []Edit{{"signed", "true"}}}}
 			}
-			return []Mistake{{"sign", "counted up from its minimum, not signed", []Edit{
+			return append(asFloat(f), Mistake{"sign", "counted up from its minimum, not signed", []Edit{
 				{"type", "quantized"}, {"range", formatNumber(-f.Min)}, {"divisor", "2^bits"},
-			}}}
+			}})
 		},
 	})
 }

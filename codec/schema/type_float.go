@@ -35,3 +35,11 @@ func (f *Field) setFloat(coding codec.Float) {
 	f.Max = []float64{65504, math.MaxFloat32, math.MaxFloat64}[coding.Bits/32]
 	f.Min = -f.Max
 }
+
+// asFloat is the mistake of a whole number that is as wide as a float.
+func asFloat(f *Field) []Mistake {
+	if claim, ok := map[int]string{16: "a half float", 32: "a float"}[f.Bits]; ok {
+		return []Mistake{{"float", claim, []Edit{{"type", "float"}}}}
+	}
+	return nil
+}

@@ -74,7 +74,7 @@ func integerType(lowest int64, otherSign Mistake) descriptor {
 			if n := f.Coding.(Integer); n.Offset != 0 || n.Signed != (lowest < 0) || f.Enum != nil {
 				return nil
 			}
-			return []Mistake{otherSign}
+			return append([]Mistake{otherSign}, asFloat(f)...)
 		},
 	}
 }

@@ -39,9 +39,9 @@ func init() {
 		},
 		mistakes: func(f *Field) []Mistake {
 			if f.Min != -f.Max {
-				return nil
+				return asFloat(f)
 			}
-			return []Mistake{{"sign", "signed, not counted up from its minimum", []Edit{{"type", "fixed"}, {"step", formatNumber(f.Step)}}}}
+			return append(asFloat(f), Mistake{"sign", "signed, not counted up from its minimum", []Edit{{"type", "fixed"}, {"step", formatNumber(f.Step)}}})
 		},
 	})
 }

@@ -118,8 +118,8 @@ func addend(v float64) string {
 
 // A Mistake is another reading of a field, which the sender may really have used.
 type Mistake struct {
-	// Kind is "dialect" where the bits are arranged otherwise, and "sign" where
-	// the same code has another value.
+	// Kind is "dialect" where the bits are arranged otherwise, and "sign" or
+	// "float" where the same code has another value.
 	Kind string
 	// Claim completes "x is".
 	Claim string

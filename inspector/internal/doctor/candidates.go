@@ -21,12 +21,20 @@ func candidates(base *trial, packets []Packet) []change {
 	s := base.Schema
 	sets := fieldSets(s)
 	widths := widthsOf(s, sets)
-	moves, swaps := maskBits(base.Layout, packets)
+	moves, exchanges := maskBits(base.Layout, packets)
 	var dialects []change
 	for _, fields := range sets {
 		dialects = append(dialects, mistaken(s, fields, "dialect")...)
 	}
-	likely, unlikely := resizes(widths, 1, 2), trades(widths, true, 1, 2)
+	var orders []change
+	if base.claim == "" || !faultless(base.score) {
+		orders = swaps(s)
+	}
+	// Records that follow one another and all move smoothly have the right size.
+	resizable := slices.DeleteFunc(slices.Clone(widths), func(w width) bool {
+		return faultless(base.score) && base.score.MovesInRuns(w.fields[0])
+	})
+	likely, unlikely := resizes(resizable, 1, 2), trades(widths, true, 1, 2)
 	if base.score.Fitting == base.score.Packets && base.score.Lengths > 2 {
 		likely, unlikely = unlikely, likely // the total is probably right
 	}
@@ -38,10 +46,11 @@ func candidates(base *trial, packets []Packet) []change {
 		dialects,
 		moves,
 		likely,
-		wordSizes(widths),
-		swaps,
+		wordSizes(resizable),
+		orders,
+		exchanges,
 		unlikely,
-		resizes(widths, 3, 4),
+		resizes(resizable, 3, 4),
 		trades(widths, true, 3, 4),
 		trades(widths, false, 1, 2),
 	)

@@ -14,8 +14,10 @@ import (
 	"strconv"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/capture"
 	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/flow"
+	"bitlens/inspector/internal/score"
 )
 
 // MaxPackets is how many packets Diagnose looks at. It ignores any more.
@@ -25,6 +27,8 @@ const MaxPackets = 500
 type Packet struct {
 	Flow int // any number that tells its flow from the others
 	Data []byte
+	// Missing counts the bytes that the capture did not keep.
+	Missing int
 }
 
 // A Suggestion is a change under which the packets make clearly more sense.
@@ -45,6 +49,9 @@ type Diagnosis struct {
 	// Suggestions are alternatives, best first. It is never nil.
 	Suggestions []Suggestion `json:"suggestions"`
 	Verdict     string       `json:"verdict"`
+
+	finding, rough string
+	cutShort       bool
 }
 
 // Diagnose looks for changes to s, or to the bytes skipped before it, that
@@ -57,16 +64,27 @@ func Diagnose(ctx context.Context, s *schema.Schema, skip int, packets []Packet)
 	packets = packets[:min(len(packets), MaxPackets)]
 	now := flow.Layout{Schema: s, Skip: skip}
 	search := newSearch(ctx, now, packets)
-	fixes := search.run()
-	d := Diagnosis{Packets: len(packets), Fitting: countFitting(ctx, now, packets), Suggestions: []Suggestion{}}
+	fixes, noise := search.run(), score.FindNoise(search.final)
+	if noise.Found() {
+		fixes = slices.DeleteFunc(fixes, func(fix *trial) bool { return !accountsFor(fix.score) })
+	}
+	d := Diagnosis{Suggestions: []Suggestion{}, finding: search.finding(fixes, noise), cutShort: search.cutShort}
+	if f := search.before.Roughest(); f != nil {
+		d.rough = s.ShortName(f)
+	}
+	counts := summarize(ctx, now, packets)
 	for _, fix := range fixes {
-		fitting, flags := countFitting(ctx, fix.Layout, packets), describe.Flags(fix.edits, nil)
+		if fix.swap != 0 {
+			break // what ranks below it only imitates it
+		}
+		flags := describe.Flags(fix.edits, nil)
 		if fix.Skip != skip {
 			flags = slices.Insert(flags, 0, "--skip", strconv.Itoa(fix.Skip))
 		}
+		fitting := summarize(ctx, fix.Layout, packets).With[flow.Fits]
 		d.Suggestions = append(d.Suggestions, Suggestion{
 			Flags:  flags,
-			Reason: fix.reason(search.before, d.Fitting, fitting, d.Packets),
+			Reason: fix.reason(search.before, counts.With[flow.Fits], fitting, len(packets)),
 			Edits:  fix.edits,
 			Skip:   fix.Skip,
 		})
@@ -74,18 +92,29 @@ func Diagnose(ctx context.Context, s *schema.Schema, skip int, packets []Packet)
 	if err := ctx.Err(); err != nil {
 		return Diagnosis{}, err
 	}
-	d.Verdict = verdict(d, fixes, search)
-	return d, nil
+	return d.Over(counts), nil
 }
 
-func countFitting(ctx context.Context, l flow.Layout, packets []Packet) (n int) {
-	var m flow.Message
-	for _, packet := range packets {
-		if l.Decode(&m, packet.Data); ctx.Err() != nil {
+// accountsFor tells whether a layout deals with bytes that look like noise: it
+// leaves them opaque, or finds motion in them after all.
+func accountsFor(s *score.Score) bool {
+	return 3*s.Opaque >= s.Raw && 2*s.Fitting >= s.Packets || len(s.Motion()) > 0 && faultless(s)
+}
+
+// summarize counts the packets as the packet list would.
+func summarize(ctx context.Context, l flow.Layout, packets []Packet) *flow.Summary {
+	var counts flow.Summary
+	decoders := map[int]*flow.Decoder{}
+	for _, p := range packets {
+		if ctx.Err() != nil {
 			break
-		} else if m.Status() == flow.Fits {
-			n++
+		}
+		if decoders[p.Flow] == nil {
+			decoders[p.Flow], _ = flow.NewDecoder(flow.Options{Layout: l}) // only a skip or a filter can be wrong
+		}
+		for m := range decoders[p.Flow].Decode(&capture.Packet{Data: p.Data, Missing: p.Missing}) {
+			counts.Add(m)
 		}
 	}
-	return n
+	return &counts
 }

@@ -9,9 +9,11 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"bitlens/assets"
+	"bitlens/assets/prereq"
 	"bitlens/codec/schema"
 	"bitlens/scenes"
 )
@@ -32,6 +34,24 @@ fields:
       - {name: y, type: fixed, bits: 16, step: 0.01}
       - {name: rotation, type: quaternion}
       - {name: vx, type: int, bits: 8}
+`,
+	"halves": `version: 1
+fields:
+  - name: entities
+    repeat: end
+    fields:
+      - {name: id, type: uint, bits: 8}
+      - {name: x, type: float, bits: 16}
+      - {name: y, type: float, bits: 16}
+      - {name: heading, type: fixed, bits: 16, step: 0.02}
+`,
+	"unsigned": `version: 1
+fields:
+  - name: entities
+    repeat: end
+    fields:
+      - {name: x, type: quantized, bits: 16, range: 131.072}
+      - {name: id, type: uint, bits: 8}
 `,
 	"varints": `version: 1
 fields:
@@ -60,6 +80,38 @@ func preset(t testing.TB, name string) *schema.Schema {
 		return parse(t, string(text))
 	}
 	return parse(t, layouts[name])
+}
+
+// TestMain keeps each edit of a preset, since hundreds of searches make the same ones.
+func TestMain(m *testing.M) {
+	caches := map[string]*sync.Map{}
+	for _, name := range motionPresets {
+		text, _ := assets.Preset(name)
+		caches[string(text)] = &sync.Map{}
+	}
+	apply = func(s *schema.Schema, edits ...schema.Edit) (*schema.Schema, error) {
+		cache := caches[string(s.Text())]
+		if cache == nil {
+			return s.Apply(edits...)
+		}
+		once, _ := cache.LoadOrStore(fmt.Sprint(edits), sync.OnceValues(func() (*schema.Schema, error) { return s.Apply(edits...) }))
+		return once.(func() (*schema.Schema, error))()
+	}
+	m.Run()
+}
+
+// motionPresets are those that a scene can be sent with.
+var motionPresets = []string{"delta", "shooter", "snapshot", "transform", "velocity-heading", "velocity-polar", "velocity-split"}
+
+// sample returns all cases in the long run, and otherwise a seeded one in every so many.
+func sample[T any](oneIn int, cases []T) (taken []T) {
+	if prereq.Long() {
+		return cases
+	}
+	for _, i := range rand.New(rand.NewPCG(1, 1)).Perm(len(cases))[:(len(cases)+oneIn-1)/oneIn] {
+		taken = append(taken, cases[i])
+	}
+	return taken
 }
 
 func edited(t testing.TB, s *schema.Schema, settings string) *schema.Schema {
@@ -165,7 +217,8 @@ var mistakes = []struct{ preset, scene, truth string }{
 }
 
 func TestEachPlantedMistakeIsRankedFirst(t *testing.T) {
-	for i, m := range mistakes {
+	t.Parallel()
+	for i, m := range sample(4, mistakes) {
 		s := preset(t, m.preset)
 		for n := range *seeds {
 			seed := uint64(i) + 100*n
@@ -176,7 +229,8 @@ func TestEachPlantedMistakeIsRankedFirst(t *testing.T) {
 }
 
 func TestAHeaderIsFound(t *testing.T) {
-	for i, c := range []struct {
+	t.Parallel()
+	for i, c := range sample(2, []struct {
 		preset, scene, truth string
 		header, skip         int
 	}{
@@ -187,7 +241,7 @@ func TestAHeaderIsFound(t *testing.T) {
 		{"velocity-split", "orbits", "", 3, 0},
 		{"delta", "swarm", "", 0, 2},
 		{"snapshot", "orbits", "y.bits=11", 4, 0},
-	} {
+	}) {
 		s := preset(t, c.preset)
 		for n := range *seeds {
 			packets := withHeader(play(t, edited(t, s, c.truth), c.scene, uint64(i)+100*n, 7, 80), c.header)
@@ -200,12 +254,17 @@ func TestAHeaderIsFound(t *testing.T) {
 }
 
 func TestWhatTheSchemaGetsWrongAboutMeaningIsFound(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ preset, scene, mistake, fix string }{
 		{"bodies", "orbits", "vx.type=uint", "vx.type=int"},
 		{"bodies", "tumble", "rotation.dialect=unity", "rotation.dialect=mirror"},
 		{"bodies", "orbits", "x.type=quantized x.range=327.675", "x.type=fixed x.step=0.01"},
 		{"bodies", "swarm", "seq.endian=big id.endian=big x.endian=big y.endian=big rotation.endian=big",
 			"seq.endian=little id.endian=little x.endian=little y.endian=little rotation.endian=little"},
+		{"halves", "orbits", "x.type=int y.type=int", "x.type=float y.type=float"},
+		{"halves", "swarm", "x.type=uint y.type=uint", "x.type=float y.type=float"},
+		{"halves", "arena", "x.type=fixed x.step=0.01", "x.type=float"},
+		{"unsigned", "swarm", "x.type=fixed x.step=0.004", "x.type=quantized x.range=131.072 x.divisor=2^bits"},
 		{"snapshot", "stop-and-go", "vx.exact_zero=true", "vx.exact_zero=false vx.divisor=2^bits"},
 	} {
 		s := preset(t, c.preset)
@@ -214,11 +273,9 @@ func TestWhatTheSchemaGetsWrongAboutMeaningIsFound(t *testing.T) {
 }
 
 func TestNothingIsSuggestedForACorrectSchema(t *testing.T) {
+	t.Parallel()
 	all := scenes.List()
-	for i, name := range append(assets.Presets(), "bodies", "varints") {
-		if protocols[name] != "" {
-			continue
-		}
+	for i, name := range sample(3, append(motionPresets, "bodies", "varints")) {
 		s := preset(t, name)
 		for n := range 3 * int(*seeds) {
 			scene := all[(i+3*n)%len(all)].Name
@@ -238,9 +295,10 @@ func TestQuantizersThatBytesCannotTellApartAreNotSuggested(t *testing.T) {
 }
 
 func TestNothingIsSuggestedForRandomBytes(t *testing.T) {
+	t.Parallel()
 	source := rand.NewChaCha8([32]byte{1})
 	random := rand.New(source)
-	for _, name := range append(assets.Presets(), "bodies", "varints") {
+	for _, name := range sample(4, append(motionPresets, "bodies", "varints", "raknet", "photon", "teeworlds7", "rtp")) {
 		for n := range 2 * int(*seeds) {
 			packets, size := make([]Packet, 5+random.IntN(100)), 4+random.IntN(60)
 			for i := range packets {
@@ -269,7 +327,7 @@ func TestAFaultIsFoundAmongInterleavedAndForeignFlows(t *testing.T) {
 	a, b := play(t, truth, "swarm", 1, 9, 60), play(t, truth, "orbits", 2, 9, 60)
 	var packets []Packet
 	for i := range a {
-		packets = append(packets, Packet{4, a[i].Data}, Packet{-1, []byte{1, byte(i), 0}}, Packet{9, b[i].Data})
+		packets = append(packets, Packet{Flow: 4, Data: a[i].Data}, Packet{Flow: -1, Data: []byte{1, byte(i), 0}}, Packet{Flow: 9, Data: b[i].Data})
 	}
 	d := expect(t, "three flows", s, 0, packets, "--set y.bits=13")
 	for _, evidence := range []string{"y is 13 bits wide, not 12", "120 of 180 packets fit, against 0 now", "times more smoothly"} {

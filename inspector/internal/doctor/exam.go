@@ -22,9 +22,7 @@ type Exam struct {
 
 // Add takes the next message.
 func (e *Exam) Add(m *flow.Message) {
-	if e.Summary.Add(m); !m.Matches {
-		return
-	}
+	e.Summary.Add(m)
 	if e.flows == nil {
 		e.flows = map[capture.Flow]int{}
 	}
@@ -34,9 +32,9 @@ func (e *Exam) Add(m *flow.Message) {
 			e.flows[m.Flow()] = number
 		}
 	}
-	e.Sequence.Add(number, &m.Values)
-	if len(e.Sample) < MaxPackets && e.kept < sampleBytes {
-		e.Sample = append(e.Sample, Packet{number, slices.Concat(m.Header, m.Data)})
+	e.Sequence.Add(number, &m.Values, m.Matches)
+	if m.Matches && len(e.Sample) < MaxPackets && e.kept < sampleBytes {
+		e.Sample = append(e.Sample, Packet{number, slices.Concat(m.Header, m.Data), m.Missing})
 		e.kept += len(m.Header) + len(m.Data)
 	}
 }

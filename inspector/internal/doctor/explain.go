@@ -2,17 +2,24 @@ package doctor
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/score"
 )
 
 // reason gives the evidence for a fix, from how many packets fit without it and with it.
 func (t *trial) reason(before *score.Score, was, now, packets int) string {
-	fit := fmt.Sprintf("%d of %d packets fit, against %d now", now, packets, was)
+	of := strconv.Itoa(packets)
+	if packets == MaxPackets {
+		of = "the first " + of
+	}
+	fit := fmt.Sprintf("%d of %s packets fit, against %d now", now, of, was)
 	if now == was {
-		fit = fmt.Sprintf("%d of %d packets fit, as they do now", now, packets)
+		fit = fmt.Sprintf("%d of %s packets fit, as they do now", now, of)
 	}
 	evidence := t.evidence
 	if evidence == "" {
@@ -43,26 +50,56 @@ func rounded(v float64) string {
 	return fmt.Sprintf("%.2g", v)
 }
 
-func verdict(d Diagnosis, fixes []*trial, s *search) string {
-	if d.Packets == 0 {
-		return "There are no packets to examine."
+// finding words the cause of the trouble, to follow the count of packets that fit. It is empty if none is known.
+func (s *search) finding(fixes []*trial, noise score.Noise) string {
+	name := s.now.Schema.ShortName
+	switch {
+	case len(fixes) > 0 && fixes[0].swap != 0:
+		return "and it looks as if " + fixes[0].claim + ". Exchange the two in the schema"
+	case len(fixes) > 0:
+		return "and it looks as if " + fixes[0].claim
+	case noise.Found() && !accountsFor(s.before):
+		return fmt.Sprintf("but %s, so no width will explain them. %s", noise, noise.Advice())
+	case !faultless(s.before):
+		return ""
 	}
+	if f, times := s.wrapping(); f != nil {
+		return fmt.Sprintf("but %s wraps: it runs off one end of its range and comes back at the other, %s. "+
+			"Unless the world wraps too, the sender needs more bits or a coarser step for it", name(f), describe.Count(times, "time"))
+	}
+	if f := s.inRadians(); f != nil {
+		return fmt.Sprintf("but %s stays within 2π degrees, so it looks as if the sender gives it radians", name(f))
+	}
+	return ""
+}
+
+// Over returns the diagnosis with the counts of a whole input, of which it examined the start.
+func (d Diagnosis) Over(all *flow.Summary) Diagnosis {
+	d.Packets, d.Fitting = all.Matched, all.With[flow.Fits]
 	fit := fmt.Sprintf("%d of %d packets fit", d.Fitting, d.Packets)
 	tried := "the usual mistakes"
-	if s.cutShort {
+	if d.cutShort {
 		tried = "the mistakes tried within the search limit"
 	}
-	switch rough := s.before.Roughest(); {
-	case len(fixes) > 0:
-		return fmt.Sprintf("%s, and it looks as if %s.", fit, fixes[0].claim)
+	switch faults := all.With[flow.Failed] + all.With[flow.LeftOver]; {
+	case d.Packets == 0:
+		d.Verdict = "There are no packets to examine."
+	case d.finding != "":
+		d.Verdict = fmt.Sprintf("%s, %s.", fit, d.finding)
 	case d.Packets < score.FewPackets:
-		return fit + ", which is too few to tell one layout from another; capture more."
+		d.Verdict = fit + ", which is too few to tell one layout from another; capture more."
+	case d.Fitting < d.Packets && all.With[flow.Cut] == d.Packets-d.Fitting:
+		d.Verdict = fit + ", and the capture cut the rest short; take it again with a larger snapshot length."
+	case d.Fitting < d.Packets && faults == 0:
+		d.Verdict = fit + ", and the rest lack a baseline or some bytes that the capture missed, which is no fault of the schema."
 	case d.Fitting < d.Packets:
-		return fmt.Sprintf("%s, and none of %s explains the rest; look at the first that fails.", fit, tried)
-	case rough != nil:
-		return fmt.Sprintf("%s, but %s jumps about, and none of %s explains that.", fit, s.now.Schema.ShortName(rough), tried)
+		d.Verdict = fmt.Sprintf("%s, and none of %s explains the rest; look at the first that fails.", fit, tried)
+	case d.rough != "":
+		d.Verdict = fmt.Sprintf("%s, but %s jumps about, and none of %s explains that.", fit, d.rough, tried)
+	default:
+		d.Verdict = fmt.Sprintf("%s, and none of %s would explain them better.", fit, tried)
 	}
-	return fmt.Sprintf("%s, and none of %s would explain them better.", fit, tried)
+	return d
 }
 
 // subject names fields with their verb, as in "x is" or "x, y and z are".

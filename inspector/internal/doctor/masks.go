@@ -10,8 +10,8 @@ import (
 )
 
 // maskBits moves a field to a bit that packets set and no field claims, or
-// numbers a whole mask from its other end. The swaps exchange two fields' bits.
-func maskBits(l flow.Layout, packets []Packet) (moves, swaps []change) {
+// numbers a whole mask from its other end. The exchanges are of two fields' bits.
+func maskBits(l flow.Layout, packets []Packet) (moves, exchanges []change) {
 	s := l.Schema
 	seen := masksSeen(l, packets)
 	for _, mask := range s.Fields {
@@ -35,12 +35,12 @@ func maskBits(l flow.Layout, packets []Packet) (moves, swaps []change) {
 			}
 			for _, g := range members[:i] {
 				if f.MaskBit != g.MaskBit && seen[mask]&(1<<f.MaskBit|1<<g.MaskBit) != 0 {
-					swaps = append(swaps, moveBit(s, g, f.MaskBit).and(moveBit(s, f, g.MaskBit)))
+					exchanges = append(exchanges, moveBit(s, g, f.MaskBit).and(moveBit(s, f, g.MaskBit)))
 				}
 			}
 		}
 	}
-	return moves, swaps
+	return moves, exchanges
 }
 
 // masksSeen returns the bits that packets set in each mask. In a packet that fails

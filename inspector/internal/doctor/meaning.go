@@ -2,11 +2,13 @@ package doctor
 
 import (
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 
 	"bitlens/codec"
 	"bitlens/codec/schema"
-	"bitlens/inspector/internal/flow"
+	"bitlens/inspector/internal/score"
 )
 
 // This file finds the mistakes that leave every bit in its place and change
@@ -17,34 +19,12 @@ func (s *search) reinterpret(base *trial) (fixes []*trial) {
 	if 4*base.score.Explained < base.score.Packets {
 		return nil
 	}
-	for _, fix := range []*trial{s.signs(base), s.restingZero(base)} {
+	for _, fix := range []*trial{s.signs(base), s.radians(base), s.restingZero(base)} {
 		if fix != nil && credible(fix.score, base.score) {
 			fixes = append(fixes, fix)
 		}
 	}
 	return fixes
-}
-
-// signs finds the fields that leap across their whole range, and stop when read with the other sign.
-func (s *search) signs(base *trial) *trial {
-	fix, before, after := base, 0, 0
-	s.work = workLimit
-	for _, f := range base.Schema.Fields {
-		was, other := base.score.Values(f), mistaken(base.Schema, []*schema.Field{f}, "sign")
-		if other == nil || f.Bits < 6 || !was.WrapsNowAndThen() || s.work <= 0 {
-			continue
-		}
-		if t := s.try(fix, other[0], s.final); t != nil {
-			if now := t.score.Values(f); now.Unwraps(was) {
-				fix, before, after = t, before+was.Wraps, after+now.Wraps
-			}
-		}
-	}
-	if fix == base {
-		return nil
-	}
-	fix.evidence = fmt.Sprintf("leaps from one end of the range to the other fall from %d to %d", before, after)
-	return fix
 }
 
 // restingZero finds velocities that rest on a code which this quantizer would
@@ -53,9 +33,8 @@ func (s *search) signs(base *trial) *trial {
 func (s *search) restingZero(base *trial) *trial {
 	var all change
 	resting := 0
-	counts := s.velocityCodes()
 	for _, f := range base.Schema.Fields {
-		if c, n := restsOffZero(base.Schema, f, counts[f]); n > 0 {
+		if c, n := restsOffZero(base.Schema, f, s.velocityCodes(f)); n > 0 {
 			all, resting = all.and(c), resting+n
 		}
 	}
@@ -69,21 +48,13 @@ func (s *search) restingZero(base *trial) *trial {
 	return fix
 }
 
-// velocityCodes counts how often each quantized velocity has each code.
-func (s *search) velocityCodes() map[*schema.Field]map[uint64]int {
-	counts := map[*schema.Field]map[uint64]int{}
-	for _, f := range s.now.Schema.Fields {
-		if f.Takes("exact_zero") && f.Min == -f.Max && slices.Contains([]string{"vx", "vy", "vz"}, f.Role) {
-			counts[f] = map[uint64]int{}
-		}
-	}
-	var m flow.Message
-	for _, data := range slices.Concat(s.final...) {
-		if s.now.Decode(&m, data); m.Status() == flow.Fits {
-			for _, e := range m.Values.Entries {
-				if e.Kind == schema.Value && counts[e.Field] != nil {
-					counts[e.Field][e.Code]++
-				}
+// velocityCodes counts how often a quantized velocity has each code.
+func (s *search) velocityCodes(f *schema.Field) map[uint64]int {
+	counts := map[uint64]int{}
+	if f.Takes("exact_zero") && f.Min == -f.Max && score.IsVelocity(f) {
+		for _, track := range s.tracks[f] {
+			for _, code := range track.Codes {
+				counts[code]++
 			}
 		}
 	}
@@ -111,4 +82,87 @@ func restsOffZero(s *schema.Schema, f *schema.Field, counts map[uint64]int) (cha
 		}
 	}
 	return c, counts[rest]
+}
+
+// floats finds integers that are floats. A float's code rises with its value, so
+// it looks smooth as an integer too, but its speed halves at each power of two.
+func (s *search) floats(base *trial) *trial {
+	var all change
+	better, worse := 0, 0
+	for _, f := range base.Schema.Fields {
+		c := mistaken(base.Schema, []*schema.Field{f}, "float")
+		if c == nil {
+			continue
+		}
+		if won, lost := score.Steadier(s.tracks[f], codec.Float{Bits: f.Bits}); won >= 4*lost && float64(won-lost) > 3.5*math.Sqrt(float64(won+lost)) {
+			all, better, worse = all.and(c[0]), better+won, worse+lost
+		}
+	}
+	if better == 0 || 50*base.score.Fitting < 49*base.score.Packets {
+		return nil
+	}
+	fix := s.try(base, s.withAxes(all, "float"), s.final)
+	if fix == nil || !fix.score.Smooth() {
+		return nil
+	}
+	fix.evidence = fmt.Sprintf("speeds stay steadier at %d of the %d places where the exponent changes", better, better+worse)
+	return fix
+}
+
+// withAxes extends a change of one kind to the other axes of the same vectors, if they are declared alike.
+func (s *search) withAxes(c change, kind string) change {
+	layout := s.now.Schema
+	for _, fields := range fieldSets(layout) {
+		var others []change
+		for _, f := range fields {
+			if own := mistaken(layout, []*schema.Field{f}, kind); own != nil && !c.includes(own[0]) {
+				others = append(others, own[0])
+			}
+		}
+		if vector := strings.TrimRight(fields[0].Role, "xyz"); len(others) < len(fields) &&
+			!slices.ContainsFunc(fields, func(f *schema.Field) bool { return f.Role == vector || strings.TrimRight(f.Role, "xyz") != vector }) {
+			for _, other := range others {
+				c = c.and(other)
+			}
+		}
+	}
+	return c
+}
+
+// inRadians returns a heading that fills one turn of radians and never leaves it, or nil.
+func (s *search) inRadians() *schema.Field {
+	for _, f := range s.now.Schema.Fields {
+		if f.Role != "heading" {
+			continue
+		}
+		lo, hi, leaps, codes := math.Inf(1), math.Inf(-1), 0, map[uint64]bool{}
+		for _, track := range s.tracks[f] {
+			last := math.NaN()
+			for i, v := range track.Numbers {
+				if v = math.Remainder(v, 360); math.Abs(v-last) > 1.8*math.Pi {
+					leaps++
+				}
+				lo, hi, last, codes[track.Codes[i]] = min(lo, v), max(hi, v), v, true
+			}
+		}
+		turn := 2*math.Pi + f.Step + 0.01
+		if len(codes) >= 12 && max(-lo, hi) <= turn && hi-lo >= 1.5*math.Pi && (leaps > 0 || len(s.tracks[f]) >= 4) {
+			return f
+		}
+	}
+	return nil
+}
+
+// radians gives such a heading its unit. One that wraps at 360 is the sender's fault, and has no fix here.
+func (s *search) radians(base *trial) *trial {
+	f := s.inRadians()
+	if f == nil || f.Period != 0 {
+		return nil
+	}
+	only := []*schema.Field{f}
+	fix := s.try(base, set(base.Schema, only, "unit", "radians", subject(base.Schema, only)+" in radians, not degrees"), s.final)
+	if fix != nil {
+		fix.evidence = "it goes round the whole circle, where now it stays within 2π degrees"
+	}
+	return fix
 }

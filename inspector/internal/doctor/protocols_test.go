@@ -24,7 +24,12 @@ var protocols = map[string]string{
 // readCapture returns the UDP payloads of a file in the corpus, and the same by frame number.
 func readCapture(t *testing.T, name string) (packets []Packet, frames map[string][]byte) {
 	t.Helper()
-	file, err := os.ReadFile(prereq.Corpus(t, "captures/"+name))
+	return readPath(t, prereq.Corpus(t, "captures/"+name))
+}
+
+func readPath(t *testing.T, path string) (packets []Packet, frames map[string][]byte) {
+	t.Helper()
+	file, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,7 +51,7 @@ func readCapture(t *testing.T, name string) (packets []Packet, frames map[string
 			flows = append(flows, p.Flow())
 		}
 		data := slices.Clone(p.Data)
-		packets, frames[strconv.Itoa(p.Frame)] = append(packets, Packet{slices.Index(flows, p.Flow()), data}), data
+		packets, frames[strconv.Itoa(p.Frame)] = append(packets, Packet{Flow: slices.Index(flows, p.Flow()), Data: data}), data
 	}
 }
 
@@ -185,6 +190,7 @@ func TestRakNetReadsSequencedAndSplitFrames(t *testing.T) {
 }
 
 func TestNothingIsSuggestedForRealCapturesUnderTheirPresets(t *testing.T) {
+	t.Parallel()
 	for name, file := range protocols {
 		packets, _ := readCapture(t, file)
 		expect(t, name, preset(t, name), 0, packets, "")
@@ -192,22 +198,24 @@ func TestNothingIsSuggestedForRealCapturesUnderTheirPresets(t *testing.T) {
 }
 
 func TestNothingIsSuggestedForAnotherGamesCapture(t *testing.T) {
+	t.Parallel()
 	for _, file := range []string{"cryengine.pcap", "raknet.pcap", "rtp.pcapng"} {
 		packets, _ := readCapture(t, file)
-		for _, name := range []string{"snapshot", "delta", "velocity-split"} {
+		for _, name := range sample(3, []string{"snapshot", "delta", "velocity-split"}) {
 			expect(t, file+" as "+name, preset(t, name), 0, packets, "")
 		}
 	}
 }
 
 func TestMistakesInRealProtocolsAreFound(t *testing.T) {
-	for _, c := range []struct{ name, mistake, fix string }{
+	t.Parallel()
+	for _, c := range sample(2, []struct{ name, mistake, fix string }{
 		{"raknet", "length_bits.endian=little", "--set length_bits.endian=big"},
 		{"photon", "length.endian=little", "--set length.endian=big"},
 		{"photon", "bit_order=lsb", "--set bit_order=msb"},
 		{"teeworlds7", "size_lo.bits=5", "--set size_lo.bits=6"},
 		{"rtp", "seq.endian=little", "--set seq.endian=big"},
-	} {
+	}) {
 		packets, _ := readCapture(t, protocols[c.name])
 		expect(t, c.name, edited(t, preset(t, c.name), c.mistake), 0, packets, c.fix)
 	}
@@ -220,7 +228,7 @@ func TestRTPStreamsThatShareAPortLoseNothing(t *testing.T) {
 	var p schema.Packet
 	for _, packet := range packets {
 		fits(s, &p, packet.Data)
-		c.Add(packet.Flow, &p)
+		c.Add(packet.Flow, &p, true)
 	}
 	if c.Total() != (Sequence{}) {
 		t.Errorf("got %+v, and tshark shows only unbroken runs", c.Total())

@@ -6,12 +6,14 @@ import (
 	"runtime"
 	"slices"
 
+	"bitlens/codec/schema"
 	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/score"
 )
 
 const (
 	// Every candidate is screened on a few packets, and the best are scored on many.
+	glanceBytes = 1 << 10
 	screenBytes = 6 << 10
 	finalBytes  = 96 << 10
 	finalists   = 9
@@ -21,6 +23,9 @@ const (
 	workLimit = 12 << 20
 	parseWork = 9
 )
+
+// apply takes half the time of a search, so tests that repeat one put a cache in front of it.
+var apply = (*schema.Schema).Apply
 
 // A trial is a change that has been made and scored.
 type trial struct {
@@ -32,20 +37,23 @@ type trial struct {
 }
 
 type search struct {
-	ctx           context.Context
-	now           flow.Layout
-	packets       []Packet
-	screen, final [][][]byte
-	scorer        score.Scorer
-	before        *score.Score // of now, on the final packets
-	work          int          // left in this round
-	cutShort      bool
+	ctx                   context.Context
+	now                   flow.Layout
+	packets               []Packet
+	glance, screen, final [][][]byte
+	scorer                score.Scorer
+	before                *score.Score                     // of now, on the final packets
+	tracks                map[*schema.Field][]*score.Track // likewise
+	work                  int                              // left in this round
+	cutShort              bool
 }
 
 func newSearch(ctx context.Context, now flow.Layout, packets []Packet) *search {
+	packets = slices.DeleteFunc(slices.Clone(packets), func(p Packet) bool { return p.Missing > 0 })
 	flows := byFlow(packets)
-	s := &search{ctx: ctx, now: now, packets: packets, screen: excerpt(flows, screenBytes), final: excerpt(flows, finalBytes)}
+	s := &search{ctx: ctx, now: now, packets: packets, glance: excerpt(flows, glanceBytes), screen: excerpt(flows, screenBytes), final: excerpt(flows, finalBytes)}
 	s.before = s.scorer.Measure(now, s.final)
+	s.tracks = s.scorer.Tracks(now, s.final)
 	if s.before.Explained == s.before.Packets {
 		s.scorer.OpaqueHeader = true
 		s.before = s.scorer.Measure(now, s.final)
@@ -59,6 +67,9 @@ func (s *search) run() []*trial {
 		return nil
 	}
 	start := &trial{Layout: s.now, score: s.before}
+	if fix := s.floats(start); fix != nil {
+		return []*trial{fix} // or widths would be traded to explain the sign bit
+	}
 	s.work = workLimit
 	trials := s.round(start)
 	fixes := s.choose(trials)
@@ -103,7 +114,7 @@ func (s *search) pairs(start *trial, fixes []*trial) (trials []*trial) {
 			break
 		}
 		if resized := s.try(start, c, nil); resized != nil {
-			trials = append(trials, s.screenAll(resized, partners)...)
+			trials = append(trials, s.screenAll(resized, partners, s.screen)...)
 		}
 	}
 	if trials = s.shortlist(trials); len(fixes) > 0 {
@@ -118,10 +129,24 @@ func beating(rival *trial, trials []*trial) []*trial {
 
 // round tries every candidate on top of an earlier trial, and returns the best with their final scores.
 func (s *search) round(base *trial) []*trial {
-	return s.shortlist(s.screenAll(base, candidates(base, s.packets)))
+	changes := candidates(base, s.packets)
+	if !faultless(base.score) {
+		return s.shortlist(s.screenAll(base, changes, s.screen))
+	}
+	// Nearly every change to a sound layout is for the worse, which a few packets show.
+	trials := s.screenAll(base, changes, s.glance)
+	trials = within(trials, 1.03*s.scorer.Measure(base.Layout, s.glance).Total()+32)
+	for _, t := range trials {
+		t.score = s.scorer.Measure(t.Layout, s.screen)
+	}
+	return s.shortlist(within(trials, s.scorer.Measure(base.Layout, s.screen).Total()+8))
 }
 
-func (s *search) screenAll(base *trial, changes []change) (trials []*trial) {
+func within(trials []*trial, total float64) []*trial {
+	return slices.DeleteFunc(trials, func(t *trial) bool { return t.score.Total() > total })
+}
+
+func (s *search) screenAll(base *trial, changes []change, flows [][][]byte) (trials []*trial) {
 	for _, c := range changes {
 		if s.work <= 0 {
 			s.cutShort = true
@@ -130,7 +155,7 @@ func (s *search) screenAll(base *trial, changes []change) (trials []*trial) {
 		if base.overlaps(c) {
 			continue
 		}
-		if t := s.try(base, c, s.screen); t != nil {
+		if t := s.try(base, c, flows); t != nil {
 			trials = append(trials, t)
 		}
 	}
@@ -161,7 +186,11 @@ func (s *search) try(base *trial, c change, flows [][][]byte) *trial {
 		return nil
 	}
 	s.work -= parseWork * len(base.Schema.Text()) * len(c.edits) // each edit parses the text once
-	edited, err := base.Schema.Apply(c.edits...)
+	edited, err := apply(base.Schema, c.edits...)
+	if c.swap != 0 && err == nil {
+		s.work -= parseWork * len(edited.Text())
+		edited, err = swapped(edited, c.swap)
+	}
 	if err != nil {
 		return nil
 	}

@@ -1,9 +1,9 @@
 package doctor
 
 import (
+	"fmt"
 	"slices"
 
-	"bitlens/codec"
 	"bitlens/codec/schema"
 )
 
@@ -12,174 +12,179 @@ type Sequence struct {
 	Lost       int `json:"lost"`      // never arrived; a late packet is not lost
 	Reordered  int `json:"reordered"` // arrived after a later one
 	Duplicated int `json:"duplicated"`
+	// Uncounted is the packets left out because their seq is no counter: a clock, say.
+	Uncounted int `json:"uncounted"`
+	// Channel names the field for each value of which seq counts by itself, if there is one.
+	Channel string `json:"channel,omitempty"`
+	// NoCounter is set if all packets are Uncounted.
+	NoCounter bool `json:"-"`
 }
 
 func (s *Sequence) add(more Sequence) {
 	s.Lost += more.Lost
 	s.Reordered += more.Reordered
 	s.Duplicated += more.Duplicated
+	s.Uncounted += more.Uncounted
+}
+
+// String gives the counts in words, or why there are none.
+func (s Sequence) String() string {
+	if s.NoCounter {
+		return "it does not rise by one a packet, so loss cannot be counted"
+	}
+	text := fmt.Sprintf("%d lost, %d reordered, %d duplicated", s.Lost, s.Reordered, s.Duplicated)
+	if s.Channel != "" {
+		text += ", counting each " + s.Channel + " by itself"
+	}
+	if s.Uncounted > 0 {
+		text += fmt.Sprintf(", leaving out %d packets in which it does not rise by one", s.Uncounted)
+	}
+	return text
 }
 
 const (
-	// MaxSequenceFlows is the limit of flows that a SequenceCounter follows.
+	// MaxSequenceFlows is the limit of flows and channels that a SequenceCounter follows.
 	MaxSequenceFlows = 50_000
-	// window is how many numbers back a packet is remembered.
-	window = 1024
-	// maxGap is the longest run of lost packets that is believed.
-	maxGap  = 1 << 15
-	maxRuns = 4
+	// The channel is chosen on the first packets, among the first fields of each.
+	channelPackets = 2048
+	channelFields  = 8
 )
 
 // A SequenceCounter counts lost, late and repeated packets in each flow, in at
 // most 2 KB a flow. The zero value is ready to use.
-//
-// A number 1,024 or more from those before it starts a run of its own: it may
-// be damaged, or from a sender that restarted, or from another stream on the
-// same port. A leap forward counts as loss only if the new run goes on and the old one stops.
 type SequenceCounter struct {
-	flows   map[int]*flowSequence
-	ignored int
+	first []numbered // until there are enough to choose the channel
+	count *channels  // from then on
 }
 
-type flowSequence struct {
-	runs    []*run   // the last used first
-	retired Sequence // of the runs that were dropped
+// A numbered packet is as much of one as the counting needs.
+type numbered struct {
+	flow   int
+	seq    code
+	header []code // the integers that could be a channel
+	digest uint8
+	wanted bool
 }
 
-// A run is sequence numbers that lie close together, counted on past any wrap.
-type run struct {
-	Sequence
-	packets        int
-	oldest, newest int64
-	seen           [window / 64]uint64
-
-	// from is the run that this one leapt ahead of, which had fromPackets then.
-	from              *run
-	fromPackets, leap int
+type code struct {
+	field *schema.Field
+	value uint64
 }
 
 // Add counts a decoded packet, whole or not. One without a seq is passed over.
-func (c *SequenceCounter) Add(flow int, p *schema.Packet) {
-	i := slices.IndexFunc(p.Entries, func(e schema.Entry) bool {
-		return e.Kind == schema.Value && e.Field.Role == "seq" && e.Field.Record() == nil
-	})
-	switch {
-	case i < 0:
-		return
-	case c.flows[flow] != nil:
-	case len(c.flows) == MaxSequenceFlows:
-		c.ignored++
-		return
-	case c.flows == nil:
-		c.flows = map[int]*flowSequence{flow: {}}
-	default:
-		c.flows[flow] = &flowSequence{}
+// A flow is counted from its first wanted packet to its last. Those between were not lost, only filtered out.
+func (c *SequenceCounter) Add(flow int, p *schema.Packet, wanted bool) {
+	var header [channelFields]code
+	n, digest := numbered{flow: flow, header: header[:0], wanted: wanted}, uint64(0)
+	for i := range p.Entries {
+		e := &p.Entries[i]
+		switch digest = (digest + e.Code) * 0x9e3779b97f4a7c15; {
+		case e.Kind != schema.Value || e.Field.Holds != schema.Integers && e.Field.Holds != schema.Booleans || e.Field.Record() != nil:
+		case e.Field.Role == "seq" && n.seq.field == nil:
+			n.seq = code{e.Field, e.Code}
+		case len(n.header) < channelFields:
+			n.header = append(n.header, code{e.Field, e.Code})
+		}
 	}
-	c.flows[flow].add(p.Entries[i].Field, p.Entries[i].Code)
+	switch n.digest = uint8(digest >> 56); {
+	case n.seq.field == nil:
+	case c.count != nil:
+		c.count.add(n)
+	default:
+		if c.first = append(c.first, n); len(c.first) == channelPackets {
+			c.first, c.count = nil, bestChannels(c.first)
+		}
+	}
 }
 
 // Total returns the counts over all flows.
-func (c *SequenceCounter) Total() (total Sequence) {
-	for flow := range c.flows {
-		counts, _ := c.Flow(flow)
-		total.add(counts)
+func (c *SequenceCounter) Total() Sequence {
+	if c.count == nil {
+		return bestChannels(c.first).total()
 	}
-	return total
-}
-
-// Flow returns the counts of one flow, and whether any packet of it had a seq.
-func (c *SequenceCounter) Flow(flow int) (counts Sequence, ok bool) {
-	f := c.flows[flow]
-	if f == nil {
-		return counts, false
-	}
-	counts = f.retired
-	for _, r := range f.runs {
-		counts.add(r.counts())
-	}
-	return counts, true
+	return c.count.total()
 }
 
 // Ignored returns how many packets were in flows past MaxSequenceFlows.
-func (c *SequenceCounter) Ignored() int { return c.ignored }
+func (c *SequenceCounter) Ignored() int {
+	if c.count == nil {
+		return 0
+	}
+	return c.count.ignored
+}
 
-func (f *flowSequence) add(seq *schema.Field, code uint64) {
-	for i, r := range f.runs {
-		if ahead := distance(seq, code, r.newest); -window < ahead && ahead < window {
-			r.add(r.newest + ahead)
-			copy(f.runs[1:], f.runs[:i])
-			f.runs[0] = r
+// channels keeps a numbering for each flow and value of a field, which may be nil.
+type channels struct {
+	field      *schema.Field
+	numberings map[[2]uint64]*numbering
+	ignored    int
+}
+
+func countChannels(field *schema.Field, packets []numbered) *channels {
+	c := &channels{field: field, numberings: map[[2]uint64]*numbering{}}
+	for _, n := range packets {
+		c.add(n)
+	}
+	return c
+}
+
+// bestChannels splits flows by a field if they are badly out of order, and that puts them in order.
+func bestChannels(packets []numbered) *channels {
+	whole := countChannels(nil, packets)
+	disorder := func(s Sequence) int { return s.Reordered + s.Duplicated + s.Uncounted }
+	best, least := whole, disorder(whole.total())/4
+	if 32*least < len(packets) {
+		return whole
+	}
+	var tried []*schema.Field
+	for _, n := range packets {
+		for _, h := range n.header {
+			if slices.Contains(tried, h.field) || len(tried) == 2*channelFields {
+				continue
+			}
+			tried = append(tried, h.field)
+			split := countChannels(h.field, packets)
+			if left := disorder(split.total()); left < least && 8*len(split.numberings) <= len(packets) {
+				best, least = split, left
+			}
+		}
+	}
+	return best
+}
+
+func (c *channels) add(n numbered) {
+	key := [2]uint64{uint64(n.flow)}
+	if i := slices.IndexFunc(n.header, func(h code) bool { return h.field == c.field }); i >= 0 {
+		key[1] = n.header[i].value + 1
+	}
+	to := c.numberings[key]
+	if to == nil {
+		if !n.wanted {
+			return
+		} else if len(c.numberings) == MaxSequenceFlows {
+			c.ignored++
 			return
 		}
+		to = &numbering{}
+		c.numberings[key] = to
 	}
-	r := &run{packets: 1, oldest: int64(code), newest: int64(code)}
-	r.mark(r.newest)
-	if i := slices.IndexFunc(f.runs, (*run).goesOn); i >= 0 {
-		if gap := distance(seq, code, f.runs[i].newest); gap > 0 && gap <= maxGap {
-			r.from, r.fromPackets, r.leap = f.runs[i], f.runs[i].packets, int(gap-1)
-		}
+	if n.wanted {
+		to.reported = nil
+	} else if to.reported == nil {
+		to.reported = new(to.total())
 	}
-	if f.runs = slices.Insert(f.runs, 0, r); len(f.runs) > maxRuns {
-		dropped := f.runs[maxRuns]
-		f.retired.add(dropped.counts())
-		f.runs, dropped.from = f.runs[:maxRuns], nil
-	}
+	to.add(n.seq.field, n.seq.value, n.digest)
 }
 
-// distance returns how far a code is ahead of a number, the short way round.
-func distance(seq *schema.Field, code uint64, from int64) int64 {
-	if seq.Top&(seq.Top+1) == 0 || seq.Bits > 62 {
-		return codec.Signed(code-uint64(from), seq.Bits)
+func (c *channels) total() (total Sequence) {
+	total.NoCounter = len(c.numberings) > 0
+	for _, n := range c.numberings {
+		counts := n.total()
+		total.add(counts)
+		total.NoCounter = total.NoCounter && counts.Uncounted > 0
 	}
-	period := int64(seq.Top) + 1
-	ahead := ((int64(code)-from)%period + period) % period
-	if ahead > period/2 {
-		return ahead - period
+	if c.field != nil {
+		total.Channel = c.field.Name
 	}
-	return ahead
-}
-
-func (r *run) goesOn() bool { return r.packets > 1 }
-
-func (r *run) counts() Sequence {
-	counts := r.Sequence
-	if r.from != nil && r.goesOn() && r.from.packets == r.fromPackets {
-		counts.Lost += r.leap
-	}
-	return counts
-}
-
-func (r *run) add(n int64) {
-	r.packets++
-	switch {
-	case n-r.newest > 0:
-		for back := range n - r.newest {
-			word, bit := r.place(n - back)
-			*word &^= bit
-		}
-		r.Lost += int(n - r.newest - 1)
-		r.newest = n
-		r.mark(n)
-	case r.mark(n):
-		r.Duplicated++
-	case n-r.oldest < 0:
-		r.Reordered++
-		r.Lost += int(r.oldest - n - 1)
-		r.oldest = n
-	default:
-		r.Reordered++
-		r.Lost--
-	}
-}
-
-// mark notes that a number has arrived, and tells whether it had before.
-func (r *run) mark(n int64) (again bool) {
-	word, bit := r.place(n)
-	again = *word&bit != 0
-	*word |= bit
-	return again
-}
-
-func (r *run) place(n int64) (word *uint64, bit uint64) {
-	return &r.seen[n&(window-1)/64], 1 << (n & 63)
+	return total
 }

@@ -17,7 +17,7 @@ func count(t *testing.T, c *SequenceCounter, s *schema.Schema, flow int, numbers
 		if err := s.Decode(&p, binary.LittleEndian.AppendUint64(nil, uint64(n))); err != nil {
 			t.Fatal(err)
 		}
-		c.Add(flow, &p)
+		c.Add(flow, &p, true)
 	}
 }
 
@@ -71,8 +71,8 @@ func TestSequenceMatchesWhatALinkDidOverManyWraps(t *testing.T) {
 		var c SequenceCounter
 		s := seqSchema(t, keys)
 		count(t, &c, s, 7, arrivals...)
-		count(t, &c, s, 8, 1, 3)
-		if got, ok := c.Flow(7); !ok || got != want || c.Total().Lost != want.Lost+1 {
+		got := c.Total()
+		if count(t, &c, s, 8, 1, 3); got != want || c.Total().Lost != want.Lost+1 {
 			t.Errorf("%s: got %+v in the flow and %+v in all, want %+v and one more lost", keys, got, c.Total(), want)
 		}
 	}
@@ -84,7 +84,7 @@ func TestFlowsPastTheLimitAreCountedAsIgnored(t *testing.T) {
 	for flow := range MaxSequenceFlows + 3 {
 		count(t, &c, s, flow, 0)
 	}
-	if _, ok := c.Flow(MaxSequenceFlows); ok || c.Ignored() != 3 {
+	if c.Ignored() != 3 {
 		t.Errorf("ignored %d packets, want 3", c.Ignored())
 	}
 }

@@ -16,6 +16,7 @@ func Diagnosis(w io.Writer, d doctor.Diagnosis, numbered bool, sequence doctor.S
 		paragraph(w, "   ", suggestion.Reason)
 	}
 	if numbered {
-		fmt.Fprintf(w, "\nGoing by seq: %d lost, %d reordered, %d duplicated.\n", sequence.Lost, sequence.Reordered, sequence.Duplicated)
+		fmt.Fprintln(w)
+		paragraph(w, "", fmt.Sprintf("Going by seq: %s.", sequence))
 	}
 }

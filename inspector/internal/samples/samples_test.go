@@ -112,7 +112,7 @@ func TestTheMendedSampleStillShowsOneTeleportAndItsLosses(t *testing.T) {
 		if err := s.Decode(&p, packet.Data); err != nil {
 			t.Fatal(err)
 		}
-		counter.Add(0, &p)
+		counter.Add(0, &p, true)
 	}
 	if got, want := counter.Total(), (doctor.Sequence{Lost: 4, Reordered: 1}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)

@@ -6,10 +6,9 @@ package score
 
 import (
 	"math"
+	"slices"
 
-	"bitlens/codec"
 	"bitlens/codec/schema"
-	"bitlens/inspector/internal/flow"
 )
 
 // A Score is how well one layout explains some packets.
@@ -23,10 +22,11 @@ type Score struct {
 	// streams has one for each part of each field, then one for each skipped byte, then
 	// padding. Those that took no value are nil.
 	streams []*Stream
+	tracks  map[*schema.Field][]*Track
 	costs   []float64 // of each stream, then of the bits that are in none
 
 	Raw     float64 // bits in the packets
-	opaque  float64 // of those, the ones in bytes and strings
+	Opaque  float64 // of those, the ones in bytes and strings
 	Cost    float64 // bits that it takes to predict them
 	penalty float64 // for the packets that do not fit, also in bits
 }
@@ -65,12 +65,20 @@ func (s *Score) GainOver(before *Score) (gain, of float64) {
 		of, largest = of+cost*differs, max(largest, differs)
 	}
 	// Bytes that the schema leaves opaque often have patterns, and reaching into them is no gain.
-	gain = before.Cost - s.Cost - max(0, before.opaque-s.opaque)
+	gain = before.Cost - s.Cost - max(0, before.Opaque-s.Opaque)
 	return gain, max(of/largest, gain)
 }
 
 // Values returns the stream of a field's values, or nil if it took none.
 func (s *Score) Values(f *schema.Field) *Stream { return s.streams[f.Index*parts] }
+
+// MovesInRuns tells whether a field is in a record of motion, and is sent so
+// often that one bit more or less would change the length of the average packet.
+func (s *Score) MovesInRuns(f *schema.Field) bool {
+	values := s.Values(f)
+	return values != nil && values.values >= 8*s.Packets &&
+		slices.ContainsFunc(s.Motion(), func(st *Stream) bool { return st.field.Record() == f.Record() && st.travel > 0 })
+}
 
 // Motion returns the streams that are expected to move smoothly.
 func (s *Score) Motion() (streams []*Stream) {
@@ -94,6 +102,9 @@ func IsMotion(f *schema.Field) bool {
 	return true
 }
 
+// IsVelocity tells whether a field is one axis of a velocity.
+func IsVelocity(f *schema.Field) bool { return f.Role == "vx" || f.Role == "vy" || f.Role == "vz" }
+
 // MeanStep is the mean step of all motion, as a share of each field's range.
 func (s *Score) MeanStep() float64 {
 	travel, steps := 0.0, 0
@@ -107,206 +118,34 @@ func (s *Score) MeanStep() float64 {
 func (s *Score) Roughest() (f *schema.Field) {
 	worst := roughField
 	for _, st := range s.Motion() {
-		if mean := st.travel / float64(max(st.steps, FewPackets)); mean > worst && st.field.Relative == nil {
+		if mean := st.travel / float64(max(st.steps, FewPackets)); mean > worst && !sendsOnlyJumps(st.field) {
 			f, worst = st.field, mean
 		}
 	}
 	return f
 }
 
+// sendsOnlyJumps tells a field whose small steps are differences, or a turn or
+// a speed that is sent only when it changes, as at a bounce.
+func sendsOnlyJumps(f *schema.Field) bool {
+	return f.Relative != nil || f.Gated() && f.Role != "x" && f.Role != "y" && f.Role != "z"
+}
+
 // Smooth tells whether entities recur and move a little at a time.
 func (s *Score) Smooth() bool {
 	values, steps := 0, 0
 	for _, st := range s.Motion() {
-		if st.field.Relative == nil { // or only the jumps are sent whole
+		if !sendsOnlyJumps(st.field) {
 			values, steps = values+st.values, steps+st.steps
 		}
 	}
 	return values == 0 || 3*steps >= values && s.MeanStep() < roughLayout && s.Roughest() == nil
 }
 
-// A Scorer reads packets under a layout. Its memory serves one layout after another.
-type Scorer struct {
-	// OpaqueHeader prices skipped bytes as noise, so that skipping cannot win
-	// by predicting bytes that the schema leaves alone.
-	OpaqueHeader bool
-
-	score     *Score
-	message   flow.Message
-	last      map[source]uint64
-	successor map[source]uint64 // the id that came after each id
-	entities  []uint64          // for each entry, whose it is
-	lastID    uint64
-}
-
-// A source is one stream of one entity.
-type source struct {
-	stream int
-	entity uint64
-}
-
-// Measure scores a layout on packets that are grouped by flow.
-func (r *Scorer) Measure(l flow.Layout, flows [][][]byte) *Score {
-	s := &Score{streams: make([]*Stream, len(l.Schema.Fields)*parts+MaxHeader+1)}
-	r.score = s
-	lengths := map[int]bool{}
-	for _, payloads := range flows {
-		r.forget()
-		fitting := 0
-		for _, data := range payloads {
-			bits := float64(8 * len(data))
-			s.Raw += bits
-			if l.Decode(&r.message, data); r.message.Status() == flow.Fits {
-				fitting, lengths[len(data)] = fitting+1, true
-			} else {
-				s.penalty += 16 + bits/4
-			}
-			r.addHeader(r.message.Header[:min(len(r.message.Header), MaxHeader)])
-			r.addEntries()
-		}
-		s.Packets, s.Fitting = s.Packets+len(payloads), s.Fitting+fitting
-		if 5*fitting >= 4*len(payloads) {
-			s.Explained += len(payloads)
-		}
+// Wraps counts the leaps of all motion across nearly its whole range.
+func (s *Score) Wraps() (n int) {
+	for _, st := range s.Motion() {
+		n += st.Wraps
 	}
-	s.Lengths = len(lengths)
-	s.sum()
-	return s
+	return n
 }
-
-func (s *Score) sum() {
-	s.costs = make([]float64, len(s.streams)+1)
-	rest := s.Raw
-	for i, st := range s.streams {
-		if st != nil {
-			s.costs[i] = st.Cost()
-			s.Cost, rest = s.Cost+s.costs[i], rest-float64(st.raw)
-		}
-	}
-	s.costs[len(s.streams)] = rest
-	s.Cost += rest
-}
-
-func (r *Scorer) forget() {
-	if r.last == nil {
-		r.last, r.successor = map[source]uint64{}, map[source]uint64{}
-	}
-	clear(r.last)
-	clear(r.successor)
-}
-
-func (r *Scorer) stream(i int, f *schema.Field) *Stream {
-	if r.score.streams[i] == nil {
-		r.score.streams[i] = &Stream{field: f}
-	}
-	return r.score.streams[i]
-}
-
-// addHeader prices a skipped byte above a field, or skipping whole records would pay.
-func (r *Scorer) addHeader(header []byte) {
-	if r.OpaqueHeader {
-		return
-	}
-	first := len(r.score.streams) - 1 - MaxHeader
-	for i, b := range header {
-		from, st := source{stream: first + i}, r.stream(first+i, nil)
-		if before, ok := r.last[from]; ok && before == uint64(b) {
-			st.add(8, exact, 1)
-		} else {
-			st.add(8, unforeseen, 8)
-		}
-		r.last[from] = uint64(b)
-	}
-}
-
-// addCode adds a code that wraps around and has no other meaning.
-func (r *Scorer) addCode(from source, f *schema.Field, code uint64, width int) {
-	st := r.stream(from.stream, f)
-	if before, ok := r.last[from]; ok {
-		st.addMiss(width, signed(code-before, width))
-	} else {
-		st.addFirst(width)
-	}
-	r.last[from] = code
-}
-
-func (r *Scorer) addEntries() {
-	r.entities, r.lastID = r.entities[:0], math.MaxUint64
-	for i := range r.message.Values.Entries {
-		e := &r.message.Values.Entries[i]
-		var entity uint64
-		if e.Parent >= 0 {
-			entity = r.entities[e.Parent]
-		}
-		if e.Index >= 0 { // until an id says otherwise, a record is known by its place
-			entity = entity*1_000_003 + uint64(e.Index) + 1<<40
-		}
-		r.entities = append(r.entities, entity)
-		r.addEntry(e, entity)
-	}
-}
-
-func (r *Scorer) addEntry(e *schema.Entry, entity uint64) {
-	from := func(part int) source { return source{e.Field.Index*parts + part, entity} }
-	switch e.Kind {
-	case schema.Padding:
-		r.addPadding(e)
-	case schema.Presence:
-		r.addCode(from(presencePart), e.Field, e.Code, 1)
-	case schema.DeltaFlag:
-		r.addCode(from(flagPart), e.Field, e.Code, 1)
-	case schema.Unresolved:
-		r.addCode(from(differencePart), e.Field, e.Code, e.Width)
-	case schema.Value:
-		switch {
-		case e.Field.Shape == schema.Data:
-			r.score.opaque += float64(e.Width)
-		case e.Field.Shape == schema.Computed:
-		case e.Field.Role == "id":
-			r.addID(e)
-		default:
-			r.addValue(from(valuePart), e)
-		}
-	}
-}
-
-func (r *Scorer) addPadding(e *schema.Entry) {
-	st := r.stream(len(r.score.streams)-1, nil)
-	if e.Code == 0 && e.Width <= 64 {
-		st.add(e.Width, exact, 0)
-	} else {
-		st.add(e.Width, unforeseen, float64(e.Width))
-	}
-}
-
-func (r *Scorer) addValue(from source, e *schema.Entry) {
-	st := r.stream(from.stream, e.Field)
-	if before, ok := r.last[from]; ok {
-		st.follow(e, before)
-	} else {
-		st.addFirst(e.Width)
-	}
-	r.last[from] = e.Code
-}
-
-// addID expects ids in the order that they last came in, or else close
-// together. It gives the rest of the record to that id.
-func (r *Scorer) addID(e *schema.Entry) {
-	from := source{e.Field.Index * parts, r.lastID}
-	st := r.stream(from.stream, e.Field)
-	if next, ok := r.successor[from]; ok && next == e.Code {
-		st.add(e.Width, exact, 0)
-	} else if e.Code == r.lastID {
-		st.add(e.Width, unforeseen, float64(e.Width))
-	} else {
-		st.addMiss(e.Width, signed(e.Code-r.lastID, 64))
-	}
-	r.successor[from], r.lastID = e.Code, e.Code
-	for at := e.Parent; at >= 0; at = r.message.Values.Entries[at].Parent {
-		if r.entities[at] = e.Code; r.message.Values.Entries[at].Index >= 0 {
-			break
-		}
-	}
-}
-
-func signed(code uint64, width int) float64 { return float64(codec.Signed(code, width)) }

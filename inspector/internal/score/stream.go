@@ -65,8 +65,9 @@ func (s *Stream) addStep(share float64) {
 	s.steps++
 	s.travel += min(share, 1)
 	if share > 0.75 {
-		s.Wraps++
-		s.literal += wrapCost
+		if s.Wraps++; !IsVelocity(s.field) { // which leaps at every bounce
+			s.literal += wrapCost
+		}
 	}
 }
 
