@@ -127,6 +127,18 @@ func TestQuaternionsPackAsTheEnginesDo(t *testing.T) {
 	}
 }
 
+func TestUnityCountsZeroAsPositive(t *testing.T) {
+	p, negativeZero := codec.Quaternion{Bits: 10, Unity: true}, math.Copysign(0, -1)
+	for q, want := range map[[4]float64]uint64{
+		{0, 0, 0, -1}: 0xE0080200, {0, 0.49816, 0, -0.86709}: 0xE00DA200, {-0.86709, 0, -0.49816, 0}: 0x2005A200,
+		{negativeZero, 0, 0, 1}: 0xC0000000, {negativeZero, 0, -1, 0}: 0xA0080200,
+	} {
+		if code, _ := p.Encode(q); code != want {
+			t.Errorf("%v: got %#x, want %#x", q, code, want)
+		}
+	}
+}
+
 func TestVarints(t *testing.T) {
 	for _, c := range []struct {
 		d   codec.Varint

@@ -33,24 +33,26 @@ func (p Quaternion) Encode(q [4]float64) (code uint64, clamped bool) {
 		if i == largest {
 			continue
 		}
-		if q[largest] < 0 {
-			c = -c
-		}
 		c, _ = clamp(c, 1)
-		code = code<<p.Bits | p.encodeComponent(c)
+		code = code<<p.Bits | p.encodeComponent(c, q[largest] < 0)
 	}
 	return code, !(math.Abs(norm-1) < 0.05)
 }
 
-func (p Quaternion) encodeComponent(c float64) uint64 {
+// encodeComponent negates c if the largest component is negative. Unity does
+// so by flipping a sign bit, which a zero then has too.
+func (p Quaternion) encodeComponent(c float64, negate bool) uint64 {
 	if !p.Unity {
+		if negate {
+			c = -c
+		}
 		top := ones(p.Bits)
 		at := float32(float32((float32(c)+mirrorBound)/mirrorRange) * float32(top))
 		return min(uint64(max(at, 0)), top)
 	}
 	top := ones(p.Bits - 1)
 	code := min(uint64(float64(math.Abs(c)*float64(top)*math.Sqrt2)+0.5), top)
-	if c < 0 {
+	if (c < 0) != negate {
 		code |= top + 1
 	}
 	return code

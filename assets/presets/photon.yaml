@@ -8,6 +8,7 @@ fields:
   - {name: count, type: uint, bits: 8}
   - {name: sent_time, type: uint, bits: 32}
   - {name: challenge, type: uint, bits: 32}
+  - {name: crc, type: uint, bits: 32, if: flags == 0xcc}
   - name: commands
     repeat: count
     fields:

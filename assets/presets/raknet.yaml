@@ -22,7 +22,7 @@ fields:
     if: connected
     fields:
       - {name: ack, type: bool}
-      - {name: nak, type: bool}
+      - {name: nak, type: bool} # in an ack, this bit announces arrival_rate instead
       - {name: packet_pair, type: bool}
       - {name: continuous_send, type: bool}
       - {name: needs_b_and_as, type: bool}
@@ -31,6 +31,7 @@ fields:
   - name: receipt
     if: ack || nak
     fields:
+      - {name: arrival_rate, type: float, if: ack && nak}
       - {name: range_count, type: uint, bits: 16}
       - name: ranges
         repeat: range_count
