@@ -144,6 +144,41 @@ func TestTapPrintsBothWaysAndEndsWithAWholeRecording(t *testing.T) {
 	}
 }
 
+func TestTapEndsOnAnInterruptThoughItsOutputIsStalled(t *testing.T) {
+	server, err := net.ListenPacket("udp", "127.0.0.1:0")
+	must(t, err)
+	defer server.Close()
+	path := filepath.Join(t.TempDir(), "session.pcapng")
+	cmd, stderr := bitlens(t, "tap", "--listen", "127.0.0.1:0", "--to", server.LocalAddr().String(), "--record", path, "--no-window", "--format", "hex")
+	cmd.Stderr = nil
+	notes, err := cmd.StderrPipe()
+	must(t, err)
+	_, err = cmd.StdoutPipe() // never read
+	must(t, errors.Join(err, cmd.Start()))
+	lines := bufio.NewReader(notes)
+	greeting, err := lines.ReadString('\n')
+	must(t, err)
+	client, err := net.Dial("udp", regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(greeting))
+	must(t, errors.Join(err, server.SetDeadline(time.Now().Add(time.Minute))))
+	defer client.Close()
+	const packets = 400
+	for range packets {
+		_, err := client.Write(make([]byte, 1000))
+		must(t, err)
+		_, _, err = server.ReadFrom(make([]byte, 1000))
+		must(t, err)
+	}
+	must(t, cmd.Process.Signal(syscall.SIGINT))
+	defer time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() }).Stop()
+	if said, _ := io.ReadAll(lines); !strings.Contains(string(said), "not written") || !strings.Contains(string(said), "relayed 400 packets") {
+		t.Errorf("said %q", said)
+	}
+	wantStatus(t, cmd.Wait(), 0, stderr)
+	if got := strings.Count(output(t, 0, "", "decode", path, "--format", "hex"), "\n"); got != packets {
+		t.Errorf("the recording holds %d packets", got)
+	}
+}
+
 // converse sends one datagram through a tap, and one back.
 func converse(t *testing.T, tap string, server net.PacketConn) {
 	t.Helper()

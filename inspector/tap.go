@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"bitlens/inspector/internal/browse"
 	"bitlens/inspector/internal/capture"
@@ -23,6 +25,13 @@ bitlens tap --listen 127.0.0.1:7778 --to 127.0.0.1:7777 --schema game.yaml
 bitlens tap --to 7777 --record session.pcapng --no-window`,
 	flags: func() runner { return &tapFlags{} },
 }
+
+// A tap ends within a second of an interrupt, however much it has yet to print.
+const (
+	printGrace = 200 * time.Millisecond // to start on the packets that wait
+	writeGrace = 600 * time.Millisecond // for standard output to take what was started
+	noteGrace  = 200 * time.Millisecond // then, for standard error to take the totals
+)
 
 type tapFlags struct {
 	Listen   string       `placeholder:"ADDR" help:"Where the game's clients connect: HOST:PORT, or a port on loopback (7778)."`
@@ -56,11 +65,23 @@ func (f *tapFlags) run(c *console) error {
 		}
 		c.note("%v, so the packets are printed", errNoDisplay)
 	}
-	c.onInterrupt(func() { relay.Close() })
+	var late atomic.Bool
+	c.onInterrupt(func() {
+		time.AfterFunc(printGrace, func() { late.Store(true) })
+		stalled := time.After(writeGrace)
+		relay.Close()
+		<-stalled
+		time.AfterFunc(noteGrace, func() { os.Exit(1) }) // standard error may be as stalled
+		c.warn("the output is not being read fast enough, so its last packets were not written")
+		os.Exit(c.status(finish()))
+	})
 	c.note("relaying %s to %s; Ctrl+C stops", relay.Addr(), f.To)
 	summary, err := listing.Stream(c, options, func(p *capture.Packet) error {
-		var open bool
-		if *p, open = <-relay.Packets(); !open {
+		open := !late.Load()
+		if open {
+			*p, open = <-relay.Packets()
+		}
+		if !open {
 			return io.EOF
 		}
 		return nil
@@ -84,7 +105,7 @@ func (f *tapFlags) finish(c *console, relay *tap.Tap) error {
 		packets int
 		what    string
 	}{
-		{stats.Unseen, "relayed but not shown, as the display could not keep up"},
+		{stats.Unseen + len(relay.Packets()), "relayed but not shown, as the display could not keep up"},
 		{stats.Unrecorded, "relayed but not recorded"},
 		{stats.Refused, "refused, from clients past the limit"},
 		{stats.Failed, "not delivered; is the server listening on " + f.To + "?"},

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	recordingBatch = 256 << 10       // bytes written at once when packets are waiting
-	pipeGrace      = 2 * time.Second // how long finishing waits for a pipe's reader
+	recordingBatch = 256 << 10              // bytes written at once when packets are waiting
+	pipeGrace      = 500 * time.Millisecond // how long finishing waits for a pipe's reader
 )
 
 // recordingFile is the part of *os.File that a recording uses.
