@@ -161,7 +161,7 @@ func TestLinkTypes(t *testing.T) {
 		frame := slices.Concat([]byte(link.header), udpPacket(t, "game"), []byte("padding"))
 		read(pcapOf(t, link.kind, frame), Options{}).wantText(t, "game")
 	}
-	read(pcapOf(t, 127, []byte("radio")), Options{}).wantError(t, "link type 127")
+	read(pcapOf(t, 201, []byte("radio")), Options{}).wantError(t, "link type 201")
 }
 
 func TestEmptyResultSaysWhatTheFileHolds(t *testing.T) {

@@ -132,14 +132,11 @@ func openSource(in *bufio.Reader, s settings) (source, error) {
 	case s.form == formatPcap, s.form == formatPcapng, s.form == "" && pcapfile.HasMagic(head):
 		return openFile(in, s)
 	case s.form == formatRaw:
-		return newPasteSource(&rawRun{in: in}, s), nil
+		return openRaw(in, s)
 	case hasZerosBetweenLetters(head):
 		return nil, fmt.Errorf("%w, or use --input raw if it is one packet", input.ErrZeros)
 	case s.form == "" && !isText(head):
-		if err := refuseForeign(head); err != nil {
-			return nil, err
-		}
-		return newPasteSource(&rawRun{in: in, guessed: true}, s), nil
+		return openRaw(in, s)
 	}
 	text, err := paste.NewReader(in, s.form)
 	if err != nil {

@@ -97,31 +97,6 @@ func (d decompressor) Read(b []byte) (int, error) {
 	return n, err
 }
 
-// refuseForeign keeps well-known kinds of file from being taken for one raw packet.
-func refuseForeign(head []byte) error {
-	const unpack, convert = "unpack it first", "save it as pcapng in Wireshark"
-	for _, kind := range []struct{ magic, name, advice string }{
-		{"PK\x03\x04", "a zip archive", unpack},
-		{"7z\xbc\xaf\x27\x1c", "a 7z archive", unpack},
-		{"\xfd7zXZ\x00", "compressed with xz", unpack},
-		{"BZh91AY&SY", "compressed with bzip2", unpack},
-		{"\x04\x22\x4d\x18", "compressed with lz4", unpack},
-		{gzipMagic, "compressed twice", unpack},
-		{zstdMagic, "compressed twice", unpack},
-		{"snoop\x00\x00\x00", "a snoop capture", convert},
-		{"GMBU", "a Network Monitor capture", convert},
-		{"\x89PNG\r\n", "a picture", "paste the bytes as text"},
-	} {
-		if bytes.HasPrefix(head, []byte(kind.magic)) {
-			return fmt.Errorf("the input is %s; %s, or use --input raw if it is one packet", kind.name, kind.advice)
-		}
-	}
-	if len(head) > 262 && string(head[257:262]) == "ustar" {
-		return errors.New("the input is a tar archive; " + unpack)
-	}
-	return nil
-}
-
 // isText tells text from a raw packet. One may start like a byte order mark,
 // and most bytes are valid UTF-16, but only text shrinks as ASCII does when decoded.
 func isText(head []byte) bool {

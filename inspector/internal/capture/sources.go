@@ -240,34 +240,3 @@ func (s *pasteSource) contents() string {
 	}
 	return nothingReadable
 }
-
-// A rawRun is an input whose bytes are one packet.
-type rawRun struct {
-	in      io.Reader
-	guessed bool
-	size    int
-}
-
-func (r *rawRun) Form() string { return formatRaw }
-
-func (r *rawRun) Next(p *paste.Packet) error {
-	if r.size > 0 {
-		return io.EOF
-	}
-	data, err := io.ReadAll(io.LimitReader(r.in, MaxPayload+1))
-	switch r.size = len(data); {
-	case err != nil:
-		return fmt.Errorf("the input stops at byte %d: %w", len(data), err)
-	case len(data) > MaxPayload:
-		return fmt.Errorf("the input is no capture file, and as one raw packet it is over the limit of %d MiB", MaxPayload>>20)
-	}
-	*p = paste.Packet{Data: data}
-	return nil
-}
-
-func (r *rawRun) Notes() []string {
-	if !r.guessed || r.size == 0 {
-		return nil
-	}
-	return []string{fmt.Sprintf("the input is neither a capture file nor text, so its %d bytes were read as one raw packet", r.size)}
-}

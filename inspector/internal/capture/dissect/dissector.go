@@ -52,8 +52,9 @@ type Options struct {
 type Dissector struct {
 	port      uint16
 	stamp     Stamp
-	datagram  Payload
-	waiting   bool // datagram has not been handed out
+	datagrams []Payload // of the latest frame
+	given     int       // how many of them have been handed out
+	wifi      recentWifi
 	fragments defragmenter
 	tcp       streamTable
 	summary   summary
@@ -68,30 +69,43 @@ func New(o Options) *Dissector {
 
 // Add takes the next frame, of the given LINKTYPE_ value.
 func (d *Dissector) Add(link int, frame []byte, stamp Stamp) {
-	d.stamp = stamp
+	d.stamp, d.datagrams, d.given = stamp, d.datagrams[:0], 0
 	d.summary.frames++
-	packet, other := stripLink(link, frame)
-	if other != "" {
-		d.summary.kinds.add(other)
-		return
+	if isWifi(link) {
+		d.addWifi(link, frame)
+	} else {
+		d.addIP(stripLink(link, frame))
 	}
-	var ip ipPacket
-	if !ip.parse(packet) {
-		d.summary.addUnreadable()
-		return
+}
+
+// addIP takes what stripLink returns.
+func (d *Dissector) addIP(packet []byte, other string) {
+	for tunnels := 0; other == ""; tunnels++ {
+		var ip ipPacket
+		if !ip.parse(packet) {
+			d.summary.addUnreadable()
+			return
+		}
+		if ip.isFragment() && !d.fragments.complete(&ip, d.stamp.Time) {
+			other = "IP fragments"
+			break
+		}
+		var isTunnel bool
+		switch packet, other, isTunnel = d.openTunnel(&ip); {
+		case isTunnel && tunnels == maxTunnels:
+			other = kindDeepTunnel
+		case isTunnel:
+		case ip.protocol == protocolUDP:
+			d.addUDP(&ip)
+			return
+		case ip.protocol == protocolTCP:
+			d.addTCP(&ip)
+			return
+		default:
+			other = protocolName(ip.protocol)
+		}
 	}
-	if ip.isFragment() && !d.fragments.complete(&ip, stamp.Time) {
-		d.summary.kinds.add("IP fragments")
-		return
-	}
-	switch ip.protocol {
-	case protocolUDP:
-		d.addUDP(&ip)
-	case protocolTCP:
-		d.addTCP(&ip)
-	default:
-		d.summary.kinds.add(protocolName(ip.protocol))
-	}
+	d.summary.kinds.add(other)
 }
 
 // Finish marks the end of the capture, releasing messages held behind gaps.
@@ -102,15 +116,16 @@ func (d *Dissector) Finish() {
 
 // Next fills p with a payload completed by the frames so far, if there is one.
 func (d *Dissector) Next(p *Payload) bool {
-	if d.waiting {
-		*p, d.waiting = d.datagram, false
+	if d.given < len(d.datagrams) {
+		*p = d.datagrams[d.given]
+		d.given++
 		return true
 	}
 	return d.tcp.next(p)
 }
 
 func (d *Dissector) addUDP(ip *ipPacket) {
-	const header = 8
+	const header = udpHeader
 	if len(ip.payload) < header {
 		d.summary.addUnreadable()
 		return
@@ -129,8 +144,10 @@ func (d *Dissector) addUDP(ip *ipPacket) {
 		return
 	}
 	data := ip.payload[header:min(length, len(ip.payload))]
-	d.datagram = Payload{Stamp: d.stamp, Src: src, Dst: dst, Transport: "udp", Data: data, Missing: length - header - len(data)}
-	d.waiting = true
+	if name := encryptionOf(data); name != "" {
+		d.summary.encryptedUDP.add(encryptedRoute{name, route{src, dst}})
+	}
+	d.datagrams = append(d.datagrams, Payload{Stamp: d.stamp, Src: src, Dst: dst, Transport: "udp", Data: data, Missing: length - header - len(data)})
 }
 
 func (d *Dissector) addTCP(ip *ipPacket) {

@@ -30,6 +30,18 @@ func startsTLSData(b []byte) bool {
 	return len(b) > 5 && b[0] == 0x17 && b[1] == 3 && b[2] == 3 && b[3] <= 0x41
 }
 
+// encryptionOf names the protocol if a datagram is DTLS, or opens a QUIC connection.
+func encryptionOf(b []byte) string {
+	const dtlsHeader, minQUICInitial = 13, 1200
+	switch {
+	case len(b) > dtlsHeader && (b[0] == 0x16 || b[0] == 0x17) && b[1] == 0xfe && b[2]|2 == 0xff && dtlsHeader+int(be.Uint16(b[11:])) == len(b):
+		return "DTLS"
+	case len(b) >= minQUICInitial && b[0]>>4 == 0xc && be.Uint32(b[1:]) == 1 && b[5] >= 8 && b[5] <= 20:
+		return "QUIC"
+	}
+	return ""
+}
+
 // identify tells the protocol at the start of a stream, and after each HTTP message.
 func (s *splitter) identify() {
 	if s.connection.http && !s.upgraded {

@@ -10,16 +10,20 @@ import (
 const (
 	protocolHopByHop    = 0
 	protocolICMP        = 1
+	protocolIPv4        = 4
 	protocolTCP         = 6
 	protocolUDP         = 17
+	protocolIPv6        = 41
 	protocolRouting     = 43
 	protocolFragment    = 44
+	protocolGRE         = 47
 	protocolAuth        = 51
 	protocolICMPv6      = 58
 	protocolDestination = 60
 
 	ipv4Header = 20
 	ipv6Header = 40
+	udpHeader  = 8
 )
 
 type ipPacket struct {

@@ -12,9 +12,13 @@ const (
 	linkRawBSD      = 12
 	linkRawOpenBSD  = 14
 	linkRaw         = 101
+	linkWifi        = 105
 	linkLoop        = 108
 	linkSLL         = 113
+	linkPrism       = 119
+	linkRadiotap    = 127
 	linkPktapDarwin = 149
+	linkAVS         = 163
 	linkIPv4        = 228
 	linkIPv6        = 229
 	linkPktap       = 258
@@ -22,6 +26,8 @@ const (
 )
 
 const (
+	ethernetHeader = 14
+
 	etherIPv4     = 0x0800
 	etherARP      = 0x0806
 	etherRARP     = 0x8035
@@ -41,7 +47,7 @@ const (
 func stripLink(link int, frame []byte) (packet []byte, other string) {
 	switch link {
 	case linkEthernet:
-		return stripEtherType(frame, 12, 14)
+		return stripEtherType(frame, 12, ethernetHeader)
 	case linkSLL:
 		return stripEtherType(frame, 14, 16)
 	case linkSLL2:
@@ -87,66 +93,4 @@ func stripPktap(frame []byte) (packet []byte, other string) {
 		return nil, ""
 	}
 	return stripLink(inner, frame[header:])
-}
-
-// GuessLink tells whether pasted bytes are a whole frame, and of which link
-// type. It demands headers that agree with each other, so that a game's payload
-// is not mistaken for one. When it reports false, link is its best guess.
-func GuessLink(data []byte) (link int, ok bool) {
-	for _, link := range [...]int{linkEthernet, linkRaw, linkSLL, linkSLL2, linkNull} {
-		packet, other := stripLink(link, data)
-		if link == linkNull && !hasAddressFamily(data) {
-			continue
-		}
-		if isConvincingIP(packet) || other == kindARP && isConvincingARP(data) {
-			return link, true
-		}
-	}
-	if packet, _ := stripLink(linkEthernet, data); packet != nil {
-		return linkEthernet, false
-	}
-	return linkRaw, false
-}
-
-func hasAddressFamily(b []byte) bool {
-	return len(b) >= 4 && b[1] == 0 && b[2] == 0 && (b[0] == 0) != (b[3] == 0)
-}
-
-func isConvincingARP(frame []byte) bool {
-	const ipv4OverEthernet = "\x00\x01\x08\x00\x06\x04"
-	for _, at := range [...]int{14, 16, 18, 20} {
-		if len(frame) >= at+28 && string(frame[at:at+6]) == ipv4OverEthernet {
-			return true
-		}
-	}
-	return false
-}
-
-func isConvincingIP(packet []byte) bool {
-	var ip ipPacket
-	if !ip.parse(packet) {
-		return false
-	}
-	if ip.protocol == protocolUDP && len(ip.payload) >= 8 && int(be.Uint16(ip.payload[4:])) == ip.length {
-		return true
-	}
-	if ip.src.Is6() {
-		known := ip.protocol == protocolTCP || ip.protocol == protocolICMPv6 || ip.isFragment()
-		return known && int(be.Uint16(packet[4:])) == len(packet)-ipv6Header
-	}
-	// Outgoing packets are often captured before their checksum is filled in.
-	exact := int(be.Uint16(packet[2:])) == len(packet)
-	if ip.protocol == protocolTCP && exact {
-		return true
-	}
-	known := ip.protocol == protocolTCP || ip.protocol == protocolUDP || ip.protocol == protocolICMP
-	return (known || exact) && hasValidChecksum(packet[:int(packet[0]&0xf)*4])
-}
-
-func hasValidChecksum(header []byte) bool {
-	sum := 0
-	for i := 0; i < len(header); i += 2 {
-		sum += int(be.Uint16(header[i:]))
-	}
-	return sum%0xffff == 0
 }

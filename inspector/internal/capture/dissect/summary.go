@@ -52,16 +52,24 @@ type occurrence struct {
 	frame int
 }
 
+type encryptedRoute struct {
+	protocol string
+	route    route
+}
+
+func (e encryptedRoute) label(int) string { return e.protocol + " " + e.route.String() }
+
 // A summary counts what a capture holds, to explain what was not shown.
 type summary struct {
-	frames, udp int
-	onPort      int // UDP and TCP frames that passed the port filter
-	unreadable  int
-	kinds       counter[string]
-	otherPorts  counter[uint16]
-	plainTCP    counter[route] // segments of streams that we cannot split
-	encrypted   counter[route]
-	problems    [problemKinds]occurrence
+	frames, udp  int
+	onPort       int // UDP and TCP frames that passed the port filter
+	unreadable   int
+	kinds        counter[string]
+	otherPorts   counter[uint16]
+	plainTCP     counter[route] // segments of streams that we cannot split
+	encrypted    counter[route]
+	encryptedUDP counter[encryptedRoute]
+	problems     [problemKinds]occurrence
 }
 
 func (c *summary) addUnreadable() {
@@ -116,8 +124,19 @@ func (d *Dissector) Notes() []string {
 			c.plainTCP.list(3, route.label)))
 	}
 	if len(c.encrypted) > 0 {
-		notes = append(notes, fmt.Sprintf("left out TCP encrypted with TLS (%s); capture ws:// and not wss://, or behind the proxy that ends TLS",
+		notes = append(notes, fmt.Sprintf("left out TCP encrypted with TLS (%s); save a HAR file from the browser's Network panel, "+
+			"give Wireshark the keys from SSLKEYLOGFILE and export its JSON, or capture ws:// and not wss://, as behind the proxy that ends TLS",
 			c.encrypted.list(3, route.label)))
+	}
+	if len(c.encryptedUDP) > 0 {
+		notes = append(notes, fmt.Sprintf("some UDP is encrypted (%s), and no schema can read it; turn encryption off in a test build, or log the payloads in the game",
+			c.encryptedUDP.list(3, encryptedRoute.label)))
+	}
+	if n := c.kinds[kindWifiEncrypted]; n > 0 {
+		notes = append(notes, fmt.Sprintf("left out %s of encrypted Wi-Fi; capture on the game's own machine, or decrypt the file with airdecap-ng", english.Count(n, "frame")))
+	}
+	if n := c.kinds[kindDeepTunnel]; n > 0 {
+		notes = append(notes, fmt.Sprintf("left out %s over the limit of %d nested tunnels", english.Count(n, "frame"), maxTunnels))
 	}
 	return notes
 }
