@@ -1,6 +1,7 @@
 package inspector
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -13,22 +14,21 @@ import (
 )
 
 type budgetFlags struct {
-	MaxError []string `group:"Budget" sep:"none" placeholder:"[FIELD=]E" help:"The largest error of position, or of one field. Repeatable."`
-	MaxKbps  *float64 `group:"Budget" placeholder:"K" help:"The most kilobits a second to one client, headers included."`
+	MaxError    []string `group:"Budget" sep:"none" placeholder:"[FIELD=]E" help:"The largest error of position, or of one field. Repeatable."`
+	MaxKbps     *float64 `group:"Budget" placeholder:"K" help:"The most kilobits a second to one client, headers included."`
+	MaxPeakKbps *float64 `group:"Budget" placeholder:"K" help:"The same, in the busiest second."`
 }
 
 // A budget is what a run must stay within.
 type budget struct {
-	maxError map[string]float64 // by a field's short name, or "" for position
-	maxKbps  float64            // 0 for no limit
+	maxError             map[string]float64 // by a field's short name, or "" for position
+	maxKbps, maxPeakKbps float64            // 0 for no limit
 }
 
 func (f budgetFlags) parse(t trial) (budget, error) {
 	b := budget{maxError: map[string]float64{}}
-	if f.MaxKbps != nil {
-		if b.maxKbps = *f.MaxKbps; !(b.maxKbps > 0) || math.IsInf(b.maxKbps, 0) {
-			return b, fmt.Errorf("--max-kbps is %g; give a number above 0", b.maxKbps)
-		}
+	if err := cmp.Or(parseKbps("--max-kbps", f.MaxKbps, &b.maxKbps), parseKbps("--max-peak-kbps", f.MaxPeakKbps, &b.maxPeakKbps)); err != nil {
+		return b, err
 	}
 	if len(f.MaxError) == 0 {
 		return b, nil
@@ -48,6 +48,16 @@ func (f budgetFlags) parse(t trial) (budget, error) {
 		b.maxError[name] = limit
 	}
 	return b, nil
+}
+
+func parseKbps(flag string, given, limit *float64) error {
+	if given == nil {
+		return nil
+	}
+	if *limit = *given; !(*limit > 0) || math.IsInf(*limit, 0) {
+		return fmt.Errorf("%s is %g; give a number above 0", flag, *limit)
+	}
+	return nil
 }
 
 // placing are the columns from which a receiver can work out a position.
@@ -88,6 +98,9 @@ func (b budget) check(r *replication.Report) error {
 	}
 	if b.maxKbps > 0 && r.Kbps > b.maxKbps {
 		missed = append(missed, fmt.Errorf("over budget: a client gets %.6g kbit/s, and --max-kbps is %g", r.Kbps, b.maxKbps))
+	}
+	if b.maxPeakKbps > 0 && r.PeakKbps > b.maxPeakKbps {
+		missed = append(missed, fmt.Errorf("over budget: a client gets %.6g kbit in its busiest second, and --max-peak-kbps is %g", r.PeakKbps, b.maxPeakKbps))
 	}
 	if missed == nil {
 		return nil

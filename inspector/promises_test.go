@@ -13,9 +13,9 @@ import (
 // Scripts are written against these names. One may be added, but never changed or removed.
 const (
 	layoutPromise  = "schema set "
-	runPromise     = "entities duration seed fps map ground rate players baseline keyframe smoothing delay link loss burst latency jitter "
+	runPromise     = "entities duration seed fps map ground rate players baseline keyframe smoothing delay link loss burst latency jitter radius viewer packet-budget dead-reckoning "
 	capturePromise = "port input prefix server skip filter "
-	measurePromise = layoutPromise + runPromise + "json record max-error max-kbps "
+	measurePromise = layoutPromise + runPromise + "json record max-error max-kbps max-peak-kbps "
 )
 
 var promisedFlags = map[string]string{
@@ -97,10 +97,10 @@ func TestJSONKeepsItsKeys(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "run.pcap")
 	measured := output(t, 0, "", "measure", "--duration", "3s", "--json", "--record", path)
 	wantNames(t, "measure", keysOf(t, measured), `
-		entities ticks packets lost seconds payload_bytes wire_bytes kbps players server_kbps
+		entities ticks packets lost seconds payload_bytes wire_bytes kbps peak_kbps players server_kbps
 		float_bytes json_bytes clamped teleports worst_frame worst_entity notes
 		error error.max error.p99 error.rms error.final shown shown.max shown.p99 shown.rms shown.final
-		causes causes.quantization causes.clamping causes.threshold causes.delay causes.loss
+		causes causes.quantization causes.clamping causes.threshold causes.delay causes.loss causes.dead_reckoning causes.budget causes.relevance
 		fields fields.name fields.bits fields.clamped fields.min fields.max
 		fields.error fields.error.max fields.error.p99 fields.error.rms fields.error.final
 		findings findings.kind findings.field findings.message findings.set findings.settings`)

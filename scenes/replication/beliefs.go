@@ -33,21 +33,24 @@ type candidate struct {
 	seq   int // the last packet that carried it
 	code  uint64
 	value float64
-	next  int32
+	// Under dead reckoning, the receiver moves the value on at velocity from time.
+	velocity, time float64
+	next           int32
 }
 
 func newBeliefs(cells int, baseline Baseline) beliefs {
-	return beliefs{acked: baseline == Acked, cells: make([]cell, cells), candidates: make([]candidate, 1, cells+1)}
+	return beliefs{acked: baseline == Acked, cells: make([]cell, cells), candidates: make([]candidate, 1)}
 }
 
-// sent notes a value that went out in packet seq.
-func (l *beliefs) sent(c *cell, seq int, code uint64, value float64, lost bool) {
+// sent notes a value that went out in packet seq. If it begins a line of dead
+// reckoning, it is a new candidate even with the code of the last.
+func (l *beliefs) sent(c *cell, seq int, code uint64, value float64, line, lost bool) {
 	c.stale = lost && (!c.everArrived || c.arrived != code)
 	if !lost {
 		c.arrived, c.everArrived = code, true
 	}
 	c.blocked, c.sure = false, c.sure || !l.acked
-	if c.newest == 0 || l.acked && l.candidates[c.newest].code != code {
+	if c.newest == 0 || l.acked && (line || l.candidates[c.newest].code != code) {
 		l.push(c)
 	}
 	l.candidates[c.newest] = candidate{seq: seq, code: code, value: value}

@@ -195,6 +195,16 @@ func (b *binding) hasVelocity(axis scenes.Column) bool {
 	return b.sends[scenes.VX+axis] || b.polar && slices.Contains(b.ground[:], axis)
 }
 
+// reads returns the columns of the truth that a run looks at.
+func (b *binding) reads() (columns []scenes.Column) {
+	for c := range scenes.Column(len(b.sends)) {
+		if b.sends[c] || c <= scenes.Z || b.polar && (c == scenes.Speed || c == scenes.Heading) || b.rotates && c >= scenes.QX && c <= scenes.QW {
+			columns = append(columns, c)
+		}
+	}
+	return columns
+}
+
 func (b *binding) carries(c scenes.Column) bool {
 	return c >= 0 && int(c) < len(b.sends) && b.sends[c]
 }
@@ -211,6 +221,9 @@ type record struct {
 	from, to int           // its entries
 	id       *schema.Entry // nil if none was read
 	removed  bool
+	// silent is a record that only keeps its entity's place in a list without
+	// ids. It says nothing of whether the entity exists.
+	silent bool
 }
 
 // appendRecords finds the records of a decoded packet.
@@ -228,16 +241,20 @@ func (b *binding) appendRecords(records []record, p *schema.Packet) []record {
 }
 
 func (b *binding) record(p *schema.Packet, from, to int) record {
-	r := record{from: from, to: to}
+	r := record{from: from, to: to, silent: b.id == nil && b.removed != nil}
 	for i := from; i < to && (b.id != nil && r.id == nil || b.removed != nil); i++ {
-		if e := &p.Entries[i]; e.Kind == schema.Value {
-			switch b.meaning[e.Field.Index] {
-			case idColumn:
+		if e := &p.Entries[i]; e.Kind == schema.Value || e.Kind == schema.Unresolved {
+			switch c := b.meaning[e.Field.Index]; {
+			case c == idColumn:
 				r.id = e
-			case removedColumn:
-				r.removed = e.Number != 0
+			case c == removedColumn:
+				r.removed, r.silent = e.Number != 0, false
+			case isMotion(c):
+				r.silent = false
 			}
 		}
 	}
 	return r
 }
+
+func isMotion(c scenes.Column) bool { return c >= 0 && c < scenes.FirstExtra }

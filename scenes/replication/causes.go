@@ -19,16 +19,28 @@ type Causes struct {
 	// Delay is from the send rate, latency, jitter and smoothing.
 	Delay float64 `json:"delay"`
 	Loss  float64 `json:"loss"`
+	// DeadReckoning takes the place of Threshold when it is on, and Budget does
+	// for an entity whose record had no room.
+	DeadReckoning float64 `json:"dead_reckoning"`
+	Budget        float64 `json:"budget"`
+	// Relevance is all the error of an entity that is drawn although it has left the radius.
+	Relevance float64 `json:"relevance"`
 }
 
-func (c Causes) sum() float64 { return c.Quantization + c.Clamping + c.Threshold + c.Delay + c.Loss }
+// Sum returns the mean shown error.
+func (c Causes) Sum() float64 {
+	return c.Quantization + c.Clamping + c.Threshold + c.Delay + c.Loss + c.DeadReckoning + c.Budget + c.Relevance
+}
 
-func (c *Causes) add(d Causes, weight float64) {
+func (c *Causes) add(d *Causes, weight float64) {
 	c.Quantization += d.Quantization * weight
 	c.Clamping += d.Clamping * weight
 	c.Threshold += d.Threshold * weight
 	c.Delay += d.Delay * weight
 	c.Loss += d.Loss * weight
+	c.DeadReckoning += d.DeadReckoning * weight
+	c.Budget += d.Budget * weight
+	c.Relevance += d.Relevance * weight
 }
 
 // A causeSum gathers a mean.
@@ -39,7 +51,7 @@ type causeSum struct {
 
 func (s *causeSum) mean() (mean Causes) {
 	if s.count > 0 {
-		mean.add(s.total, 1/float64(s.count))
+		mean.add(&s.total, 1/float64(s.count))
 	}
 	return mean
 }
@@ -63,35 +75,39 @@ func newStages(b *binding, ideal *scenes.State) *stages {
 }
 
 // update takes a tick that has been sent, at a time of the source.
-func (s *stages) update(channels []*channel, truth, before *scenes.State, life []int32, time float64) {
-	b := s.binding
+func (s *stages) update(p *packer, truth, before *scenes.State, life []int32, time float64) {
+	b, entities := s.binding, p.relevant
 	if b.integrates {
-		s.integrate(before, time-s.time)
+		s.integrate(before, time-s.time, entities)
 	}
-	for _, c := range channels {
+	for _, c := range p.channels {
 		if c.column >= 0 && c.column <= scenes.Z || b.integrates && c.column >= 0 && c.column <= scenes.Heading {
-			s.take(c)
+			s.take(c, entities)
 		}
 	}
 	if b.integrates {
-		s.restart(truth, life)
+		s.restart(truth, life, entities)
 	}
 	s.time = time
-	for e := range s.encoding {
-		quantization := b.distance(s.quantized, s.clamped, e)
-		s.encoding[e] = Causes{
-			Clamping:     b.distance(s.clamped, s.sampled, e),
-			Quantization: quantization,
-			Threshold:    max(0, b.distance(s.ideal, s.clamped, e)-quantization),
+	for _, e := range entities {
+		lengths := &s.encoding[e]
+		*lengths = Causes{Clamping: b.distance(s.clamped, s.sampled, e), Quantization: b.distance(s.quantized, s.clamped, e)}
+		switch withheld := max(0, b.distance(s.ideal, s.clamped, e)-lengths.Quantization); {
+		case p.budget.waits(e):
+			lengths.Budget = withheld
+		case p.reckons:
+			lengths.DeadReckoning = withheld
+		default:
+			lengths.Threshold = withheld
 		}
 	}
 }
 
 // integrate moves each stage on at the velocities of the tick before.
-func (s *stages) integrate(before *scenes.State, seconds float64) {
+func (s *stages) integrate(before *scenes.State, seconds float64, entities []int) {
 	b := s.binding
 	for _, stage := range [...]*scenes.State{s.sampled, s.clamped, s.quantized} {
-		b.integrate(stage, seconds)
+		b.integrate(stage, seconds, entities)
 	}
 	for _, axis := range b.axes {
 		// The ideal receiver already has this tick's values, but not what is derived from them.
@@ -99,43 +115,37 @@ func (s *stages) integrate(before *scenes.State, seconds float64) {
 		if b.sends[scenes.VX+axis] {
 			velocities = before.Columns[scenes.VX+axis]
 		}
-		for e, v := range velocities {
-			s.ideal.Columns[axis][e] += v * seconds
+		for _, e := range entities {
+			s.ideal.Columns[axis][e] += velocities[e] * seconds
 		}
 	}
 }
 
-func (s *stages) take(c *channel) {
-	copy(s.sampled.Columns[c.column], c.value)
-	copy(s.clamped.Columns[c.column], c.value)
-	copy(s.quantized.Columns[c.column], c.decoded)
-	for e, clamped := range c.clamped {
-		if clamped {
-			s.clamped.Columns[c.column][e] = c.decoded[e]
+func (s *stages) take(c *channel, entities []int) {
+	sampled, clamped, quantized := s.sampled.Columns[c.column], s.clamped.Columns[c.column], s.quantized.Columns[c.column]
+	for _, e := range entities {
+		if sampled[e], clamped[e], quantized[e] = c.value[e], c.value[e], c.decoded[e]; c.clamped[e] {
+			clamped[e] = c.decoded[e]
 		}
 	}
 }
 
 // restart derives velocities, and puts entities with a new life at their true positions.
-func (s *stages) restart(truth *scenes.State, life []int32) {
+func (s *stages) restart(truth *scenes.State, life []int32, entities []int) {
 	for _, stage := range [...]*scenes.State{s.sampled, s.clamped, s.quantized, s.ideal} {
-		s.binding.deriveVelocity(stage, truth)
-		for e := range life {
+		s.binding.deriveVelocity(stage, truth, entities)
+		for _, e := range entities {
 			if life[e] != s.life[e] {
 				s.binding.place(stage, truth, e)
 			}
 		}
 	}
-	copy(s.life, life)
+	gather(s.life, life, entities)
 }
 
 // share adds the causes of one entity's shown error to a sum.
-func (s *stages) share(sum *causeSum, shownError float64, truth, lossless, shown *scenes.State, e int) {
-	sum.count++
-	if shownError == 0 {
-		return
-	}
-	lengths := s.encoding[e]
+func (s *stages) share(sum *Causes, shownError float64, truth, lossless, shown *scenes.State, e int) {
+	lengths := &s.encoding[e]
 	var squares float64
 	for _, axis := range s.binding.axes {
 		d := s.sampled.Columns[axis][e] - truth.Columns[axis][e] + (lossless.Columns[axis][e] - s.ideal.Columns[axis][e])
@@ -145,9 +155,9 @@ func (s *stages) share(sum *causeSum, shownError float64, truth, lossless, shown
 	if lossless != shown {
 		lengths.Loss = s.binding.distance(shown, lossless, e)
 	}
-	if total := lengths.sum(); total > 1/largest {
-		sum.total.add(lengths, shownError/total)
+	if total := lengths.Sum(); total > 1/largest {
+		sum.add(lengths, shownError/total)
 	} else {
-		sum.total.Delay += shownError
+		sum.Delay += shownError
 	}
 }

@@ -1,8 +1,7 @@
 package replication
 
 import (
-	"math"
-
+	"bitlens/codec"
 	"bitlens/codec/schema"
 	"bitlens/scenes"
 )
@@ -16,9 +15,13 @@ type channel struct {
 	period float64
 	// conditional is set under an `if` or a `switch`, which may leave the field out.
 	conditional bool
-	leastBits   int // that it adds to a record when its gate is open
+	// always is set if the field is sent on every tick, whatever the receiver holds.
+	always bool
+	// reckoned is set if it is part of the line that dead reckoning follows.
+	reckoned  bool
+	leastBits int // that it adds to a record when its gate is open
 
-	// By entity, on the latest tick: the true value, its code, what that decodes
+	// By entity, on the latest tick that it was live: the true value, its code, what that decodes
 	// as, and whether it was out of range. A whole rotation has only codes.
 	value, decoded []float64
 	code           []uint64
@@ -34,8 +37,6 @@ func (c *channel) allocate(entities int) {
 	c.code, c.clamped = make([]uint64, entities), make([]bool, entities)
 }
 
-func (c *channel) isMotion() bool { return c.column >= 0 && c.column < scenes.FirstExtra }
-
 // turns tells a whole rotation, or a component of one.
 func (c *channel) turns() bool { return c.column >= scenes.QX && c.column <= scenes.QW }
 
@@ -50,36 +51,38 @@ func (c *channel) width() int {
 	return 1
 }
 
-// always tells whether the field is sent on every tick, whatever the receiver holds.
-func (c *channel) always() bool { return c.gate == 0 && c.isMotion() }
-
-// quantize encodes the true values. The rotations are those of the truth, unit
-// and with their signs chosen.
-func (c *channel) quantize(truth *scenes.State, rotations []quaternion) {
+// quantize encodes the true values of some entities. The rotations are those of
+// the truth, unit and with their signs chosen.
+func (c *channel) quantize(truth *scenes.State, rotations []quaternion, entities []int) {
 	f := c.field
 	switch {
 	case c.column == unbound:
 		return
 	case f.Shape == schema.Rotation:
-		for e, q := range rotations {
-			c.code[e], _ = f.Quaternion.Encode(q)
+		for _, e := range entities {
+			c.code[e], _ = f.Quaternion.Encode(rotations[e])
 		}
 		return
 	case c.isComponent():
-		for e := range rotations {
+		for _, e := range entities {
 			c.value[e] = rotations[e][c.column-scenes.QX]
 		}
 	default:
-		copy(c.value, truth.Columns[c.column])
+		gather(c.value, truth.Columns[c.column], entities)
 	}
 	// A heading field of ±180 takes 350 degrees as −10.
 	signed := c.column == scenes.Heading && f.Period == 0 && f.Min < 0 && f.Max < 360
-	for e, v := range c.value {
-		if signed && v > math.Max(180, f.Max) {
-			v -= 360
-			c.value[e] = v
+	q, _ := f.Coding.(*codec.Quantizer) // calls through this are inlined
+	for _, e := range entities {
+		if signed && c.value[e] > max(180, f.Max) {
+			c.value[e] -= 360
 		}
-		code, clamped := f.Coding.Encode(v)
-		c.code[e], c.decoded[e], c.clamped[e] = code, f.Coding.Decode(code), clamped && truth.Live[e]
+		if q != nil {
+			c.code[e], c.clamped[e] = q.Encode(c.value[e])
+			c.decoded[e] = q.Decode(c.code[e])
+		} else {
+			c.code[e], c.clamped[e] = f.Coding.Encode(c.value[e])
+			c.decoded[e] = f.Coding.Decode(c.code[e])
+		}
 	}
 }

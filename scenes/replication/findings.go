@@ -76,6 +76,7 @@ func (m *meter) findings() []Finding {
 	found = append(found, m.axesNotSent()...)
 	each(m.staleAfterLoss)
 	found = append(found, m.staleRemoval()...)
+	found = append(found, m.neverRemoved()...)
 	each(m.zeroNotExact)
 	found = append(found, m.packetTooLarge()...)
 	found = append(found, m.noValues()...)
@@ -168,6 +169,17 @@ func (m *meter) staleRemoval() []Finding {
 	}
 	return []Finding{staleFinding(r.schema.ShortName(r.binding.removed), fmt.Sprintf(
 		"a removal was lost and not sent again, which left the entity on show for %d ticks over all entities", r.packer.staleRemovals))}
+}
+
+func (m *meter) neverRemoved() []Finding {
+	r := m.run
+	if r.binding.removed != nil || m.allCauses().total.Relevance == 0 {
+		return nil
+	}
+	return []Finding{{
+		Kind: "never-removed", Field: "removed", Set: addField(r.schema, r.binding, "removed", "type: bool"),
+		Message: "entities leave the radius and no field says so, which leaves each on show where it was last seen; add a field removed",
+	}}
 }
 
 func (m *meter) axesNotSent() (found []Finding) {

@@ -35,18 +35,32 @@ func (r *Run) Inspect(packet int, data []byte, p *schema.Packet) (entities []int
 			updates = b.appendUpdates(updates, p, rec, e, sent.life[e])
 		}
 	}
-	replayed := sent.before.clone()
+	replayed := b.newReceiver(r.info.Entities)
+	all := indices(r.info.Entities)
+	b.copyCarried(replayed.state, r.ideal.state, all)
+	b.copyCarried(replayed.state, sent.before, sent.active)
 	for i, d := range sent.deliveries {
 		if i == packet {
 			d.updates = updates
 		}
 		replayed.apply(d.updates, int64(d.seq))
 	}
-	b.complete(replayed.state, r.tick.Truth)
+	b.complete(replayed.state, r.tick.Truth, all)
 	if b.integrates {
 		r.preview(replayed.state)
 	}
 	return entities, replayed.state, err
+}
+
+// entity returns whose record this is, by its id or else its place, or -1.
+func (r *Run) entity(rec record, place int) int {
+	switch {
+	case rec.id != nil:
+		return r.packer.roster.ids.entity(rec.id.Code, r.info.Entities)
+	case r.binding.id != nil || place >= r.info.Entities:
+		return -1
+	}
+	return place
 }
 
 func (r *Run) preview(landed *scenes.State) {

@@ -43,10 +43,12 @@ func (p *path) cross(now float64) (arrival float64, lost bool) {
 type delivery struct {
 	seq  int
 	sent float64
-	// The datagram speaks for entities first to last, last excluded: those that
-	// have no record in it had nothing to send.
-	first, last int
-	updates     []update
+	// covers are the entities that the datagram speaks for: those that have no
+	// record in it had nothing to send. Only extrapolation needs them.
+	covers []int
+	// first is the entity of its first record.
+	first   int
+	updates []update
 }
 
 // A flight is a datagram on its way, and then its acknowledgement on the way back.
@@ -56,7 +58,8 @@ type flight struct {
 	lost      bool
 	returning bool
 	data      []byte
-	lives     []int32 // of the entities from first on
+	entities  []int   // by record
+	lives     []int32 // likewise
 	cells     []int32 // of the beliefs
 }
 

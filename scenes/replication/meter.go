@@ -17,6 +17,8 @@ const teleportGrace = 1
 type meter struct {
 	run    *Run
 	stages *stages
+	// encoded is where a receiver that gets every packet at once has the entities on a tick.
+	encoded *scenes.State
 
 	packets, lost, largestPacket   int
 	payload, floatBytes, jsonBytes int64
@@ -41,16 +43,15 @@ type fieldMeter struct {
 	json []jsonNumber
 }
 
-type jsonNumber struct {
-	value  float32
-	length int32
-}
-
 func newMeter(r *Run) *meter {
 	n, channels := r.info.Entities, r.packer.channels
 	ticks := min(float64(r.info.Frames-r.start), float64(r.info.Frames-r.start)*r.clock.frame*r.settings.Rate+2, 1<<16)
+	encoded := r.ideal.state
+	if r.reckoned != nil {
+		encoded = r.reckoned.shown
+	}
 	m := &meter{
-		run: r, stages: newStages(r.binding, r.ideal.state), worstFrame: r.start,
+		run: r, encoded: encoded, stages: newStages(r.binding, encoded), worstFrame: r.start,
 		bits: make([]int64, len(r.schema.Fields)), fields: make([]fieldMeter, len(channels)),
 		series:       make([]Sample, 0, int(ticks)),
 		teleportWait: r.clock.period + lag(r.settings, &r.clock) + teleportGrace,
@@ -64,7 +65,7 @@ func newMeter(r *Run) *meter {
 	if id := r.binding.id; id != nil {
 		var text [24]byte
 		for e := range m.idBytes {
-			value := id.Coding.(schema.Integer).Int(r.packer.ids.code(e))
+			value := id.Coding.(schema.Integer).Int(r.packer.roster.ids.code(e))
 			m.idBytes[e] = uint8(len(id.Name) + len(`"":,`) + len(strconv.AppendInt(text[:0], value, 10)))
 		}
 	}
@@ -94,14 +95,12 @@ func (m *meter) measureTick() {
 		}
 	}
 	m.packets, m.lost = m.packets+sample.Packets, m.lost+sample.Lost
-	m.stages.update(r.packer.channels, truth, r.sent.before.state, r.sent.life, r.now/r.clock.pace)
+	m.stages.update(r.packer, truth, r.sent.before, r.sent.life, r.now/r.clock.pace)
 	m.error.next()
-	for e, live := range truth.Live {
-		if live {
-			m.error.add(r.binding.distance(truth, r.ideal.state, e))
-			for axis := range m.axes {
-				m.axes[axis].add(truth.Columns[axis][e])
-			}
+	for _, e := range r.packer.relevant {
+		m.error.add(r.binding.distance(truth, m.encoded, e))
+		for axis := range m.axes {
+			m.axes[axis].add(truth.Columns[axis][e])
 		}
 	}
 	for i, c := range r.packer.channels {
@@ -120,10 +119,10 @@ func (m *meter) measureField(f *fieldMeter, c *channel) {
 	r := m.run
 	f.error.next()
 	held := r.ideal.state.Columns[c.column]
-	for e, live := range r.tick.Truth.Live {
-		if !live {
-			continue
-		}
+	if c.column <= scenes.Z {
+		held = m.encoded.Columns[c.column]
+	}
+	for _, e := range r.packer.relevant {
 		if !c.turns() {
 			f.error.add(finite(math.Abs(resend.Difference(c.value[e], held[e], c.period))))
 		}
@@ -135,11 +134,11 @@ func (m *meter) measureField(f *fieldMeter, c *channel) {
 
 func (m *meter) measureRotations() {
 	r := m.run
-	m.rotation.next()
-	for e, q := range r.packer.rotations {
-		if r.tick.Truth.Live[e] {
-			m.rotation.add(q.degrees(r.binding.rotation(quaternionOf(r.ideal.state, e))))
-		}
+	if m.rotation.next(); !r.binding.rotates {
+		return
+	}
+	for _, e := range r.packer.relevant {
+		m.rotation.add(r.packer.rotations[e].degrees(r.binding.rotation(quaternionOf(r.ideal.state, e))))
 	}
 }
 
@@ -151,48 +150,6 @@ func (m *meter) fieldError(c *channel) *histogram {
 	return &m.fields[c.index].error
 }
 
-// measurePlainForms sizes the tick's whole state as 32-bit floats, and as a
-// JSON list of objects with the digits that those floats need.
-func (m *meter) measurePlainForms(truth *scenes.State) {
-	var live int64
-	for e := range truth.Live {
-		if truth.Live[e] {
-			live++
-			m.jsonBytes += int64(m.idBytes[e])
-		}
-	}
-	// Each object and each value is counted with a comma, which the last one lacks.
-	m.jsonBytes += int64(len("[]")) + live*int64(len("{},")-1) - min(live, 1)
-	for i, c := range m.run.packer.channels {
-		if c.column < 0 {
-			continue
-		}
-		frame := len(c.field.Name) + len(`"":,`)
-		if c.width() > 1 {
-			frame += len("[,,,]")
-		}
-		m.jsonBytes += live * int64(frame)
-		m.floatBytes += live * 4 * int64(c.width())
-		for k := range c.width() {
-			m.jsonBytes += digits(m.fields[i].json[k*len(truth.Live):], truth.Columns[int(c.column)+k], truth.Live)
-		}
-	}
-}
-
-func digits(last []jsonNumber, values []float64, live []bool) (total int64) {
-	var text [32]byte
-	for e, v := range values {
-		if !live[e] {
-			continue
-		}
-		if n := &last[e]; n.length == 0 || n.value != float32(v) {
-			n.value, n.length = float32(v), int32(len(strconv.AppendFloat(text[:0], v, 'g', -1, 32)))
-		}
-		total += int64(last[e].length)
-	}
-	return total
-}
-
 func (m *meter) measureFrame() {
 	r := m.run
 	shown, lossless := r.player.shown, r.player.shown
@@ -200,9 +157,9 @@ func (m *meter) measureFrame() {
 		lossless = r.lossless.shown
 	}
 	m.shown.next()
-	for e, live := range r.truth.Live {
+	for _, e := range r.packer.roster.live {
 		teleporting := r.player.life[e] != r.lives.count[e] && r.now-r.lives.began[e] < m.teleportWait
-		if !live || !shown.Live[e] || teleporting {
+		if !shown.Live[e] || teleporting {
 			continue
 		}
 		d := r.binding.distance(r.truth, shown, e)
@@ -210,7 +167,13 @@ func (m *meter) measureFrame() {
 			m.worstFrame, m.worstEntity = r.frame, e
 		}
 		m.shown.add(d)
-		m.stages.share(&m.tickCauses, d, r.truth, lossless, shown, e)
+		switch m.tickCauses.count++; {
+		case d == 0:
+		case r.lives.relevant[e]:
+			m.stages.share(&m.tickCauses.total, d, r.truth, lossless, shown, e)
+		default:
+			m.tickCauses.total.Relevance += d
+		}
 	}
 	sample := &m.series[len(m.series)-1]
 	sample.Shown, sample.Causes = max(sample.Shown, m.shown.final), m.tickCauses.mean()
@@ -218,7 +181,7 @@ func (m *meter) measureFrame() {
 
 func (m *meter) allCauses() causeSum {
 	all := m.causes
-	all.total.add(m.tickCauses.total, 1)
+	all.total.add(&m.tickCauses.total, 1)
 	all.count += m.tickCauses.count
 	return all
 }

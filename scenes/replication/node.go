@@ -18,6 +18,7 @@ const (
 	fromSource
 	fromID
 	fromRemoved
+	fromAnyRemoved
 	fromSeq
 	fromBaselineSeq
 	fromBaselineAge
@@ -194,6 +195,7 @@ func (p *plan) sample(n *node) error {
 func (p *plan) addChannel(n *node, s *schema.Step, column scenes.Column, in scope) *channel {
 	f := n.field
 	c := &channel{field: f, index: len(p.channels), column: column, gate: n.gate, period: f.Period, conditional: in.conditional}
+	c.always = n.gate == 0 && isMotion(column)
 	if column == scenes.Heading && c.period == 0 {
 		c.period = 360
 	}

@@ -1,6 +1,10 @@
 package replication
 
-import "bitlens/codec/schema"
+import (
+	"slices"
+
+	"bitlens/codec/schema"
+)
 
 const (
 	maxPayload  = 1200 // bytes
@@ -10,7 +14,7 @@ const (
 // A packer turns the sender's choices into bytes, and reads them back.
 type packer struct {
 	*sender
-	ids     identities
+	budget  *budget // nil if there is none
 	history schema.History
 	built   schema.Packet
 	// decoded and records are the last packet as a receiver sees it.
@@ -24,23 +28,33 @@ type packer struct {
 // pack encodes a packet from as many of the entities as fit, and returns their
 // number. The bytes are valid until the next call.
 func (p *packer) pack(entities []int) (data []byte, n int, err error) {
-	divisible := p.binding.id != nil && !p.fixed
 	n = min(len(entities), p.capacity)
-	if divisible {
+	if !p.placed {
 		n = p.mostThatMayFit(entities[:n])
 	}
-	for {
-		p.batch, p.split = entities[:n], n < len(p.pending)
+	p.split = n < len(p.pending)
+	for over := n + 1; ; { // the fewest records that are known not to fit
+		p.batch = entities[:n]
 		data, err = p.encode()
+		fits := err == nil && len(data) <= maxPayload
 		switch {
-		case err == nil && (len(data) <= maxPayload || n <= 1 || !divisible):
+		case fits && n+1 < over:
+			n++ // a shorter list may have a shorter header too
+		case fits || err == nil && (n <= 1 || p.placed):
 			return data, n, p.history.Resolve(&p.decoded)
-		case n <= 1 || !divisible:
+		case n <= 1 || p.placed:
 			return nil, 0, err
 		case err != nil:
-			n = n * 3 / 4 // a size field may be full; any other fault comes back for one record
+			// A size field may be full; any other fault comes back for one record.
+			n, p.split = n*3/4, true
+			over = n + 1
+		case !p.split && p.relative:
+			p.split = true // which may give it another baseline
 		default:
-			n = p.mostThatFit(len(data))
+			over, n, p.split = n, p.mostThatFit(len(data)), true
+			if !p.elastic {
+				over = n + 1
+			}
 		}
 	}
 }
@@ -129,9 +143,11 @@ func (p *packer) add(n *node, entity int) {
 		p.addAll(n.members, entity)
 		p.built.End()
 	case fromID:
-		p.built.AddCode(f, p.ids.code(entity))
+		p.built.AddCode(f, p.roster.ids.code(entity))
 	case fromRemoved:
 		p.built.Add(f, float64(removedCode(!p.live[entity])))
+	case fromAnyRemoved:
+		p.built.Add(f, float64(removedCode(slices.ContainsFunc(p.batch, func(e int) bool { return !p.live[e] }))))
 	case fromSeq:
 		p.built.AddCode(f, wrap(p.seq, f))
 	case fromBaselineSeq:

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"bitlens/codec/schema"
-	"bitlens/scenes"
 )
 
 // A plan says where each value of a packet comes from.
@@ -31,10 +30,11 @@ type plan struct {
 	fixed      bool          // a packet has exactly that many
 	needsOne   bool          // the count cannot say 0
 	recordBits int           // the least that a record takes
+	elastic    bool          // the header's size depends on the records
 	relative   bool
 	maxAge     int // of a baseline, in packets
 
-	origins   map[*schema.Field]origin // of fields that name a baseline
+	origins   map[*schema.Field]origin // of fields that name a baseline, or announce removals
 	selectors map[*schema.Field]uint64 // the codes that pick the cases of switches
 	gateOf    map[*schema.Gate]int
 }
@@ -59,6 +59,7 @@ func newPlan(s *schema.Schema, b *binding, entities int) (*plan, error) {
 			return nil, err
 		}
 	}
+	p.findRemovalFlag()
 	var err error
 	p.root, err = p.nodes(s.Program().Body, scope{inRecord: b.records == nil, copies: 1})
 	return p, err
@@ -108,6 +109,7 @@ func (p *plan) countRecords(entities int) (err error) {
 		return p.refuse(list.Field, "a packet holds exactly %d records, and there are %d entities; use --entities %[1]d, or repeat by a count", p.capacity, entities)
 	case p.count != nil:
 		p.capacity, p.needsOne = int(max(1, min(p.count.Max, float64(entities)))), p.count.Min > 0
+		p.elastic = p.count.MinBits() != p.count.Bits
 	case !p.fixed:
 		p.capacity = entities
 	}
@@ -139,6 +141,15 @@ func (p *plan) findBaseline(f *schema.Field) error {
 		return p.refuse(f, "a simulation cannot fill in baseline: %s; use a field as wide as %s, or %[2]s minus a field", f.Relative.Baseline, seq.Name)
 	}
 	return nil
+}
+
+// findRemovalFlag finds a field of the header that says whether the records have `removed`.
+func (p *plan) findRemovalFlag() {
+	if removed := p.binding.removed; removed != nil && removed.If != nil {
+		if f := removed.If.Field; f != nil && f.Record() != removed.Record() && f.Sample == nil && !f.Derived() {
+			p.origins[f], p.elastic = fromAnyRemoved, true
+		}
+	}
 }
 
 // pickCase fixes the field that a group switches on. If the source or a longer
@@ -187,6 +198,5 @@ func (p *plan) pickCase(group *schema.Field) error {
 }
 
 func (p *plan) holdsMotion(f *schema.Field) bool {
-	c := p.binding.meaning[f.Index]
-	return c >= 0 && c < scenes.FirstExtra || slices.ContainsFunc(f.Fields, p.holdsMotion)
+	return isMotion(p.binding.meaning[f.Index]) || slices.ContainsFunc(f.Fields, p.holdsMotion)
 }

@@ -23,7 +23,9 @@ func (b *binding) appendUpdates(updates []update, p *schema.Packet, r record, en
 	if r.removed {
 		return append(updates, update{int32(entity), lifeColumn, 0})
 	}
-	updates = append(updates, update{int32(entity), lifeColumn, float64(life)})
+	if !r.silent {
+		updates = append(updates, update{int32(entity), lifeColumn, float64(life)})
+	}
 	for i := r.from; i < r.to; i++ {
 		e := &p.Entries[i]
 		if e.Kind != schema.Value {

@@ -62,7 +62,7 @@ func NewReplay(s *schema.Schema) *Replay {
 func (r *Replay) Apply(p *schema.Packet, time float64) (entities []int) {
 	b := r.binding
 	if elapsed := time - r.time; elapsed > 0 && b.integrates {
-		b.integrate(r.State(), elapsed)
+		b.integrate(r.State(), elapsed, indices(len(r.ids)))
 	}
 	r.entities, r.updates = extend(r.entities[:0], len(p.Entries), -1), r.updates[:0]
 	r.records = b.appendRecords(r.records[:0], p)
@@ -131,8 +131,9 @@ func (r *Replay) entity(rec record, place int) int {
 // The State is reused.
 func (r *Replay) State() *scenes.State {
 	if !r.drawn {
-		r.binding.copyCarried(r.shown, r.held.state)
-		r.binding.complete(r.shown, nil)
+		all := indices(len(r.ids))
+		r.binding.copyCarried(r.shown, r.held.state, all)
+		r.binding.complete(r.shown, nil, all)
 		r.drawn = true
 	}
 	return r.shown

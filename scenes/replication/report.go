@@ -19,7 +19,9 @@ type Report struct {
 	// WireBytes adds 28 bytes of IP and UDP for each packet.
 	WireBytes int64 `json:"wire_bytes"`
 	// Kbps is kilobits a second on the wire to one client, and ServerKbps to all Players.
-	Kbps       float64 `json:"kbps"`
+	Kbps float64 `json:"kbps"`
+	// PeakKbps is the most to one client in any one second.
+	PeakKbps   float64 `json:"peak_kbps"`
 	Players    int     `json:"players"`
 	ServerKbps float64 `json:"server_kbps"`
 	// FloatBytes and JSONBytes are the payload if every tick sent all values of
@@ -80,6 +82,9 @@ func Measure(ctx context.Context, src scenes.Source, s *schema.Schema, set Setti
 	if err != nil {
 		return nil, err
 	}
+	if watch == nil {
+		r.readOnly(r.binding.reads())
+	}
 	for r.Step() {
 		if watch != nil {
 			watch(r)
@@ -114,8 +119,24 @@ func (r *Run) Report() *Report {
 		report.Seconds = r.now - r.clock.time(r.start) + r.clock.frame
 		report.Kbps = finite(float64(report.WireBytes) * 8 / 1000 / report.Seconds)
 		report.ServerKbps = report.Kbps * float64(report.Players)
+		if report.PeakKbps = report.Kbps; report.Seconds >= 1 {
+			report.PeakKbps = float64(m.busiestSecond()) * 8 / 1000
+		}
 	}
 	return report
+}
+
+// busiestSecond returns the most bytes on the wire in any one second.
+func (m *meter) busiestSecond() (most int) {
+	second := 1 - min(m.run.clock.frame, 1)/4 // a tick that is logged a little early belongs to the next
+	bytes, oldest := 0, 0
+	for _, tick := range m.series {
+		for bytes += tick.WireBytes; tick.Time-m.series[oldest].Time >= second; oldest++ {
+			bytes -= m.series[oldest].WireBytes
+		}
+		most = max(most, bytes)
+	}
+	return most
 }
 
 func (m *meter) fieldReports() (rows []FieldReport) {

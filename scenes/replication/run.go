@@ -46,6 +46,7 @@ type Run struct {
 	start, frame int
 	now          float64
 	truth        *scenes.State
+	columns      []scenes.Column // of the truth, that are filled
 	lives        lives
 
 	packer  *packer
@@ -56,6 +57,8 @@ type Run struct {
 	// lets through, and lossless, nil on a link without loss, gets the rest too.
 	ideal            *receiver
 	player, lossless *view
+	// reckoned, under dead reckoning, is what ideal extrapolates on each tick.
+	reckoned *view
 	// history, packet, records and updates are the player's own, for decoding
 	// differences against the packets that really arrived.
 	history schema.History
@@ -82,16 +85,30 @@ func New(src scenes.Source, s *schema.Schema, set Settings, start int) (*Run, er
 	}
 	n, b := info.Entities, r.binding
 	r.truth, r.lives = scenes.NewState(n, len(info.Extra)), newLives(n)
+	for c := range r.truth.Columns {
+		r.columns = append(r.columns, scenes.Column(c))
+	}
 	r.tick = Tick{Index: -1, Frame: start, Truth: scenes.NewState(n, len(info.Extra))}
-	r.sent = sentTick{before: b.newReceiver(n), life: make([]int32, n)}
+	r.sent = sentTick{before: b.newState(n), life: make([]int32, n)}
 	r.network = network{down: newPath(set.Link, set.Seed, 0), up: newPath(set.Link, set.Seed, 1)}
-	r.ideal, r.player = b.newReceiver(n), newView(b, n, set, &r.clock)
-	if set.Link.Loss > 0 {
-		r.lossless = newView(b, n, set, &r.clock)
+	view := func() *view { return newView(b, r.packer.roster, set, &r.clock) }
+	if r.player = view(); set.Link.Loss > 0 {
+		r.lossless = view()
+	}
+	if set.DeadReckoning {
+		r.reckoned = view()
+		r.ideal = r.reckoned.held
+	} else {
+		r.ideal = b.newReceiver(n)
 	}
 	r.meter = newMeter(r)
 	r.noteSource()
 	return r, nil
+}
+
+// readOnly spares the source and the ticks all columns but some.
+func (r *Run) readOnly(columns []scenes.Column) {
+	r.source, r.columns = scenes.Only(r.source, columns...), columns
 }
 
 // adopt fits a schema to the source.
@@ -113,9 +130,24 @@ func (r *Run) adopt(s *schema.Schema) error {
 	if (len(p.channels)+len(p.gates))*r.info.Entities > maxCells {
 		return fmt.Errorf("%d entities of %d fields are past the limit of %d values; use fewer entities", r.info.Entities, len(p.channels), maxCells)
 	}
+	set := r.settings
+	switch {
+	case set.DeadReckoning && (b.axes == nil || b.integrates):
+		return errors.New("--dead-reckoning decides when a position is sent, and the schema has none; add a field x")
+	case set.PacketBudget > 0 && (b.id == nil || p.fixed):
+		return errors.New("--packet-budget leaves records out, which needs an id in each and a list of any length; add an id, and repeat by a count")
+	}
+	in, err := newInterest(set, r.info)
+	if err != nil {
+		return err
+	}
 	ids, renumbered := identify(b.id, r.info)
+	linger := set.Link.Jitter.Seconds() + lag(set, &r.clock) + r.clock.period
 	r.schema, r.binding = s, b
-	r.packer = &packer{sender: newSender(p, r.info.Entities, r.settings.Baseline), ids: ids}
+	r.packer = &packer{sender: newSender(p, newRoster(r.info.Entities, ids, linger), in, set)}
+	if set.PacketBudget > 0 {
+		r.packer.budget = newBudget(set.PacketBudget, r.info.Entities)
+	}
 	r.notes = slices.DeleteFunc([]string{widened, renumbered}, func(note string) bool { return note == "" })
 	return nil
 }
@@ -126,7 +158,7 @@ func (r *Run) noteSource() {
 		r.notes = append(r.notes, fmt.Sprintf("there are only %.4g frames a second, so that is the send rate, not %g", r.info.FPS, r.settings.Rate))
 	}
 	for _, c := range r.packer.channels {
-		if f := c.field; c.isMotion() && f.Shape == schema.Number && int(c.column) < len(r.info.Rounding) {
+		if f := c.field; isMotion(c.column) && f.Shape == schema.Number && int(c.column) < len(r.info.Rounding) {
 			if rounding := r.info.Rounding[c.column]; f.Step > 0 && rounding > f.Step*(1+1e-9) {
 				r.notes = append(r.notes, fmt.Sprintf("the trace's %s is rounded to %g, coarser than its step of %.3g; log more decimals for a true error",
 					r.schema.ShortName(f), rounding, f.Step))
@@ -146,12 +178,20 @@ func (r *Run) Step() bool {
 	elapsed := (now - r.now) / r.clock.pace
 	r.now = now
 	r.source.Frame(r.frame, r.truth)
-	r.lives.follow(r.truth, now, r.packer.sender)
+	p := r.packer
+	if p.roster.follow(r.truth, now); p.interest != nil {
+		p.interest.follow(r.truth)
+	}
+	r.lives.follow(r.truth, p.roster.active, now, p.sender)
 	r.deliver()
-	if r.clock.isTick(now) {
+	ticks := r.clock.isTick(now)
+	if ticks {
 		if err := r.send(); err != nil {
 			r.err = fmt.Errorf("sending frame %d: %w", r.frame, err)
 			return false
+		}
+		if r.reckoned != nil {
+			r.reckon()
 		}
 		r.meter.measureTick()
 		r.deliver()
@@ -160,7 +200,9 @@ func (r *Run) Step() bool {
 	if r.lossless != nil {
 		r.lossless.draw(now, elapsed, r.truth, r.tick.Truth)
 	}
-	r.meter.measureFrame()
+	if r.meter.measureFrame(); ticks {
+		p.roster.retire(now)
+	}
 	return true
 }
 
@@ -202,32 +244,3 @@ func (r *Run) Clamped(entity int) bool {
 // Tick returns the latest send tick, valid until the next. Before the first
 // step it has no packets.
 func (r *Run) Tick() *Tick { return &r.tick }
-
-// lives follows the entities' appearances and teleports. Each begins a new
-// life, which a receiver does not smooth into from the one before.
-type lives struct {
-	count     []int32
-	began     []float64
-	wasLive   []bool
-	teleports int
-}
-
-func newLives(entities int) lives {
-	return lives{count: make([]int32, entities), began: make([]float64, entities), wasLive: make([]bool, entities)}
-}
-
-func (l *lives) follow(truth *scenes.State, now float64, s *sender) {
-	for e, live := range truth.Live {
-		if live && (truth.Jumped[e] || !l.wasLive[e]) {
-			if l.count[e] > 0 && truth.Jumped[e] {
-				l.teleports++
-			}
-			if !l.wasLive[e] {
-				s.renew(e)
-			}
-			l.count[e]++
-			l.began[e] = now
-		}
-		l.wasLive[e] = live
-	}
-}

@@ -9,16 +9,30 @@ import (
 	"bitlens/scenes/internal/resend"
 )
 
+// baselineWindow is how many packets older than the newest acknowledged one a
+// baseline can be, so that both ends can forget what lies before.
+const baselineWindow = 64
+
 // A sender decides, on each tick, which fields of which entities to send.
 type sender struct {
 	*plan
 	entities int
+	roster   *roster
+	interest *interest // nil if there is no radius
 	// beliefs has a cell for each entity in each channel, and then one for each
 	// entity's existence, whose code is 1 once it is removed.
 	beliefs    beliefs
 	components []*channel
-	live       []bool
-	rotations  []quaternion
+	// placed is set if every entity has a record in every tick. With repeatsRemovals
+	// such a record has motion, and would revive its entity unless it said `removed`.
+	placed, repeatsRemovals bool
+	reckons                 bool
+
+	// On the latest tick: its time, and the entities that are relevant, as flags and as a list.
+	now       float64
+	live      []bool
+	relevant  []int
+	rotations []quaternion
 
 	open    []bool // by entity, then by gate
 	pending []int  // the entities that have a record on this tick
@@ -28,25 +42,37 @@ type sender struct {
 	// carried each entity. They are -1 until there is one.
 	newestAcked int
 	ackedFor    []int
+	// known are the entities that have had a record, whose removal a keyframe repeats.
+	known []int
 	// staleRemovals counts the ticks of entities whose removal was lost.
 	staleRemovals int
 }
 
-func newSender(p *plan, entities int, baseline Baseline) *sender {
+func newSender(p *plan, r *roster, in *interest, set Settings) *sender {
+	entities := len(r.isActive)
 	s := &sender{
-		plan: p, entities: entities, newestAcked: -1,
-		beliefs:  newBeliefs((len(p.channels)+1)*entities, baseline),
+		plan: p, entities: entities, roster: r, interest: in, newestAcked: -1,
+		beliefs:  newBeliefs((len(p.channels)+1)*entities, set.Baseline),
+		reckons:  set.DeadReckoning,
+		placed:   p.binding.id == nil || p.fixed,
+		live:     make([]bool, entities),
 		open:     make([]bool, len(p.gates)*entities),
-		pending:  make([]int, 0, entities),
 		ackedFor: extend(nil, entities, -1),
 	}
+	s.repeatsRemovals = p.binding.id != nil
 	for _, c := range p.channels {
 		if c.allocate(entities); c.isComponent() {
 			s.components = append(s.components, c)
 		}
+		s.repeatsRemovals = s.repeatsRemovals || c.gate == 0 && isMotion(c.column)
+		c.reckoned = set.DeadReckoning && p.binding.reckons(c.column)
+		c.always = c.always && !c.reckoned
 	}
 	if p.binding.rotates {
 		s.rotations = make([]quaternion, entities)
+	}
+	if s.placed {
+		s.known = indices(entities)
 	}
 	return s
 }
@@ -62,37 +88,56 @@ func (s *sender) renew(entity int) {
 	}
 }
 
+// begin starts a tick, and makes active all the entities that it can send.
+func (s *sender) begin(now float64, relevant []bool, keyframe bool) {
+	if s.placed || keyframe && s.binding.removed != nil {
+		s.roster.admit(s.known, now)
+	}
+	s.now, s.relevant = now, s.relevant[:0]
+	for _, e := range s.roster.active {
+		if s.live[e] = relevant[e]; relevant[e] {
+			s.relevant = append(s.relevant, e)
+		}
+		clear(s.gatesOf(e))
+	}
+}
+
 // choose fills open and pending. The state last is what was last sent.
 func (s *sender) choose(truth, last *scenes.State, keyframe bool) {
-	s.live = truth.Live
-	for e := range s.rotations {
-		toward := quaternion{3: 1}
-		if s.binding.sends[scenes.QW] {
-			toward = quaternionOf(last, e)
-		}
-		s.rotations[e] = quaternionOf(truth, e).unit().near(toward)
+	if s.rotations != nil {
+		s.orient(truth, last)
 	}
-	clear(s.open)
 	for _, c := range s.channels {
-		c.quantize(truth, s.rotations)
+		c.quantize(truth, s.rotations, s.relevant)
 		s.chooseChannel(c, keyframe)
 	}
 	s.pending = s.pending[:0]
-	for e, live := range s.live {
-		gates := s.gatesOf(e)
-		if s.existenceDue(e, keyframe) {
-			gates[0] = true
-		}
-		if !gates[0] && s.binding.id != nil && !s.fixed {
+	for _, e := range s.roster.active {
+		gates, due := s.gatesOf(e), s.existenceDue(e, keyframe)
+		if gates[0] = gates[0] || due; !gates[0] && !s.placed {
 			continue
 		}
-		s.pending = append(s.pending, e)
-		if !live {
+		s.pending, s.roster.busyAt[e] = append(s.pending, e), s.now
+		if !s.live[e] && (due || s.repeatsRemovals) {
 			s.openGate(gates, s.removal)
 		}
 		for _, gate := range s.required {
 			s.openGate(gates, gate)
 		}
+		if s.reckons && s.carriesLine(e) {
+			s.openLine(gates)
+		}
+	}
+}
+
+// orient makes the true rotations unit, and picks their signs.
+func (s *sender) orient(truth, last *scenes.State) {
+	for _, e := range s.relevant {
+		toward := quaternion{3: 1}
+		if s.binding.sends[scenes.QW] {
+			toward = quaternionOf(last, e)
+		}
+		s.rotations[e] = quaternionOf(truth, e).unit().near(toward)
 	}
 }
 
@@ -108,12 +153,9 @@ func (s *sender) openGate(gates []bool, gate int) {
 }
 
 func (s *sender) chooseChannel(c *channel, keyframe bool) {
-	always := c.always()
-	for e, live := range s.live {
-		if !live {
-			continue
-		}
-		switch held := &s.beliefs.cells[s.cell(c, e)]; {
+	always, cells := c.always, s.beliefs.cells[s.cell(c, 0):]
+	for _, e := range s.relevant {
+		switch held := &cells[e]; {
 		case always || keyframe || !held.sure || s.drifted(c, held, e):
 			gates := s.gatesOf(e)
 			s.openGate(gates, c.gate)
@@ -128,6 +170,9 @@ func (s *sender) chooseChannel(c *channel, keyframe bool) {
 // drifted tells whether the receiver may hold a value that is more than the
 // threshold from the true one, and is not what the true one would decode as.
 func (s *sender) drifted(c *channel, held *cell, entity int) bool {
+	if c.reckoned {
+		return s.strayed(c, held, entity)
+	}
 	f := c.field
 	for v := range s.beliefs.values(held) {
 		switch {
@@ -190,6 +235,7 @@ func (s *sender) existenceDue(entity int, keyframe bool) bool {
 	}
 	if !live && held.stale {
 		s.staleRemovals++
+		s.roster.busyAt[entity] = s.now
 	}
 	return false
 }
@@ -204,11 +250,16 @@ func removedCode(removed bool) uint64 {
 // note enters in the beliefs what a packet really carried for one entity, and
 // appends the cells that its acknowledgement will settle.
 func (s *sender) note(cells []int32, p *schema.Packet, r record, entity int, lost bool) []int32 {
-	enter := func(cell int, code uint64, value float64) {
-		s.beliefs.sent(&s.beliefs.cells[cell], s.seq, code, value, lost)
+	enter := func(cell int, code uint64, value float64, line bool) {
+		s.beliefs.sent(&s.beliefs.cells[cell], s.seq, code, value, line, lost)
 		cells = append(cells, int32(cell))
 	}
-	enter(s.existence(entity), removedCode(r.removed), 0)
+	if !s.placed && s.beliefs.cells[s.existence(entity)].count == 0 {
+		s.known = append(s.known, entity)
+	}
+	if !r.silent {
+		enter(s.existence(entity), removedCode(r.removed), 0, false)
+	}
 	if !s.live[entity] {
 		return cells
 	}
@@ -220,8 +271,8 @@ func (s *sender) note(cells []int32, p *schema.Packet, r record, entity int, los
 	}
 	for i := r.from; i < r.to; i++ {
 		if e := &p.Entries[i]; e.Kind == schema.Value {
-			if c := s.channelOf[e.Field.Index]; c != nil && !c.always() {
-				enter(s.cell(c, entity), c.code[entity], c.decoded[entity])
+			if c := s.channelOf[e.Field.Index]; c != nil && !c.always {
+				enter(s.cell(c, entity), c.code[entity], c.decoded[entity], c.reckoned)
 			}
 		}
 	}
@@ -246,7 +297,7 @@ func (s *sender) acknowledge(seq int, cells []int32) {
 func (s *sender) baseline(entity int) int {
 	usable := func(seq int) bool { return seq >= 0 && s.seq-seq <= s.maxAge }
 	switch {
-	case entity >= 0 && usable(s.ackedFor[entity]):
+	case entity >= 0 && usable(s.ackedFor[entity]) && s.newestAcked-s.ackedFor[entity] <= baselineWindow:
 		return s.ackedFor[entity]
 	case usable(s.newestAcked):
 		return s.newestAcked
@@ -255,5 +306,5 @@ func (s *sender) baseline(entity int) int {
 }
 
 func (s *sender) clamped(entity int) bool {
-	return slices.ContainsFunc(s.channels, func(c *channel) bool { return c.clamped[entity] })
+	return s.live[entity] && slices.ContainsFunc(s.channels, func(c *channel) bool { return c.clamped[entity] })
 }

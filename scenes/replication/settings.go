@@ -2,6 +2,7 @@ package replication
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"time"
 )
@@ -16,6 +17,17 @@ type Settings struct {
 
 	Baseline Baseline
 	Keyframe time.Duration // how often everything is sent; 0 for never
+
+	// Radius is how near to the Viewer an entity must be to be sent; 0 for any
+	// distance. Viewer is an entity's id, or empty for the first.
+	Radius float64
+	Viewer string
+	// PacketBudget keeps each tick to one packet of this many bytes of payload,
+	// filled by accumulated priority; 0 for no limit.
+	PacketBudget int
+	// DeadReckoning sends a position only when the receiver's extrapolation of it
+	// is past its threshold. It implies Extrapolate.
+	DeadReckoning bool
 
 	Smoothing Smoothing
 	// Delay is how far behind the newest packet interpolation draws. 0 picks
@@ -82,7 +94,9 @@ func (s Settings) withDefaults() Settings {
 	s.Rate = cmp.Or(s.Rate, 20)
 	s.Players = cmp.Or(s.Players, 1)
 	s.Baseline = cmp.Or(s.Baseline, Sent)
-	s.Smoothing = cmp.Or(s.Smoothing, None)
+	if s.Smoothing = cmp.Or(s.Smoothing, None); s.DeadReckoning && s.Smoothing == None {
+		s.Smoothing = Extrapolate
+	}
 	return s
 }
 
@@ -102,6 +116,14 @@ func (s Settings) check() error {
 		return fmt.Errorf("--baseline is %q; use sent or acked", s.Baseline)
 	case s.Smoothing != None && s.Smoothing != Interpolate && s.Smoothing != Extrapolate:
 		return fmt.Errorf("--smoothing is %q; use none, interpolate or extrapolate", s.Smoothing)
+	case s.DeadReckoning && s.Smoothing == Interpolate:
+		return errors.New("--dead-reckoning needs a receiver that extrapolates; leave out --smoothing interpolate")
+	case !(s.Radius >= 0 && s.Radius <= largest):
+		return fmt.Errorf("--radius is %g; give a distance, or 0 to send every entity", s.Radius)
+	case s.Viewer != "" && s.Radius == 0:
+		return errors.New("--viewer is the centre of a --radius; give that too")
+	case s.PacketBudget < 0 || s.PacketBudget > maxPayload:
+		return fmt.Errorf("--packet-budget is %d; the limit is 1 to %d bytes, or 0 for none", s.PacketBudget, maxPayload)
 	}
 	return cmp.Or(checkDelay("--latency", s.Link.Latency), checkDelay("--jitter", s.Link.Jitter), checkDelay("--delay", s.Delay))
 }

@@ -31,51 +31,51 @@ func cloneState(s *scenes.State) *scenes.State {
 	return &scenes.State{Live: slices.Clone(s.Live), Jumped: slices.Clone(s.Jumped), Columns: cloneColumns(s.Columns)}
 }
 
-// copyCarried copies who is live, and the columns that the schema carries.
-func (b *binding) copyCarried(dst, src *scenes.State) {
-	copy(dst.Live, src.Live)
+// copyCarried copies who of some entities is live, and the columns that the schema carries.
+func (b *binding) copyCarried(dst, src *scenes.State, entities []int) {
+	gather(dst.Live, src.Live, entities)
 	for _, c := range b.carried {
-		copy(dst.Columns[c], src.Columns[c])
+		gather(dst.Columns[c], src.Columns[c], entities)
 	}
 }
 
 // complete derives velocities and makes rotations unit. Of speed and heading,
 // one that the schema lacks comes from known.
-func (b *binding) complete(s, known *scenes.State) {
-	b.deriveVelocity(s, known)
+func (b *binding) complete(s, known *scenes.State, entities []int) {
+	b.deriveVelocity(s, known, entities)
 	if !b.rotates {
 		return
 	}
-	for e := range s.Live {
+	for _, e := range entities {
 		b.rotation(quaternionOf(s, e)).store(s, e)
 	}
 }
 
-func (b *binding) deriveVelocity(s, known *scenes.State) {
+func (b *binding) deriveVelocity(s, known *scenes.State, entities []int) {
 	if !b.polar {
 		return
 	}
 	for _, c := range [...]scenes.Column{scenes.Speed, scenes.Heading} {
 		if !b.sends[c] {
-			copy(s.Columns[c], known.Columns[c])
+			gather(s.Columns[c], known.Columns[c], entities)
 		}
 	}
-	along, across := s.Columns[scenes.VX+b.ground[0]], s.Columns[scenes.VX+b.ground[1]]
-	for e, speed := range s.Columns[scenes.Speed] {
+	along, across, speed := s.Columns[scenes.VX+b.ground[0]], s.Columns[scenes.VX+b.ground[1]], s.Columns[scenes.Speed]
+	for _, e := range entities {
 		sin, cos := math.Sincos(s.Columns[scenes.Heading][e] * (math.Pi / 180))
-		along[e], across[e] = speed*cos, speed*sin
+		along[e], across[e] = speed[e]*cos, speed[e]*sin
 	}
 }
 
 // integrate moves entities on at their velocities, if positions are not sent.
-func (b *binding) integrate(s *scenes.State, seconds float64) {
+func (b *binding) integrate(s *scenes.State, seconds float64, entities []int) {
 	if !b.integrates {
 		return
 	}
 	for _, axis := range b.axes {
-		position := s.Columns[axis]
-		for e, v := range s.Columns[scenes.VX+axis] {
-			position[e] += v * seconds
+		position, velocity := s.Columns[axis], s.Columns[scenes.VX+axis]
+		for _, e := range entities {
+			position[e] += velocity[e] * seconds
 		}
 	}
 }

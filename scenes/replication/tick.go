@@ -5,13 +5,15 @@ import (
 	"slices"
 
 	"bitlens/codec/schema"
+	"bitlens/scenes"
 )
 
 // This file sends a tick's packets and delivers those that are due.
 
 // A sentTick is what Inspect needs to play the latest tick again.
 type sentTick struct {
-	before     *receiver // the ideal receiver's values, less its stamps
+	active     []int
+	before     *scenes.State // the ideal receiver's values of those entities
 	life       []int32
 	bytes      []byte
 	updates    []update
@@ -21,13 +23,19 @@ type sentTick struct {
 var errNoRecords = errors.New("an `if` or a `switch` leaves the motion out of the packet; give the fields that it reads a `sample:` that lets it in")
 
 func (r *Run) send() error {
+	p, keyframe := r.packer, r.clock.keyframes.fires(r.now)
+	p.begin(r.now, r.lives.relevant, keyframe)
 	r.beginTick()
-	p := r.packer
-	p.choose(r.tick.Truth, r.ideal.state, r.clock.keyframes.fires(r.now))
+	p.choose(r.tick.Truth, r.ideal.state, keyframe)
+	if p.budget != nil {
+		if err := p.ration(r.tick.Truth, keyframe); err != nil {
+			return err
+		}
+	}
 	if len(p.pending) == 0 && p.needsOne {
 		return nil
 	}
-	for rest, first := p.pending, 0; first < r.info.Entities; {
+	for rest, uncovered := p.pending, p.roster.active; ; {
 		data, n, err := p.pack(rest)
 		if err != nil {
 			return err
@@ -35,41 +43,53 @@ func (r *Run) send() error {
 		if len(p.records) != n {
 			return errNoRecords
 		}
-		last := r.info.Entities
-		if rest = rest[n:]; len(rest) > 0 {
-			last = rest[0]
+		if rest = rest[n:]; len(rest) == 0 {
+			r.launch(data, uncovered)
+			return nil
 		}
-		r.launch(data, first, last)
-		first = last
+		covered := slices.Index(uncovered, rest[0])
+		r.launch(data, uncovered[:covered])
+		uncovered = uncovered[covered:]
 	}
-	return nil
 }
 
 func (r *Run) beginTick() {
-	t, sent := &r.tick, &r.sent
+	t, sent, active := &r.tick, &r.sent, r.packer.roster.active
 	t.Index, t.Frame, t.Time, t.Packets = t.Index+1, r.frame, r.now, t.Packets[:0]
-	copy(t.Truth.Live, r.truth.Live)
-	copy(t.Truth.Jumped, r.truth.Jumped)
-	for c, values := range r.truth.Columns {
-		copy(t.Truth.Columns[c], values)
+	gather(t.Truth.Live, r.truth.Live, active)
+	gather(t.Truth.Jumped, r.truth.Jumped, active)
+	for _, c := range r.columns {
+		gather(t.Truth.Columns[c], r.truth.Columns[c], active)
 	}
-	r.binding.copyCarried(sent.before.state, r.ideal.state)
-	copy(sent.before.life, r.ideal.life)
-	copy(sent.life, r.lives.count)
+	r.binding.copyCarried(sent.before, r.ideal.state, active)
+	gather(sent.life, r.lives.count, active)
+	sent.active = append(sent.active[:0], active...)
 	sent.bytes, sent.updates, sent.deliveries = sent.bytes[:0], sent.updates[:0], sent.deliveries[:0]
 }
 
-// launch sends the packet that the packer has just made.
-func (r *Run) launch(data []byte, first, last int) {
+// launch sends the packet that the packer has just made, from among some entities.
+func (r *Run) launch(data []byte, among []int) {
 	p, sent, f := r.packer, &r.sent, r.network.newFlight()
-	f.seq, f.sent, f.first, f.last = p.seq, r.now, first, last
+	f.seq, f.sent, f.covers = p.seq, r.now, f.covers[:0]
 	f.due, f.lost = r.network.down.cross(r.now)
-	f.data, f.lives = append(f.data[:0], data...), append(f.lives[:0], r.lives.count[first:last]...)
-	f.updates, f.cells = r.read(f.updates[:0], &p.decoded, p.records, f), f.cells[:0]
-	for i, rec := range p.records {
-		f.cells = p.note(f.cells, &p.decoded, rec, p.batch[i], f.lost)
+	f.data, f.entities, f.lives, f.cells = append(f.data[:0], data...), append(f.entities[:0], p.batch...), f.lives[:0], f.cells[:0]
+	for i, e := range p.batch {
+		f.first, f.lives = p.batch[0], append(f.lives, r.lives.count[e])
+		f.cells = p.note(f.cells, &p.decoded, p.records[i], e, f.lost)
 	}
-	r.ideal.apply(f.updates, int64(f.seq))
+	if r.settings.Smoothing == Extrapolate {
+		for _, e := range among {
+			if !p.budget.waits(e) && (r.reckoned == nil || p.carriesLine(e)) {
+				f.covers = append(f.covers, e)
+			}
+		}
+	}
+	f.updates = r.read(f.updates[:0], &p.decoded, p.records, f)
+	if r.reckoned != nil {
+		r.reckoned.receive(&f.delivery)
+	} else {
+		r.ideal.apply(f.updates, int64(f.seq))
+	}
 	r.meter.countBits(&p.decoded)
 	r.network.launch(f)
 	p.seq++
@@ -89,23 +109,12 @@ func keep[T any](store, items []T) (grown, kept []T) {
 
 // read appends the updates of a flight's decoded packet.
 func (r *Run) read(updates []update, p *schema.Packet, records []record, f *flight) []update {
-	for place, rec := range records {
-		if e := r.entity(rec, f.first+place); e >= f.first && e < f.last {
-			updates = r.binding.appendUpdates(updates, p, rec, e, f.lives[e-f.first])
+	for i, rec := range records {
+		if e := f.entities[i]; r.binding.id == nil || rec.id != nil && rec.id.Code == r.packer.roster.ids.code(e) {
+			updates = r.binding.appendUpdates(updates, p, rec, e, f.lives[i])
 		}
 	}
 	return updates
-}
-
-// entity returns whose record this is, by its id or else its place, or -1.
-func (r *Run) entity(rec record, place int) int {
-	switch {
-	case rec.id != nil:
-		return r.packer.ids.entity(rec.id.Code, r.info.Entities)
-	case r.binding.id != nil || place >= r.info.Entities:
-		return -1
-	}
-	return place
 }
 
 // deliver hands over the datagrams and acknowledgements that are due.

@@ -10,6 +10,7 @@ import (
 // A view is a receiver, and what it draws.
 type view struct {
 	binding  *binding
+	roster   *roster
 	held     *receiver
 	smoother smoother
 	shown    *scenes.State
@@ -20,17 +21,18 @@ type view struct {
 type smoother interface {
 	// receive is called once the receiver has applied d.
 	receive(d *delivery)
-	// draw fills and completes shown, and returns the lives that it drew.
-	draw(shown, known *scenes.State, now float64) (lives []int32)
+	// draw fills and completes shown for some entities, and returns the lives that it drew.
+	draw(shown, known *scenes.State, now float64, entities []int) (lives []int32)
 }
 
-func newView(b *binding, entities int, set Settings, c *clock) *view {
-	v := &view{binding: b, held: b.newReceiver(entities), shown: b.newState(entities), life: make([]int32, entities)}
+func newView(b *binding, r *roster, set Settings, c *clock) *view {
+	entities := len(r.isActive)
+	v := &view{binding: b, roster: r, held: b.newReceiver(entities), shown: b.newState(entities), life: make([]int32, entities)}
 	switch {
 	case set.Smoothing == Interpolate:
 		v.smoother = &interpolator{binding: b, lag: lag(set, c), from: b.newReceiver(entities), to: b.newReceiver(entities)}
 	case set.Smoothing == Extrapolate && !b.integrates:
-		v.smoother = newExtrapolator(b, v.held, set.Link, c)
+		v.smoother = newExtrapolator(b, v.held, set, c)
 	default:
 		v.smoother = latest{b, v.held}
 	}
@@ -57,8 +59,11 @@ func (v *view) receive(d *delivery) {
 
 // draw moves on to a frame, elapsed seconds of the source after the last.
 func (v *view) draw(now, elapsed float64, truth, known *scenes.State) {
-	v.binding.integrate(v.shown, elapsed)
-	for e, life := range v.smoother.draw(v.shown, known, now) {
+	active := v.roster.active
+	v.binding.integrate(v.shown, elapsed, active)
+	lives := v.smoother.draw(v.shown, known, now, active)
+	for _, e := range active {
+		life := lives[e]
 		fresh := life != v.life[e] && life > 0
 		if fresh && v.binding.integrates {
 			v.binding.place(v.shown, truth, e)
@@ -75,9 +80,9 @@ type latest struct {
 
 func (latest) receive(*delivery) {}
 
-func (l latest) draw(shown, known *scenes.State, _ float64) []int32 {
-	l.binding.copyCarried(shown, l.held.state)
-	l.binding.complete(shown, known)
+func (l latest) draw(shown, known *scenes.State, _ float64, entities []int) []int32 {
+	l.binding.copyCarried(shown, l.held.state, entities)
+	l.binding.complete(shown, known, entities)
 	return l.held.life
 }
 
@@ -107,15 +112,15 @@ func (p *interpolator) receive(d *delivery) {
 
 // advance plays ticks until to is ahead of the time to draw, or none is left.
 // A packet that comes after its tick was played goes straight into to.
-func (p *interpolator) advance(at float64) {
+func (p *interpolator) advance(at float64, entities []int) {
 	played := 0
 	for _, d := range p.waiting {
 		if !p.started || d.sent > p.toTime {
 			if p.started && at < p.toTime-instant {
 				break
 			}
-			p.binding.copyCarried(p.from.state, p.to.state)
-			copy(p.from.life, p.to.life)
+			p.binding.copyCarried(p.from.state, p.to.state, entities)
+			gather(p.from.life, p.to.life, entities)
 			p.fromTime, p.toTime, p.started = p.toTime, d.sent, true
 		}
 		p.to.apply(d.updates, int64(d.seq))
@@ -125,31 +130,31 @@ func (p *interpolator) advance(at float64) {
 	p.waiting = slices.Delete(p.waiting, 0, played)
 }
 
-func (p *interpolator) draw(shown, known *scenes.State, now float64) []int32 {
+func (p *interpolator) draw(shown, known *scenes.State, now float64, entities []int) []int32 {
 	at := now - p.lag
-	p.advance(at)
-	p.binding.copyCarried(shown, p.to.state)
+	p.advance(at, entities)
+	p.binding.copyCarried(shown, p.to.state, entities)
 	if at < p.toTime-instant && p.toTime > p.fromTime {
 		back := min(1, (p.toTime-at)/(p.toTime-p.fromTime))
 		for _, c := range p.binding.carried {
 			if c < scenes.QX || c > scenes.QW {
-				p.blend(shown, c, back)
+				p.blend(shown, c, back, entities)
 			}
 		}
 		if p.binding.rotates {
-			p.blendRotations(shown, back)
+			p.blendRotations(shown, back, entities)
 		}
 	}
-	p.binding.complete(shown, known)
+	p.binding.complete(shown, known, entities)
 	return p.to.life
 }
 
 // blend takes a column a share of the way back from to towards from. An entity
 // that has appeared or teleported in between stays where it is.
-func (p *interpolator) blend(shown *scenes.State, c scenes.Column, back float64) {
+func (p *interpolator) blend(shown *scenes.State, c scenes.Column, back float64, entities []int) {
 	values := shown.Columns[c]
-	for e, from := range p.from.state.Columns[c] {
-		switch {
+	for _, e := range entities {
+		switch from := p.from.state.Columns[c][e]; {
 		case p.from.life[e] != p.to.life[e]:
 		case c >= scenes.FirstExtra:
 			values[e] = from // nothing lies between two animations
@@ -161,10 +166,10 @@ func (p *interpolator) blend(shown *scenes.State, c scenes.Column, back float64)
 	}
 }
 
-func (p *interpolator) blendRotations(shown *scenes.State, back float64) {
+func (p *interpolator) blendRotations(shown *scenes.State, back float64, entities []int) {
 	b := p.binding
-	for e, life := range p.to.life {
-		if life != p.from.life[e] {
+	for _, e := range entities {
+		if p.to.life[e] != p.from.life[e] {
 			continue
 		}
 		q := b.rotation(quaternionOf(p.to.state, e))
@@ -189,16 +194,23 @@ type extrapolator struct {
 	pace   float64 // of the clock
 }
 
-func newExtrapolator(b *binding, held *receiver, l Link, c *clock) *extrapolator {
+func newExtrapolator(b *binding, held *receiver, set Settings, c *clock) *extrapolator {
 	n := len(held.life)
 	return &extrapolator{
-		latest: latest{b, held}, pace: c.pace, heard: extend(nil, n, -largest), before: b.newReceiver(n),
-		horizon: (l.Latency + l.Jitter).Seconds() + max(0.25, 2*c.period),
+		latest: latest{b, held}, pace: c.pace, heard: extend(nil, n, -largest), before: b.newReceiver(n), horizon: horizon(set, c),
 	}
 }
 
+// horizon has no end under dead reckoning, where silence means that the guess is good.
+func horizon(set Settings, c *clock) float64 {
+	if set.DeadReckoning {
+		return largest
+	}
+	return (set.Link.Latency + set.Link.Jitter).Seconds() + max(0.25, 2*c.period)
+}
+
 func (x *extrapolator) receive(d *delivery) {
-	for e := d.first; e < d.last; e++ {
+	for _, e := range d.covers {
 		if d.sent < x.heard[e] {
 			continue
 		}
@@ -214,16 +226,21 @@ func (x *extrapolator) receive(d *delivery) {
 	}
 }
 
-func (x *extrapolator) draw(shown, known *scenes.State, now float64) []int32 {
-	lives := x.latest.draw(shown, known, now)
+func (x *extrapolator) draw(shown, known *scenes.State, now float64, entities []int) []int32 {
+	lives := x.latest.draw(shown, known, now, entities)
 	for _, axis := range x.binding.axes {
-		velocities, pace := x.before.state.Columns[scenes.VX+axis], 1.0
-		if x.binding.hasVelocity(axis) {
-			velocities, pace = shown.Columns[scenes.VX+axis], x.pace
-		}
-		for e, v := range velocities {
-			shown.Columns[axis][e] += v * min(now-x.heard[e], x.horizon) / pace
+		velocities, pace := x.velocities(shown, axis)
+		for _, e := range entities {
+			shown.Columns[axis][e] += velocities[e] * min(now-x.heard[e], x.horizon) / pace
 		}
 	}
 	return lives
+}
+
+// velocities returns those along an axis, and the seconds of the run that they are per.
+func (x *extrapolator) velocities(shown *scenes.State, axis scenes.Column) (byEntity []float64, pace float64) {
+	if x.binding.hasVelocity(axis) {
+		return shown.Columns[scenes.VX+axis], x.pace
+	}
+	return x.before.state.Columns[scenes.VX+axis], 1
 }

@@ -115,7 +115,7 @@ func TestEachCauseIsToldApart(t *testing.T) {
 		{"{name: vx, type: fixed, bits: 8, step: 5}", walk(200), Settings{Rate: 60}, func(c Causes) float64 { return c.Quantization }},
 	} {
 		causes := measure(t, c.src, records(t, c.fields), c.set).Causes
-		if got := c.cause(causes); got <= 0 || got < causes.sum()*(1-1e-9) {
+		if got := c.cause(causes); got <= 0 || got < causes.Sum()*(1-1e-9) {
 			t.Errorf("%s under %+v has the causes %+v", c.fields, c.set.Link, causes)
 		}
 	}
@@ -143,7 +143,7 @@ func TestShownStatisticsMatchWhatIsDrawn(t *testing.T) {
 	near(t, "max", report.Shown.Max, errs[len(errs)-1], 1e-9)
 	near(t, "p99", report.Shown.P99, p99, p99*0.004)
 	near(t, "rms", report.Shown.RMS, math.Sqrt(squares/n), 1e-9)
-	near(t, "the sum of the causes", c.sum(), sum/n, 1e-9)
+	near(t, "the sum of the causes", c.Sum(), sum/n, 1e-9)
 	if min(c.Quantization, c.Clamping, c.Threshold, c.Delay, c.Loss) < 0 || worst != [2]int{report.WorstFrame, report.WorstEntity} {
 		t.Errorf("the causes are %+v; the worst is entity %d on frame %d, want %v", c, report.WorstEntity, report.WorstFrame, worst)
 	}

@@ -33,6 +33,7 @@ func printCost(w io.Writer, r *replication.Report) {
 		row("  payload as floats", r.FloatBytes), row("  payload as JSON", r.JSONBytes))
 	table(w, []string{"Bandwidth", "kbit/s"},
 		[]string{"  to each client", describe.Number(r.Kbps)},
+		[]string{"  in its busiest second", describe.Number(r.PeakKbps)},
 		[]string{"  from a server with " + describe.Count(r.Players, "player"), describe.Number(r.ServerKbps)})
 }
 
@@ -43,16 +44,24 @@ func printErrors(w io.Writer, source scenes.Source, r *replication.Report) {
 	table(w, []string{"Distance from the true position", "max", "p99", "rms", "final"},
 		row("  error: what the encoding costs", r.Error), row("  shown: what a player sees", r.Shown))
 	c := r.Causes
-	total := c.Quantization + c.Clamping + c.Threshold + c.Delay + c.Loss
+	total := c.Sum()
 	if total == 0 {
 		return
 	}
 	cause := func(name string, mean float64) []string {
 		return []string{"  " + name, describe.Number(mean), percent(mean / total)}
 	}
-	table(w, []string{"Causes of what is shown", "mean", "share"},
+	rows := [][]string{
+		{"Causes of what is shown", "mean", "share"},
 		cause("quantization", c.Quantization), cause("clamping", c.Clamping), cause("threshold", c.Threshold),
-		cause("send rate and delay", c.Delay), cause("loss", c.Loss))
+		cause("send rate and delay", c.Delay), cause("loss", c.Loss),
+	}
+	for i, mean := range []float64{c.DeadReckoning, c.Budget, c.Relevance} {
+		if mean > 0 {
+			rows = append(rows, cause([]string{"dead reckoning", "packet budget", "out of the radius"}[i], mean))
+		}
+	}
+	table(w, rows...)
 	paragraph(w, "", fmt.Sprintf("The worst moment is at %s s, for entity %s.",
 		describe.Number(source.Time(r.WorstFrame)), entityName(source, r.WorstEntity)))
 	if r.Teleports > 0 {

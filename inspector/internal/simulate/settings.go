@@ -32,6 +32,11 @@ type Settings struct {
 	Smoothing string        `group:"Sending" placeholder:"HOW" help:"none, interpolate or extrapolate."`
 	Delay     time.Duration `group:"Sending" placeholder:"D" help:"How far behind interpolation draws. By default it suits the rate and jitter."`
 
+	Radius        float64 `group:"Sending" placeholder:"R" help:"Send only the entities within this distance of the viewer."`
+	Viewer        string  `group:"Sending" placeholder:"ID" help:"The entity that --radius is around (the first)."`
+	PacketBudget  int     `group:"Sending" placeholder:"BYTES" help:"Send one packet of at most this size a tick, filled by accumulated priority."`
+	DeadReckoning bool    `group:"Sending" help:"Send a position only when the receiver's extrapolation is past its threshold."`
+
 	Link    string         `group:"Link" placeholder:"NAME" help:"perfect, lan, broadband, wifi, mobile or bad-mobile. The flags below replace its parts."`
 	Loss    *Percent       `group:"Link" placeholder:"PERCENT" help:"Packets lost."`
 	Burst   *float64       `group:"Link" placeholder:"N" help:"Mean packets lost in a row."`
@@ -69,6 +74,7 @@ func (s Settings) Replication() (replication.Settings, error) {
 			Rate: s.Rate, Players: s.Players, Seed: s.Seed,
 			Baseline: replication.Baseline(s.Baseline), Keyframe: s.Keyframe,
 			Smoothing: replication.Smoothing(s.Smoothing), Delay: s.Delay,
+			Radius: s.Radius, Viewer: s.Viewer, PacketBudget: s.PacketBudget, DeadReckoning: s.DeadReckoning,
 			Link: replication.Link{
 				Loss:    float64(or(s.Loss, Percent(link.Loss))),
 				Burst:   or(s.Burst, link.Burst),
@@ -148,6 +154,11 @@ func (s *Settings) table() map[string]setting {
 		"burst":   optional(&s.Burst, number),
 		"latency": optional(&s.Latency, time.ParseDuration),
 		"jitter":  optional(&s.Jitter, time.ParseDuration),
+
+		"radius":         plain(&s.Radius, number),
+		"viewer":         plain(&s.Viewer, word),
+		"packet-budget":  plain(&s.PacketBudget, strconv.Atoi),
+		"dead-reckoning": plain(&s.DeadReckoning, strconv.ParseBool),
 	}
 }
 
