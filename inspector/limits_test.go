@@ -86,10 +86,11 @@ func TestEachLimitRefusesWithinACapOnMemoryAndTime(t *testing.T) {
 		if runtime.GOOS != "linux" {
 			t.Skip("only Linux counts mapped memory towards the cap")
 		}
-		e := traceExcesses()["trace size"]
+		prereq.LongOnly(t, "takes seconds to reach its limit")
+		e := traceExcesses()["trace cells"]
 		e.mib = capMiB
 		if _, said := e.capped(t, program); !strings.Contains(said, "fatal error") || !strings.Contains(said, "memory") {
-			t.Errorf("512 MiB fitted in %d; it said:\n%.600s", capMiB, said)
+			t.Errorf("50 million cells fitted in %d; it said:\n%.600s", capMiB, said)
 		}
 	})
 }
@@ -218,13 +219,16 @@ func traceExcesses() map[string]excess {
 	}
 	return map[string]excess{
 		"trace size": {
-			line: "measure -", stdin: io.MultiReader(strings.NewReader(header+"\n"), endless("0,1,2,3\n")),
-			status: 2, says: "limit of 512 MiB", mib: 896,
+			line: "measure -", stdin: io.MultiReader(strings.NewReader(header+"\n"), endless("0,1,2,3"+strings.Repeat(" ", 1000)+"\n")),
+			status: 2, says: "limit of 512 MiB",
 		},
-		"trace line":     trace(header+"\n0,1,2,3\n"+strings.Repeat("1", 17<<20), "limit of 16 MiB a line"),
-		"trace columns":  trace(header+numbered(",c%[1]d", 5000)+"\n0,1,2,3"+strings.Repeat(",4", 5000), "limit of 1000 columns"),
-		"trace rows":     trace(header+"\n"+strings.Repeat("0,1,2,3\n", 6_000_001), "limit of 6000000 rows"),
-		"trace cells":    trace(header+numbered(",c%[1]d", 96)+"\n"+strings.Repeat("0,1,2,3"+strings.Repeat(",", 95)+",4\n", 500_001), "limit of 50000000 cells"),
+		"trace line":    trace(header+"\n0,1,2,3\n"+strings.Repeat("1", 17<<20), "limit of 16 MiB a line"),
+		"trace columns": trace(header+numbered(",c%[1]d", 5000)+"\n0,1,2,3"+strings.Repeat(",4", 5000), "limit of 1000 columns"),
+		"trace rows":    trace(header+"\n"+strings.Repeat("0,1,2,3\n", 6_000_001), "limit of 6000000 rows"),
+		"trace cells": {
+			line: "measure -", stdin: strings.NewReader(header + numbered(",c%[1]d", 96) + "\n" + strings.Repeat("0,1,2,3"+strings.Repeat(",4", 96)+"\n", 500_001)),
+			status: 2, says: "limit of 50000000 cells", mib: 896,
+		},
 		"trace entities": trace(header+"\n"+numbered("0,%[1]d,2,3\n", 100_001), "limit of 100000 entities"),
 		"trace nesting":  trace(`{"t":0,"x":1,"y":2}`+"\n"+strings.Repeat(`{"a":`, 5000)+"1"+strings.Repeat("}", 5000), "limit of 32 levels"),
 	}

@@ -39,6 +39,12 @@ type trial struct {
 	settings replication.Settings
 }
 
+// A measurement is what --json prints.
+type measurement struct {
+	*replication.Report
+	Read *report.Reading `json:"read,omitempty"`
+}
+
 func (f *measureFlags) run(c *console) error {
 	t, limits, err := f.prepare(c)
 	if err != nil {
@@ -50,8 +56,9 @@ func (f *measureFlags) run(c *console) error {
 	}
 	c.notes(result.Notes)
 	if !f.JSON {
+		report.Read(c, t.source)
 		report.Measurement(c, t.source, t.schema, result)
-	} else if err := c.printJSON(result); err != nil && c.writeErr == nil {
+	} else if err := c.printJSON(measurement{result, report.ReadingOf(t.source)}); err != nil && c.writeErr == nil {
 		return err
 	}
 	return limits.check(result)

@@ -65,6 +65,7 @@ func (f *openFlags) report(c *console, in *input.Input) error {
 	if err != nil {
 		return err
 	}
+	report.Read(c, t.source)
 	previewed := false
 	result, err := t.measure(func(run *replication.Run) {
 		if !previewed && len(run.Tick().Packets) > 0 {

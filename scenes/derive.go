@@ -1,10 +1,12 @@
 package scenes
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
+	"sync"
+
+	"bitlens/scenes/internal/tracefile"
 )
 
 // shortestStep, in seconds, keeps rates finite when two times all but coincide.
@@ -12,58 +14,66 @@ const shortestStep = 1e-9
 
 var groundPlanes = map[string][2]Column{"xy": {X, Y}, "xz": {X, Z}, "yz": {Y, Z}}
 
-// derive fills the blanks and the columns that were not recorded.
-func (p *playback) derive(r *Recording) {
-	var given [FirstExtra]bool
-	for _, t := range p.tracks {
-		for c := range given {
-			given[c] = given[c] || t.columns[c] != nil
-		}
-		t.markReturns()
-		t.fillBlanks()
-	}
-	p.measureRounding()
-	p.chooseGround(r.Ground)
-	if slices.Contains(given[X:Z+1], true) {
-		p.markTeleports()
-		p.deriveVelocity(given)
-	} else {
-		p.derivePosition(given)
-	}
-	for _, t := range p.tracks {
-		if !given[Speed] {
-			t.deriveSpeed(p.info.Ground)
-		}
-		t.deriveHeading(p.info.Ground, given[Heading])
-		if !slices.Contains(given[QX:QW+1], true) {
-			t.deriveRotation(p.info.Ground)
+// derive fills the blanks, and settles how to get the columns that were not recorded.
+func (b *builder) derive() {
+	given := b.given()
+	b.markReturns()
+	b.fillBlanks()
+	b.measureRounding()
+	b.chooseGround(b.measureBounds())
+	if given&positions != 0 {
+		b.markTeleports()
+		b.derived = given & positions << VX &^ given
+		if b.stopping = b.derived; given&(velocity|1<<Speed) == 0 {
+			b.stopping |= 1 << Speed
 		}
 	}
-	p.info.Min, p.info.Max = bounds(p.tracks...)
-}
-
-// markReturns breaks the track wherever the entity comes back after an absence.
-func (t *track) markReturns() {
-	t.samples[0].broken = true
-	for i := 1; i < len(t.samples); i++ {
-		s, before := &t.samples[i], t.samples[i-1]
-		s.jumped = before.until < s.frame && !s.removed
-		s.broken = s.jumped || s.removed
+	b.readAngles()
+	if given&positions == 0 {
+		b.derivePosition()
+		b.measureBounds()
+	}
+	if !b.changes {
+		b.stopping = 0
+	}
+	given = b.given()
+	if b.derived |= (1<<Speed | 1<<Heading) &^ given; given&rotation == 0 {
+		b.derived |= setOf(QX+b.up(), QW)
+	}
+	if !given.has(Heading) {
+		b.findFacing()
 	}
 }
 
-func (t *track) fillBlanks() {
-	for c, values := range t.columns {
-		held, known := defaultValue(Column(c)), false
-		for i, v := range values {
-			if math.IsNaN(v) {
-				values[i] = held
-				continue
+// markReturns breaks an entity's motion wherever it comes back after an absence.
+func (p *playback) markReturns() {
+	for r := range p.rows {
+		row := &p.rows[r]
+		row.jumped = row.before != none && p.rows[row.before].until < row.frame && !row.removed
+		row.broken = row.jumped || row.removed || row.before == none
+	}
+}
+
+func (p *playback) fillBlanks() {
+	for c, values := range p.columns {
+		if values == nil {
+			continue
+		}
+		// unknown marks the entities that have had only blanks.
+		unknown, initial := make([]bool, p.info.Entities), defaultValue(Column(c))
+		for r, e := range p.entities {
+			switch v := values.At(r); {
+			case !math.IsNaN(v):
+				if row := &p.rows[r]; unknown[e] && Column(c) <= Z && v != initial {
+					row.jumped, row.broken = !row.removed, true // it was never really at 0
+				}
+				unknown[e] = false
+			case p.rows[r].before == none:
+				values.Set(r, initial)
+				unknown[e] = true
+			default:
+				values.Set(r, values.At(int(p.rows[r].before)))
 			}
-			if s := &t.samples[i]; !known && i > 0 && Column(c) <= Z && v != held {
-				s.jumped, s.broken = !s.removed, true // it was never really at 0
-			}
-			held, known = v, true
 		}
 	}
 }
@@ -71,49 +81,50 @@ func (t *track) fillBlanks() {
 // measureRounding finds the fewest decimals that spell each column. Whole
 // numbers count as rounded only in position and velocity.
 func (p *playback) measureRounding() {
-	p.info.Rounding = make([]float64, len(p.tracks[0].columns))
-	for c := range p.info.Rounding {
-		scale, low, high := 1.0, math.Inf(1), math.Inf(-1)
-		const finest = 1e6
-		for _, t := range p.tracks {
-			for _, v := range t.columns[c] {
-				for scale <= finest && math.Round(v*scale)/scale != v {
-					scale *= 10
-				}
-				low, high = min(low, v), max(high, v)
+	const finest = 1e6
+	p.info.Rounding = make([]float64, len(p.columns))
+	for c, values := range p.columns {
+		scale, varies := 1.0, false
+		for r := 0; r < len(p.rows) && values != nil && scale <= finest; r++ {
+			v := values.At(r)
+			for scale <= finest && math.RoundToEven(v*scale)/scale != v {
+				scale *= 10
 			}
+			varies = varies || v != values.At(0)
 		}
-		if low < high && scale <= finest && (scale > 1 || Column(c) <= VZ) {
+		if varies && scale <= finest && (scale > 1 || Column(c) <= VZ) {
 			p.info.Rounding[c] = 1 / scale
 		}
 	}
 }
 
-func bounds(tracks ...*track) (low, high [3]float64) {
+// measureBounds sets Min and Max, and returns how far entities roam along each axis, in all.
+func (p *playback) measureBounds() (roamed [3]float64) {
 	for axis := range Column(3) {
-		low[axis], high[axis] = math.Inf(1), math.Inf(-1)
-		for _, t := range tracks {
-			for i := range t.samples {
-				v := t.value(axis, i)
-				low[axis], high[axis] = min(low[axis], v), max(high[axis], v)
+		spans := slices.Repeat([][2]float64{{math.Inf(1), math.Inf(-1)}}, p.info.Entities)
+		for r, e := range p.entities {
+			v, span := p.value(axis, int32(r)), &spans[e]
+			if (v < span[0] || v > span[1]) && !p.rows[r].removed {
+				*span = [2]float64{min(span[0], v), max(span[1], v)}
 			}
 		}
+		low, high := math.Inf(1), math.Inf(-1)
+		for _, span := range spans {
+			low, high = min(low, span[0]), max(high, span[1])
+			roamed[axis] += max(0, span[1]-span[0])
+		}
+		if low <= high {
+			p.info.Min[axis], p.info.Max[axis] = low, high
+		}
 	}
-	return low, high
+	return roamed
 }
 
 // chooseGround keeps XY unless Z moves over twice as far as one of those.
-func (p *playback) chooseGround(asked string) {
-	if plane, ok := groundPlanes[strings.ToLower(asked)]; ok {
-		p.info.Ground = plane
+func (b *builder) chooseGround(roamed [3]float64) {
+	if plane, ok := groundPlanes[strings.ToLower(b.options.Ground)]; ok {
+		b.info.Ground = plane
 		return
-	}
-	var roamed [3]float64
-	for _, t := range p.tracks {
-		low, high := bounds(t)
-		for axis := range roamed {
-			roamed[axis] += high[axis] - low[axis]
-		}
 	}
 	plane := "xy"
 	if roamed[Z] > 2*min(roamed[X], roamed[Y]) {
@@ -121,27 +132,41 @@ func (p *playback) chooseGround(asked string) {
 		if roamed[X] < roamed[Y] {
 			plane = "yz"
 		}
-		p.info.Notes = append(p.info.Notes, fmt.Sprintf("the ground is taken to be %s, which moves most; --ground chooses another", plane))
+		b.note("the ground is taken to be %s, which moves most; --ground chooses another", plane)
 	}
-	p.info.Ground = groundPlanes[plane]
+	b.info.Ground = groundPlanes[plane]
 }
 
-// step is the distance to a sample from the one before, and the speed at which
-// a viewer sees it covered. Both are 0 across a break.
-func (p *playback) step(t *track, i int) (distance, speed float64) {
-	if i >= len(t.samples) || t.samples[i].broken {
-		return 0, 0
+// up is the axis that is not on the ground.
+func (p *playback) up() Column { return X + Y + Z - p.info.Ground[0] - p.info.Ground[1] }
+
+// distance is that to a row from the one before, or 0 across a break.
+func (p *playback) distance(r int32) float64 {
+	if r == none || p.rows[r].broken {
+		return 0
 	}
-	for axis := range Column(3) {
-		d := t.value(axis, i) - t.value(axis, i-1)
-		distance += d * d
+	sum := 0.0
+	for _, values := range p.columns[:VX] {
+		if values != nil {
+			d := values.At(int(r)) - values.At(int(p.rows[r].before))
+			sum += d * d
+		}
 	}
-	since := t.samples[i-1].time
-	if still := t.samples[i-1].still; still < t.samples[i].frame {
-		since = p.times[t.samples[i].frame-1]
+	return math.Sqrt(sum)
+}
+
+// seenSpeed is the speed at which a viewer sees that distance covered.
+func (p *playback) seenSpeed(r int32) float64 {
+	distance := p.distance(r)
+	if distance == 0 {
+		return 0
 	}
-	distance = math.Sqrt(distance)
-	return distance, distance / max(t.samples[i].time-since, shortestStep)
+	row := &p.rows[r]
+	since := p.second(row.before)
+	if p.still(row.before) < row.frame {
+		since = p.times[row.frame-1]
+	}
+	return distance / max(p.second(r)-since, shortestStep)
 }
 
 // markTeleports finds single steps that are far faster than the steps on both
@@ -149,114 +174,105 @@ func (p *playback) step(t *track, i int) (distance, speed float64) {
 // Nor is a twitch that is tiny beside the world.
 func (p *playback) markTeleports() {
 	const suddenness = 5
-	var speeds []float64
-	for _, t := range p.tracks {
-		for i := range t.samples {
-			if _, speed := p.step(t, i); speed > 0 {
+	usual := sync.OnceValue(func() float64 {
+		var speeds []float64
+		for r := range p.sample() {
+			if speed := p.seenSpeed(r); speed > 0 {
 				speeds = append(speeds, speed)
 			}
 		}
-	}
-	usual := quantile(speeds, 0.75)
-	low, high := bounds(p.tracks...)
+		return quantile(speeds, 0.75)
+	})
+	low, high := p.info.Min, p.info.Max
 	far := max(high[X]-low[X], high[Y]-low[Y], high[Z]-low[Z]) / 50
-	for _, t := range p.tracks {
-		for i := 1; i < len(t.samples); i++ {
-			distance, speed := p.step(t, i)
-			if distance <= far {
-				continue
-			}
-			_, before := p.step(t, i-1)
-			_, after := p.step(t, i+1)
-			if speed > suddenness*max(before, after, usual) {
-				t.samples[i].jumped, t.samples[i].broken = true, true
-			}
+	for r := range int32(len(p.rows)) {
+		if p.distance(r) <= far {
+			continue
+		}
+		row := &p.rows[r]
+		if p.seenSpeed(r) > suddenness*max(p.seenSpeed(row.before), p.seenSpeed(row.after), usual()) {
+			row.jumped, row.broken = true, true
 		}
 	}
 }
 
-// deriveVelocity looks one sample back, as a game would; after a break, ahead.
-func (p *playback) deriveVelocity(given [FirstExtra]bool) {
-	if !given[Speed] && !slices.Contains(given[VX:VZ+1], true) {
-		p.derived = append(p.derived, Speed)
+// velocity is as recorded, or else looks one row back, as a game would; after a break, ahead.
+func (p *playback) velocity(axis Column, r int32) float64 {
+	if !p.derived.has(VX + axis) {
+		return p.value(VX+axis, r)
 	}
-	for axis := range Column(3) {
-		if given[VX+axis] || !given[axis] {
-			continue
-		}
-		p.derived = append(p.derived, VX+axis)
-		for _, t := range p.tracks {
-			t.fill(VX+axis, func(i int) float64 {
-				if t.samples[i].broken {
-					i++
-				}
-				if i == len(t.samples) || t.samples[i].broken {
-					return 0
-				}
-				return (t.value(axis, i) - t.value(axis, i-1)) / max(t.samples[i].time-t.samples[i-1].time, shortestStep)
-			})
+	if p.rows[r].broken {
+		if r = p.rows[r].after; r == none || p.rows[r].broken {
+			return 0
 		}
 	}
+	values, before := p.columns[axis], p.rows[r].before
+	return (values.At(int(r)) - values.At(int(before))) / max(p.second(r)-p.second(before), shortestStep)
+}
+
+func (p *playback) groundVelocity(r int32) (along, across float64) {
+	return p.velocity(p.info.Ground[0], r), p.velocity(p.info.Ground[1], r)
 }
 
 // derivePosition integrates from the origin, for packets that carry only
 // velocity, or speed and heading.
-func (p *playback) derivePosition(given [FirstExtra]bool) {
-	p.info.Notes = append(p.info.Notes, "there are no positions, so every entity starts at the origin")
-	for _, t := range p.tracks {
-		if !slices.Contains(given[VX:VZ+1], true) {
-			for i, share := range []func(float64) float64{math.Cos, math.Sin} {
-				t.fill(VX+p.info.Ground[i], func(i int) float64 { return t.value(Speed, i) * share(t.value(Heading, i)*math.Pi/180) })
+func (b *builder) derivePosition() {
+	b.note("there are no positions, so every entity starts at the origin")
+	if b.given()&velocity == 0 {
+		for i, share := range []func(float64) float64{math.Cos, math.Sin} {
+			b.store(VX+b.info.Ground[i], func(r int32) float64 { return b.value(Speed, r) * share(b.value(Heading, r)*math.Pi/180) })
+		}
+	}
+	for axis := range Column(3) {
+		reached := make([]float64, b.info.Entities)
+		b.store(axis, func(r int32) float64 {
+			if row := b.rows[r]; !row.broken {
+				reached[b.entities[r]] += b.value(VX+axis, row.before) * (b.second(r) - b.second(row.before))
 			}
-		}
-		for axis := range Column(3) {
-			var position float64
-			t.fill(axis, func(i int) float64 {
-				if !t.samples[i].broken {
-					position += t.value(VX+axis, i-1) * (t.samples[i].time - t.samples[i-1].time)
-				}
-				return position
-			})
+			return reached[b.entities[r]]
+		})
+	}
+}
+
+// store makes a column from a function, called for each row in order.
+func (p *playback) store(c Column, value func(r int32) float64) {
+	values := &tracefile.Numbers{}
+	for r := range p.rows {
+		values.Set(r, value(int32(r)))
+	}
+	p.columns[c] = values
+}
+
+// findFacing lets an entity at rest keep the heading with which it stopped.
+func (p *playback) findFacing() {
+	for r := range int32(len(p.rows)) {
+		switch row := &p.rows[r]; {
+		case p.velocity(p.info.Ground[0], r) != 0 || p.velocity(p.info.Ground[1], r) != 0:
+			row.facing = r
+		case row.before == none:
+			row.facing = none
+		default:
+			row.facing = p.rows[row.before].facing
 		}
 	}
 }
 
-// fill makes a column from a function, called for each sample in order.
-func (t *track) fill(c Column, value func(sample int) float64) {
-	values := make([]float64, len(t.samples))
-	for i := range values {
-		values[i] = value(i)
-	}
-	t.columns[c] = values
-}
-
-func (t *track) groundVelocity(ground [2]Column, i int) (along, across float64) {
-	return t.value(VX+ground[0], i), t.value(VX+ground[1], i)
-}
-
-func (t *track) deriveSpeed(ground [2]Column) {
-	t.fill(Speed, func(i int) float64 { return math.Hypot(t.groundVelocity(ground, i)) })
-}
-
-func (t *track) deriveHeading(ground [2]Column, given bool) {
-	var held float64
-	t.fill(Heading, func(i int) float64 {
-		if given {
-			held = t.value(Heading, i)
-		} else if along, across := t.groundVelocity(ground, i); along != 0 || across != 0 {
-			held = math.Atan2(across, along) * 180 / math.Pi
+// turn fills in a derived heading, and the rotation that turns the ground's first axis to the heading.
+func (p *playback) turn(into *State, r int32) {
+	e, heading := p.entities[r], p.value(Heading, r)
+	if p.derived.has(Heading) {
+		if facing := p.rows[r].facing; facing != none {
+			along, across := p.groundVelocity(facing)
+			heading = wrapDegrees(math.Atan2(across, along) * 180 / math.Pi)
 		}
-		return wrapDegrees(held)
-	})
-}
-
-// deriveRotation turns the ground's first axis to the heading.
-func (t *track) deriveRotation(ground [2]Column) {
-	up, sense := X+Y+Z-ground[0]-ground[1], 1.0
-	if up == Y { // a positive turn about Y takes X away from Z
-		sense = -1
+		into.Columns[Heading][e] = heading
 	}
-	half := func(i int) float64 { return t.value(Heading, i) * math.Pi / 360 }
-	t.fill(QX+up, func(i int) float64 { return sense*math.Sin(half(i)) + 0 })
-	t.fill(QW, func(i int) float64 { return math.Cos(half(i)) })
+	if p.derived&^p.unwanted&rotation != 0 {
+		up, sense := p.up(), 1.0
+		if up == Y { // a positive turn about Y takes X away from Z
+			sense = -1
+		}
+		sin, cos := math.Sincos(heading * math.Pi / 360)
+		into.Columns[QX+up][e], into.Columns[QW][e] = sense*sin+0, cos
+	}
 }

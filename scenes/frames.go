@@ -2,38 +2,36 @@ package scenes
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
+	"sync"
 )
 
-// layFrames chooses the frames, and gives each sample its time in seconds from
-// the first and the frames on which it shows.
-func (p *playback) layFrames(r *Recording) {
-	moments := slices.Clone(r.ticks)
-	for _, t := range p.tracks {
-		for _, s := range t.samples {
-			moments = append(moments, s.time)
+// layFrames chooses the frames, and gives each row its neighbours, its time in
+// seconds from the first, and the frames on which it shows.
+func (b *builder) layFrames() {
+	latest := slices.Repeat([]int32{none}, b.info.Entities)
+	for r, e := range b.entities {
+		if b.rows[r].before, b.rows[r].after = latest[e], none; latest[e] != none {
+			b.rows[latest[e]].after = int32(r)
 		}
+		latest[e] = int32(r)
 	}
-	slices.Sort(moments)
-	p.times = slices.Clone(slices.Compact(moments))
-	if !r.Numbered && !r.Changes {
-		p.mergeNearFrames()
+	if b.file.Staggered && !b.file.Numbered {
+		b.mergeNearFrames()
 	}
-	for _, t := range p.tracks {
-		for i := range t.samples {
-			t.samples[i].frame = p.frameAt(t.samples[i].time)
+	b.starts = make([]int32, len(b.times)+1)
+	r := int32(0)
+	for frame := range b.times {
+		for ; int(r) < len(b.rows) && (frame+1 == len(b.times) || b.second(r) < b.times[frame+1]); r++ {
+			b.rows[r].frame = int32(frame)
 		}
+		b.starts[frame+1] = r
 	}
-	p.toSeconds(r)
-	p.info.Frames = len(p.times)
-	for _, t := range p.tracks {
-		if r.Changes {
-			p.holdUntilRemoved(t)
-		} else {
-			p.holdWhileLogged(t)
-		}
-	}
+	b.toSeconds()
+	b.info.Frames = len(b.times)
+	b.hold()
 }
 
 // frameAt is the last frame that starts no later than a time.
@@ -45,50 +43,71 @@ func (p *playback) frameAt(time float64) int32 {
 	return int32(frame)
 }
 
-// mergeNearFrames makes one frame of rows that a game wrote in one pass but
-// stamped one by one. No entity loses a row by it.
-func (p *playback) mergeNearFrames() {
-	var steps []float64
-	// earlier is, for each moment, the latest previous row of its entities.
-	earlier := slices.Repeat([]float64{math.Inf(-1)}, len(p.times))
-	for _, t := range p.tracks {
-		for i := 1; i < len(t.samples); i++ {
-			before, now := t.samples[i-1].time, t.samples[i].time
-			steps = append(steps, now-before)
-			moment := p.frameAt(now)
-			earlier[moment] = max(earlier[moment], before)
+// sampleRows is as many rows as an estimate looks at.
+const sampleRows = 50_000
+
+// sample yields every row, or an even spread of them that favours no entity.
+func (p *playback) sample() iter.Seq[int32] {
+	return func(yield func(int32) bool) {
+		n := len(p.rows)
+		for i := range min(n, sampleRows) {
+			r := i
+			if n > sampleRows {
+				r = int((float64(i) + fraction(float64(i)*math.Phi)) * float64(n) / sampleRows)
+			}
+			if !yield(int32(min(r, n-1))) {
+				return
+			}
 		}
 	}
-	near := quantile(steps, 0.5) / 4
-	starts := p.times[:1]
-	for i, time := range p.times {
-		if start := starts[len(starts)-1]; time-start > near || earlier[i] >= start {
+}
+
+// mergeNearFrames makes one frame of rows that a game wrote in one pass but
+// stamped one by one. No entity loses a row by it.
+func (b *builder) mergeNearFrames() {
+	near := sync.OnceValue(func() float64 {
+		var steps []float64
+		for r := range b.sample() {
+			if before := b.rows[r].before; before != none {
+				steps = append(steps, b.second(r)-b.second(before))
+			}
+		}
+		return quantile(steps, 0.5) / 4
+	})
+	starts, r := b.times[:1], int32(0)
+	for _, time := range b.times {
+		start, repeats := starts[len(starts)-1], false
+		for ; int(r) < len(b.rows) && b.second(r) == time; r++ {
+			repeats = repeats || b.rows[r].before != none && b.second(b.rows[r].before) >= start
+		}
+		if time > start && (repeats || time-start > near()) {
 			starts = append(starts, time)
 		}
 	}
-	p.times = starts
+	b.times = starts
 }
 
-func (p *playback) toSeconds(r *Recording) {
-	step := typicalStep(p.times)
+func (b *builder) toSeconds() {
+	step := typicalStep(b.times)
 	perSecond := 1.0
-	if r.Numbered {
-		p.info.Untimed = r.FPS == 0
+	if b.file.Numbered {
+		b.info.Untimed = b.options.FPS == 0
 		step = cmp.Or(step, 1)
-		perSecond = cmp.Or(r.FPS, untimedFPS*step)
+		perSecond = cmp.Or(b.options.FPS, untimedFPS*step)
 	}
-	p.info.FPS = untimedFPS
+	b.info.FPS = untimedFPS
 	if step > 0 {
-		p.info.FPS = roundRate(perSecond / max(step, shortestStep))
+		b.info.FPS = roundRate(perSecond / max(step, shortestStep))
 	}
-	first := p.times[0]
-	for i := range p.times {
-		p.times[i] = (p.times[i] - first) / perSecond
+	first := b.times[0]
+	if b.info.Start = b.file.Start + first/perSecond; first == 0 && perSecond == 1 {
+		return
 	}
-	for _, t := range p.tracks {
-		for i := range t.samples {
-			t.samples[i].time = (t.samples[i].time - first) / perSecond
-		}
+	for i := range b.times {
+		b.times[i] = (b.times[i] - first) / perSecond
+	}
+	for r := range b.rows {
+		b.seconds.Set(r, (b.seconds.At(r)-first)/perSecond)
 	}
 }
 
@@ -118,46 +137,67 @@ func roundRate(fps float64) float64 {
 	return fps
 }
 
-// holdWhileLogged keeps an entity live between rows that come at its own pace,
-// and takes a much longer silence for absence.
-func (p *playback) holdWhileLogged(t *track) {
-	var steps, strides []float64
-	for i := 1; i < len(t.samples); i++ {
-		steps = append(steps, t.samples[i].time-t.samples[i-1].time)
-		strides = append(strides, float64(t.samples[i].frame-t.samples[i-1].frame))
-	}
-	stride := max(1, int32(quantile(strides, 0.5)))
-	patience := 2.5 * quantile(steps, 0.9)
-	if irregular := quantile(steps, 0.9) > 1.5*quantile(steps, 0.5); irregular {
-		patience *= 3
-	}
-	for i := range t.samples {
-		s := &t.samples[i]
-		s.until, s.still = s.frame+stride, math.MaxInt32
-		if i+1 < len(t.samples) {
-			if next := t.samples[i+1]; next.time-s.time <= patience || next.frame-s.frame <= 2 {
-				s.until = next.frame
-			}
+// hold decides how long each row shows. Changes last until the next. Otherwise an
+// entity stays between rows that come at its own pace, and is absent in a much
+// longer silence.
+func (b *builder) hold() {
+	paces := make([]pace, b.info.Entities)
+	for r := range b.rows {
+		row, next := &b.rows[r], int32(len(b.times))
+		if row.after != none {
+			next = b.rows[row.after].frame
 		}
-		if s.removed {
-			s.until = s.frame
+		row.until = next
+		switch own := &paces[b.entities[r]]; {
+		case row.removed:
+			row.until = row.frame
+		case b.changes || next-row.frame <= 1 || row.after != none && next-row.frame == 2:
+		default:
+			if own.stride == 0 {
+				*own = b.paceOf(int32(r))
+			}
+			if row.after == none || b.second(row.after)-b.second(int32(r)) > own.patience {
+				row.until = min(next, row.frame+own.stride)
+			}
 		}
 	}
 }
 
-// holdUntilRemoved keeps an entity live through silence, which means that it
-// has stopped once its next change is overdue.
-func (p *playback) holdUntilRemoved(t *track) {
-	for i := range t.samples {
-		s := &t.samples[i]
-		s.until, s.still = math.MaxInt32, s.frame+1
-		if i > 0 {
-			s.still = p.frameAt(s.time+1.5*(s.time-t.samples[i-1].time)) + 1
-		}
-		if s.removed {
-			s.until = s.frame
-		}
+// A pace is the frames from one of an entity's rows to the next, and the
+// longest silence, in seconds, that is not an absence.
+type pace struct {
+	stride   int32
+	patience float64
+}
+
+// paceOf measures the entity that a row belongs to.
+func (p *playback) paceOf(r int32) pace {
+	for p.rows[r].after != none {
+		r = p.rows[r].after
 	}
+	var steps, strides []float64
+	for before := p.rows[r].before; before != none; r, before = before, p.rows[before].before {
+		steps = append(steps, p.second(r)-p.second(before))
+		strides = append(strides, float64(p.rows[r].frame-p.rows[before].frame))
+	}
+	own := pace{max(1, int32(quantile(strides, 0.5))), 2.5 * quantile(steps, 0.9)}
+	if irregular := quantile(steps, 0.9) > 1.5*quantile(steps, 0.5); irregular {
+		own.patience *= 3
+	}
+	return own
+}
+
+// still is the frame from which an entity is taken to have stopped at a row: of
+// changes, when its next is overdue.
+func (p *playback) still(r int32) int32 {
+	row := &p.rows[r]
+	switch {
+	case !p.changes:
+		return math.MaxInt32
+	case row.before == none:
+		return row.frame + 1
+	}
+	return p.frameAt(p.second(r)+1.5*(p.second(r)-p.second(row.before))) + 1
 }
 
 // quantile sorts values and returns the one a share of the way up, or 0 if

@@ -2,18 +2,16 @@ package scenes
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
+
+	"bitlens/scenes/internal/tracefile"
 )
 
 const (
-	maxRecordedEntities = 100_000
-	maxRecordedColumns  = 256
+	maxRecordedColumns = 256
 	// maxRecordedValues bounds rows times columns, the motion columns included.
 	maxRecordedValues = 100_000_000
 	// maxMagnitude keeps squares and quotients of motion finite.
@@ -36,259 +34,104 @@ type Recording struct {
 	// wins. Otherwise it is gone when its values stop, and they must agree.
 	Changes bool
 
-	logs    map[string]*entityLog
-	columns map[string]Column
-	ticks   []float64
-	rows    int
-	notes   []string
+	file     tracefile.File
+	entities map[string]int32
+	// latest is each entity's last row.
+	latest  []int
+	columns map[string]*tracefile.Numbers
+	extras  int
 	err     error
-}
-
-// An entityLog is one entity's rows as they were added.
-type entityLog struct {
-	id   string
-	rows []logRow
-	// values is indexed by Column, then by row, and may stop short. NaN is blank.
-	values [][]float64
-}
-
-type logRow struct {
-	time float64
-	// line is the row's place in its file, or 0.
-	line    int32
-	removed bool
 }
 
 // Add records one value of an entity. A column is a motion role, as spelled by
 // Column.String, or else becomes an extra. A NaN holds the value before it.
 func (r *Recording) Add(time float64, id, column string, value float64) {
-	log := r.logs[id]
-	if log == nil || log.rows[len(log.rows)-1] != (logRow{time: time}) {
-		log = r.begin(id, logRow{time: time})
+	e, known := r.entities[id]
+	if !known || r.file.Times.At(r.latest[e]) != time || r.file.Removed.At(r.latest[e]) > 0 {
+		e = r.begin(time, id)
 	}
-	r.set(log, r.column(column), value)
+	if values := r.column(column); r.err == nil && !math.IsNaN(value) {
+		values.Set(r.latest[e], value)
+	}
 }
 
 // Remove records that an entity is gone from this time until its next value.
 func (r *Recording) Remove(time float64, id string) {
-	r.begin(id, logRow{time: time, removed: true})
+	if e := r.begin(time, id); r.err == nil {
+		r.file.Removed.Set(r.latest[e], 1)
+	}
 }
 
 // Tick records a frame in which nothing need have changed.
-func (r *Recording) Tick(time float64) {
-	if r.admit(time) {
-		r.ticks = append(r.ticks, time)
+func (r *Recording) Tick(time float64) { r.addRow(time, -1) }
+
+func (r *Recording) addRow(time float64, entity int32) {
+	if r.err == nil {
+		r.file.Times.Set(len(r.file.Entities), time)
+		r.file.Entities = append(r.file.Entities, entity)
+		r.err = checkSize(len(r.file.Entities), r.extras)
 	}
 }
 
-// admit counts one more row, and reports whether the recording is still sound.
-func (r *Recording) admit(time float64) bool {
+// begin adds a row, and returns its entity unless there is an error.
+func (r *Recording) begin(time float64, id string) int32 {
+	e, known := r.entities[id]
+	if !known && len(r.entities) == tracefile.MaxEntities {
+		r.err = cmp.Or(r.err, tracefile.ErrEntities)
+	}
 	if r.err != nil {
-		return false
+		return 0
 	}
-	r.rows++
-	if !(math.Abs(time) <= maxMagnitude) {
-		r.err = fmt.Errorf("a time of %g is past the limit of %g", time, maxMagnitude)
+	if !known {
+		if r.entities == nil {
+			r.entities = map[string]int32{}
+		}
+		id, e = strings.Clone(id), int32(len(r.latest))
+		r.entities[id], r.file.IDs, r.latest = e, append(r.file.IDs, id), append(r.latest, 0)
 	}
-	r.checkSize()
-	return r.err == nil
+	r.latest[e] = len(r.file.Entities)
+	r.addRow(time, e)
+	return e
 }
 
-func (r *Recording) checkSize() {
-	if r.rows > maxRecordedValues/max(len(r.columns), int(FirstExtra)) {
-		r.err = fmt.Errorf("the motion is past the limit of %d values (rows times columns); record a shorter stretch", maxRecordedValues)
-	}
-}
-
-// begin adds a row, and returns its log, or nil after an error.
-func (r *Recording) begin(id string, row logRow) *entityLog {
-	if !r.admit(row.time) {
-		return nil
-	}
-	log := r.logs[id]
-	if log == nil {
-		if len(r.logs) == maxRecordedEntities {
-			r.err = fmt.Errorf("the motion is past the limit of %d entities; check which column is the id", maxRecordedEntities)
-			return nil
-		}
-		if r.logs == nil {
-			r.logs = map[string]*entityLog{}
-		}
-		log = &entityLog{id: strings.Clone(id)}
-		r.logs[log.id] = log
-	}
-	log.rows = append(log.rows, row)
-	return log
-}
-
-// column returns a name's index in every log, making one for a new extra.
-func (r *Recording) column(name string) Column {
-	if r.columns == nil {
-		r.columns = map[string]Column{}
-		for c := range FirstExtra {
-			r.columns[c.String()] = c
-		}
-	}
+// column returns the values of a name, which may be new.
+func (r *Recording) column(name string) *tracefile.Numbers {
 	name = strings.ToLower(name)
-	c, known := r.columns[name]
-	if known || r.err != nil {
-		return c
+	values := r.columns[name]
+	if values != nil || r.err != nil {
+		return values
 	}
-	c = Column(len(r.columns))
-	r.columns[strings.Clone(name)] = c
-	r.checkSize()
-	if len(r.columns) > maxRecordedColumns {
-		r.err = fmt.Errorf("the motion is past the limit of %d columns", maxRecordedColumns)
+	if r.columns == nil {
+		r.columns = map[string]*tracefile.Numbers{}
 	}
-	return c
+	name, values = strings.Clone(name), &tracefile.Numbers{}
+	r.columns[name], r.file.Columns = values, append(r.file.Columns, tracefile.Column{Name: name, Values: values})
+	if !slices.Contains(columnNames[:], name) {
+		r.extras++
+	}
+	r.err = checkSize(len(r.file.Entities), r.extras)
+	return values
 }
 
-// set puts a value in the last row of a log.
-func (r *Recording) set(log *entityLog, c Column, value float64) {
-	if r.err != nil || math.IsNaN(value) {
-		return
+func checkSize(rows, extras int) error {
+	switch columns := int(FirstExtra) + extras; {
+	case columns > maxRecordedColumns:
+		return fmt.Errorf("the motion is past the limit of %d columns", maxRecordedColumns)
+	case rows > maxRecordedValues/columns:
+		return fmt.Errorf("the motion is past the limit of %d values (rows times columns); record a shorter stretch", maxRecordedValues)
 	}
-	row := len(log.rows) - 1
-	if math.IsInf(value, 0) || c < FirstExtra && math.Abs(value) > maxMagnitude {
-		r.err = fmt.Errorf("%s: %s is %g, past the limit of ±%g", log.place(row), r.columnName(c), value, maxMagnitude)
-		return
-	}
-	for len(log.values) <= int(c) {
-		log.values = append(log.values, nil)
-	}
-	for len(log.values[c]) <= row {
-		log.values[c] = append(log.values[c], math.NaN())
-	}
-	log.values[c][row] = value
+	return nil
 }
-
-func (r *Recording) columnName(c Column) string {
-	for name, index := range r.columns {
-		if index == c {
-			return name
-		}
-	}
-	return c.String()
-}
-
-func (l *entityLog) place(row int) string {
-	if line := l.rows[row].line; line > 0 {
-		return fmt.Sprintf("line %d", line)
-	}
-	return fmt.Sprintf("entity %q at %g", l.id, l.rows[row].time)
-}
-
-func (l *entityLog) has(c Column) bool { return int(c) < len(l.values) && l.values[c] != nil }
 
 // Source returns the motion recorded so far, with what is missing derived:
 // velocity, speed, heading, rotation, and position if there is only velocity.
 // Entities are in the order of their ids, and extras in that of their names.
 func (r *Recording) Source() (Source, error) {
-	if err := r.check(); err != nil {
-		return nil, err
+	if r.err != nil {
+		return nil, r.err
 	}
-	p := &playback{info: Info{Name: r.Name, Notes: slices.Clone(r.notes)}}
-	order := r.columnOrder(&p.info)
-	for _, log := range r.movingLogs() {
-		t, err := r.settle(log, order)
-		if err != nil {
-			return nil, err
-		}
-		p.tracks = append(p.tracks, t)
-		p.info.IDs = append(p.info.IDs, log.id)
-	}
-	if len(p.tracks) == 0 {
-		return nil, errors.New("there is no motion: no entity has a position, a velocity or a rotation")
-	}
-	p.info.Entities = len(p.tracks)
-	p.layFrames(r)
-	p.derive(r)
-	return p, nil
-}
-
-func (r *Recording) check() error {
-	if _, known := groundPlanes[strings.ToLower(r.Ground)]; !known && r.Ground != "" {
-		return fmt.Errorf("the ground is %q; choose xy, xz or yz", r.Ground)
-	}
-	return cmp.Or(r.err, checkFPS(cmp.Or(r.FPS, untimedFPS)))
-}
-
-// columnOrder names the extras in info, and returns the index in the logs of
-// each of the Source's columns.
-func (r *Recording) columnOrder(info *Info) []Column {
-	var order []Column
-	for c := range FirstExtra {
-		order = append(order, c)
-	}
-	for _, name := range slices.Sorted(maps.Keys(r.columns)) {
-		if c := r.columns[name]; c >= FirstExtra {
-			order = append(order, c)
-			info.Extra = append(info.Extra, name)
-		}
-	}
-	return order
-}
-
-// movingLogs returns the logs that hold any motion, sorted by id: as numbers
-// if all of them are.
-func (r *Recording) movingLogs() []*entityLog {
-	var logs []*entityLog
-	numbers := map[*entityLog]float64{}
-	for id, log := range r.logs {
-		motion := log.values[:min(len(log.values), int(FirstExtra))]
-		if !slices.ContainsFunc(motion, func(values []float64) bool { return values != nil }) {
-			continue
-		}
-		logs = append(logs, log)
-		if n, err := strconv.ParseFloat(id, 64); err == nil {
-			numbers[log] = n
-		}
-	}
-	if len(numbers) < len(logs) {
-		clear(numbers)
-	}
-	slices.SortFunc(logs, func(a, b *entityLog) int {
-		return cmp.Or(cmp.Compare(numbers[a], numbers[b]), cmp.Compare(a.id, b.id))
-	})
-	return logs
-}
-
-// settle sorts a log into a track, with one sample for each time.
-func (r *Recording) settle(log *entityLog, order []Column) (*track, error) {
-	rows := make([]int, len(log.rows))
-	for i := range rows {
-		rows[i] = i
-	}
-	slices.SortFunc(rows, func(a, b int) int { return cmp.Or(cmp.Compare(log.rows[a].time, log.rows[b].time), a-b) })
-	t := &track{columns: make([][]float64, len(order))}
-	sampleOf := make([]int, len(rows))
-	for _, i := range rows {
-		row := log.rows[i]
-		if n := len(t.samples); n == 0 || t.samples[n-1].time != row.time {
-			t.samples = append(t.samples, sample{time: row.time})
-		}
-		sampleOf[i] = len(t.samples) - 1
-		last := &t.samples[sampleOf[i]]
-		last.removed = last.removed || row.removed
-	}
-	for to, from := range order {
-		if !log.has(from) {
-			continue
-		}
-		values := slices.Repeat([]float64{math.NaN()}, len(t.samples))
-		for i, v := range log.values[from] {
-			old := &values[sampleOf[i]]
-			switch {
-			case math.IsNaN(v):
-			case math.IsNaN(*old) || *old == v || r.Changes:
-				*old = v
-			default:
-				return nil, fmt.Errorf("%s: %s is %g, but the same entity and time already have %g; "+
-					"name the right columns with --map id=COLUMN or --map frame=COLUMN, or log the time with more decimals",
-					log.place(i), r.columnName(from), v, *old)
-			}
-		}
-		t.columns[to] = values
-	}
-	return t, nil
+	file := r.file
+	file.Numbered, file.Changes, file.Staggered = r.Numbered, r.Changes, !r.Changes
+	b := builder{file: &file, options: TraceOptions{Name: r.Name, FPS: r.FPS, Ground: r.Ground}, borrowed: true}
+	return b.build()
 }

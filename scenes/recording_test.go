@@ -78,9 +78,7 @@ func TestAShooterLogKeepsItsAxesAndFindsItsRespawns(t *testing.T) {
 		}
 	}
 	rand.New(rand.NewPCG(3, 4)).Shuffle(len(rows), reflect.Swapper(rows))
-	if !reflect.DeepEqual(s, read(t, header+strings.Join(rows, "\n"))) {
-		t.Error("the order of the rows matters")
-	}
+	sameMotion(t, read(t, header+strings.Join(rows, "\n")), s)
 }
 
 func TestAKickIsNotATeleport(t *testing.T) {
@@ -143,7 +141,7 @@ func TestHeadingIsDerivedOnTheGroundAndHeldAtRest(t *testing.T) {
 
 func TestLoggedMotionIsNotDerivedAgain(t *testing.T) {
 	s := read(t, "t,x,y,vel_x,vel_y,heading,rot_x,rot_y,rot_z\n0,0,0,3,4,-90,0,45,0\n")
-	expect(t, s, "0: 0[3 5 270 0]", scenes.VX, scenes.Speed, scenes.Heading, scenes.QY)
+	expect(t, s, "0: 0[3 5 270 0.382683]", scenes.VX, scenes.Speed, scenes.Heading, scenes.QY)
 	if !slices.Contains(s.Info().Extra, "rot_y") {
 		t.Errorf("Euler angles are not among the extras %v", s.Info().Extra)
 	}

@@ -36,8 +36,31 @@ type Info struct {
 	Rounding []float64
 	// Notes say how a trace was read, where the user should know.
 	Notes []string
+	// Start is the second on a trace's own clock at which frame 0 happens.
+	Start float64
+	// Read lists what was taken from a trace's file: its clock, its ids, its
+	// motion and its extras. It is nil for any other Source.
+	Read []Reading
+}
+
+// A Reading says where in a trace's file a quantity came from.
+type Reading struct {
+	// Role is time, frame, id, rotation, a motion column or an extra's name.
+	Role string `json:"role"`
+	// Column is the file's name for it.
+	Column string `json:"column"`
+	// Unit is the file's, or empty for the game's own.
+	Unit string `json:"unit,omitempty"`
 }
 
 // Only returns a Source whose Frame need fill no columns but the given ones,
 // which spares a trace the work of deriving the others.
-func Only(s Source, columns ...Column) Source { return s }
+func Only(s Source, columns ...Column) Source {
+	p, ok := s.(*playback)
+	if !ok {
+		return s
+	}
+	narrowed := *p
+	narrowed.unwanted = ^setOf(columns...)
+	return &narrowed
+}

@@ -3,6 +3,7 @@ package scenes
 import (
 	"fmt"
 	"io"
+	"time"
 
 	"bitlens/scenes/internal/tracefile"
 )
@@ -15,13 +16,18 @@ type TraceOptions struct {
 	FPS float64
 	// Columns maps a role (time, frame, id, a motion column, or position,
 	// velocity, rotation or scale for a whole vector) to the file's column.
+	// docs/traces.md has the keys that settle units, Euler angles and receivers.
 	Columns map[string]string
 	// Ground is "xy", "xz" or "yz". Empty picks the axes that move most.
 	Ground string
+	// Duration keeps only the start of the trace. Zero keeps it all.
+	Duration time.Duration
+	// Rate is how many frames make a second of Duration if the trace is untimed (20).
+	Rate float64
 }
 
-// ReadTrace reads motion that a game logged as CSV, TSV or JSON Lines, or that
-// the decode command printed. docs/traces.md lists the forms.
+// ReadTrace reads motion that a game logged as a table, JSON Lines or key=value
+// lines, or that the decode command printed. docs/traces.md lists the forms.
 func ReadTrace(r io.Reader, o TraceOptions) (Source, error) {
 	source, err := readTrace(r, o)
 	if err != nil && o.Name != "" {
@@ -39,23 +45,9 @@ func readTrace(r io.Reader, o TraceOptions) (Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	rec := Recording{Name: o.Name, FPS: o.FPS, Ground: o.Ground, Numbered: file.Numbered, Changes: file.Changes, notes: file.Notes}
 	if o.FPS != 0 && !file.Numbered {
-		rec.notes = append(rec.notes, "--fps is not used, as the trace has its own times")
+		file.Notes = append(file.Notes, "--fps is not used, as the trace has its own times")
 	}
-	columns := make([]Column, len(file.Columns))
-	for c, column := range file.Columns {
-		columns[c] = rec.column(column.Name)
-	}
-	for i, row := range file.Rows {
-		if row.ID == "" {
-			rec.Tick(row.Time)
-			continue
-		}
-		log := rec.begin(row.ID, logRow{time: row.Time, line: row.Line, removed: row.Removed})
-		for c, column := range file.Columns {
-			rec.set(log, columns[c], column.Values[i])
-		}
-	}
-	return rec.Source()
+	b := builder{file: file, options: o}
+	return b.build()
 }

@@ -140,6 +140,8 @@ func TestAFaultyTraceNamesTheCause(t *testing.T) {
 		"t\tid\tx\ty\n0\t1\t1,234\t3\n":             "line 2: x: \"1,234\" could have a decimal comma or a thousands separator",
 		"t,id,a.x,b.x,y\n0,1,2,3,4\n":               `both "a.x" and "b.x" could be x`,
 		"{\"t\":0,\"x\":1,\"y\":2}\n{\"t\":,}\n":    "line 2 is not one JSON object",
+		"\xd0\xcf\x11\xe0\xa1\xb1":                  "spreadsheet; save it as CSV",
+		"t=0 x=1 y=2\nt=1 x=1 y=2 x=3 y=4\n":        "line 2 has x twice",
 		`[{"t":0,"x":1,"y":2},{"t":1,"x":1,"y":2}]`: "jq -c",
 	} {
 		_, err := scenes.ReadTrace(strings.NewReader(text), scenes.TraceOptions{Name: "run.csv"})
@@ -279,7 +281,7 @@ func FuzzReadTrace(f *testing.F) {
 				t.Fatalf("frame %d at %g: %v", frame, s.Time(frame), v)
 			}
 		})
-		if again := read(t, text); !reflect.DeepEqual(again, s) {
+		if again := read(t, text); !reflect.DeepEqual(again.Info(), s.Info()) || describe(again, scenes.X, scenes.Heading) != describe(s, scenes.X, scenes.Heading) {
 			t.Fatal("a second reading differs")
 		}
 	})

@@ -211,5 +211,5 @@ func (s Settings) Source(in *input.Input) (scenes.Source, error) {
 	if in.Kind == input.Capture && capture.IsCapture(in.Head) {
 		return nil, fmt.Errorf("%s holds packets, not motion; `bitlens decode --schema FILE --format csv` turns them into a trace", in.Name)
 	}
-	return scenes.ReadTrace(in, scenes.TraceOptions{Name: in.Name, FPS: s.FPS, Columns: s.Map, Ground: s.Ground})
+	return scenes.ReadTrace(in, scenes.TraceOptions{Name: in.Name, FPS: s.FPS, Columns: s.Map, Ground: s.Ground, Duration: s.Duration, Rate: s.Rate})
 }

@@ -3,8 +3,6 @@ package tracefile
 import (
 	"errors"
 	"math"
-	"regexp"
-	"slices"
 	"strings"
 	"time"
 )
@@ -40,90 +38,122 @@ func isTime(cell string) bool {
 }
 
 // counts parses a column that every row must have.
-func (s *sheet) counts(c *column) ([]float64, error) {
+func (s *sheet) counts(c *column) (*Numbers, error) {
 	values, err := s.numbers(c)
-	if row := slices.IndexFunc(values, math.IsNaN); row >= 0 {
-		return nil, s.cellError(c, row, errors.New("is no time; every row needs its time or frame"))
+	for row := 0; row < s.rows && err == nil; row++ {
+		if math.IsNaN(values.At(row)) {
+			err = s.cellError(c, row, errors.New("is no time; every row needs its time or frame"))
+		}
 	}
 	return values, err
 }
 
-// seconds parses a column of times, counting from the earliest.
-func (s *sheet) seconds(c *column) ([]float64, error) {
-	if strings.Contains(c.cell(0), ":") {
-		return s.clockSeconds(c)
-	}
-	values, err := s.counts(c)
-	if err != nil {
-		return nil, err
-	}
-	unit := 1.0
-	if s.packets == nil {
-		unit = s.timeUnit(c, values)
-	}
-	first := slices.Min(values)
-	// Subtracting leaves noise in the last places, more so from a date.
-	grain := 1e9
-	if first/unit > 1e6 {
-		grain = 1e6
-	}
-	for i, v := range values {
-		if values[i] = (v - first) / unit; first != 0 {
-			values[i] = math.Round(values[i]*grain) / grain
+// clockSeconds parses times of day, or dates, into seconds since the earliest.
+func (s *sheet) clockSeconds(f *File, c *column) error {
+	times := make([]time.Time, len(c.texts))
+	var first, last time.Time
+	parsed := make([]bool, len(c.texts))
+	for row := range s.rows {
+		v := c.cells.At(row)
+		if isBoxed(v, boxText) && !parsed[unbox(v)] {
+			times[unbox(v)], parsed[unbox(v)] = parseClock(c.cell(row))
+		}
+		if !isBoxed(v, boxText) || !parsed[unbox(v)] {
+			return s.cellError(c, row, errNotTime)
+		}
+		t := times[unbox(v)]
+		if row == 0 || t.Before(first) {
+			first = t
+		}
+		if row == 0 || t.After(last) {
+			last = t
 		}
 	}
-	return values, nil
-}
-
-// lastWord finds the unit in time_ms, timeMs, TIME (MS) and the like.
-var lastWord = regexp.MustCompile(`(\p{Lu}?\p{Ll}+|\p{Lu}+)\PL*$`)
-
-// timeUnit takes the unit from the column's name, or else from its values.
-func (s *sheet) timeUnit(c *column, values []float64) float64 {
-	title := strings.ReplaceAll(c.name, "\xb5s", "us") // or µs in a code page would pass for seconds
-	if match := lastWord.FindStringSubmatch(title); match != nil {
-		if unit, ok := perSecond[strings.TrimPrefix(strings.ToLower(match[1]), "time")]; ok {
-			return unit
-		}
-	}
-	sorted := slices.Compact(slices.Sorted(slices.Values(values)))
-	step := 0.0
-	if n := len(sorted); n > 1 {
-		step = (sorted[n-1] - sorted[0]) / float64(n-1)
-	}
-	name := "milliseconds"
-	switch first := sorted[0]; {
-	case first > 1e17:
-		name = "nanoseconds"
-	case first > 1e14:
-		name = "microseconds"
-	case first < 1e11 && step < 5:
-		return 1
-	}
-	s.note("%s is read as %s; if it is seconds, call the column time_s", c.name, name)
-	return perSecond[name]
-}
-
-func (s *sheet) clockSeconds(c *column) ([]float64, error) {
-	times := make([]time.Time, len(s.lines))
-	for row := range times {
-		var ok bool
-		if times[row], ok = parseClock(c.cell(row)); !ok {
-			return nil, s.cellError(c, row, errNotTime)
-		}
-	}
-	first, last := slices.MinFunc(times, time.Time.Compare), slices.MaxFunc(times, time.Time.Compare)
 	if pastMidnight := last.Year() == 0 && last.Sub(first) > 23*time.Hour; pastMidnight {
-		for row, t := range times {
+		first = last
+		for i, t := range times {
 			if t.Hour() < 12 {
-				times[row] = t.AddDate(0, 0, 1)
+				times[i] = t.AddDate(0, 0, 1)
+			} else if t.Before(first) {
+				first = t
 			}
 		}
-		first = slices.MinFunc(times, time.Time.Compare)
 	}
-	values := make([]float64, len(times))
-	for row, t := range times {
-		values[row] = float64(t.Sub(first)) / 1e9
+	for row := range s.rows {
+		f.Times.Set(row, float64(times[unbox(c.cells.At(row))].Sub(first))/1e9)
 	}
-	return values, nil
+	origin := time.Unix(0, 0)
+	if first.Year() == 0 {
+		origin = time.Date(0, 1, 1, 0, 0, 0, 0, time.UTC)
+	}
+	f.Start, f.Clock.Unit = first.Sub(origin).Seconds(), "s"
+	return nil
+}
+
+// toSeconds makes a column of numbers count seconds from the earliest.
+func (s *sheet) toSeconds(f *File) {
+	if f.Numbered {
+		return
+	}
+	first := math.Inf(1)
+	for row := range s.rows {
+		first = min(first, f.Times.At(row))
+	}
+	if f.Clock.Unit == "" {
+		f.Clock.Unit = s.guessTimeUnit(f, first)
+	}
+	unit := perSecond[f.Clock.Unit]
+	if f.Clock.Unit == netTicks {
+		unit = 1e7
+	}
+	if first == 0 && unit == 1 {
+		return
+	}
+	// Subtracting leaves noise in the last places, more so from a date.
+	grain := 1e9
+	if f.Start = first / unit; f.Start > 1e6 {
+		grain = 1e6
+	}
+	for row := range s.rows {
+		seconds := (f.Times.At(row) - first) / unit
+		if first != 0 {
+			seconds = math.Round(seconds*grain) / grain
+		}
+		f.Times.Set(row, seconds)
+	}
+}
+
+const netTicks = ".NET ticks"
+
+// namedTimeUnit finds the unit in time_ms, timeMs, TIME (MS) and the like.
+func namedTimeUnit(name string) string {
+	parts := words(strings.ReplaceAll(name, "\xb5s", "us")) // or µs in a code page would pass for seconds
+	if len(parts) == 0 {
+		return ""
+	}
+	return timeUnits[perSecond[strings.TrimPrefix(strings.ToLower(parts[len(parts)-1].text), "time")]]
+}
+
+var timeUnits = map[float64]string{1: "s", 1e3: "ms", 1e6: "us", 1e9: "ns"}
+
+// guessTimeUnit tells dates by their size. Otherwise it takes the unit at which
+// an entity is logged between 400 times a second and once in 1.5 to 2.5 seconds.
+func (s *sheet) guessTimeUnit(f *File, first float64) string {
+	step := usualStep(f)
+	unit, name := "ms", "milliseconds"
+	switch {
+	case first > 6e17 && first < 7e17:
+		unit, name = netTicks, netTicks
+	case first > 1e17 || first < 1e11 && step >= 2.5e6:
+		unit, name = "ns", "nanoseconds"
+	case first > 1e14 || first < 1e11 && step >= 2.5e3:
+		unit, name = "us", "microseconds"
+	case first < 1e11 && step < 1.5, first > 1e9 && first < 1e10 && step < 5:
+		if step == 1 && s.rows >= 100*len(f.IDs) {
+			s.note("%s goes up by 1, and is read as seconds; if it is not, add --map frame=%[1]s or --map time_ms=%[1]s", f.Clock.Title)
+		}
+		return "s"
+	}
+	s.note("%s is read as %s; if it is seconds, add --map time_s=%[1]s", f.Clock.Title, name)
+	return unit
 }

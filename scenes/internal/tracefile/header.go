@@ -64,7 +64,7 @@ var (
 
 func newHeader(line string, separator rune, m Mapping) (header, bool) {
 	line = strings.TrimLeft(line, "#/% ")
-	if !strings.ContainsRune(line, separator) || strings.Contains(line, `":`) {
+	if !strings.ContainsRune(line, separator) || strings.Contains(line, `":`) || !strings.ContainsFunc(line, unicode.IsLetter) {
 		return header{}, false
 	}
 	h := header{separator: separator, clock: -1}
@@ -88,7 +88,7 @@ func (h *header) findRoles(m Mapping) {
 	seen := map[string]bool{}
 	for i, name := range h.names {
 		found, ok := m.headerRole(name)
-		if !ok {
+		if !ok || strings.Contains(name, "=") {
 			continue
 		}
 		if slices.Contains(motionRoles, found.Role) {
@@ -97,6 +97,11 @@ func (h *header) findRoles(m Mapping) {
 			h.clock = i
 		}
 		seen[found.Role] = true
+	}
+	if len(h.motion) == 0 && h.clock >= 0 {
+		for _, p := range findPositions(h.names) {
+			h.motion, seen[p.quantity] = append(h.motion, p.index), true
+		}
 	}
 	h.roles = len(seen)
 }

@@ -1,51 +1,72 @@
 package tracefile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 )
 
 var errNoMotion = errors.New("no packet holds motion; decode with the right schema, or name the fields with --map x=FIELD --map y=FIELD")
 
 // interpret finds what the columns mean, and parses them.
-func (s *sheet) interpret(m Mapping, preferFrames bool) (*File, error) {
-	if len(s.lines) == 0 {
+func (s *sheet) interpret(c choices) (*File, error) {
+	roles, err := s.findRoles(c)
+	if err != nil {
+		return nil, err
+	}
+	f := &File{Changes: s.packets != nil, Staggered: s.packets == nil || s.packets.states, EulerOrder: c.eulerOrder}
+	for _, step := range []func(*File, map[string]*column, choices) error{s.readTimes, s.readMotion, s.readEntities} {
+		if err := step(f, roles, c); err != nil {
+			return nil, err
+		}
+	}
+	if s.packets == nil {
+		s.dropCutRow(f)
+		if err := s.keepFirstRun(f); err != nil {
+			return nil, err
+		}
+		s.noteMixing(f)
+	} else if s.packets.states {
+		s.hideUnresolved(f)
+	}
+	s.toSeconds(f)
+	s.readExtras(f, roles, c)
+	f.Lines, f.Notes = s.lines, s.notes
+	return f, nil
+}
+
+// findRoles brings the sheet to a row for each entity and time, and gives each role its column.
+func (s *sheet) findRoles(c choices) (roles map[string]*column, err error) {
+	if s.rows == 0 {
 		return nil, errNoTrace
 	}
 	if err := s.splitVectors(); err != nil {
 		return nil, err
 	}
-	roles, err := m.assign(s)
-	if err != nil {
+	var ids *column
+	if entities := s.wideEntities(c.Mapping); len(entities) > 0 {
+		if ids, err = s.lengthen(entities); err != nil {
+			return nil, err
+		}
+	}
+	if roles, err = c.assign(s); err != nil {
 		return nil, err
+	}
+	if ids != nil {
+		roles["id"] = ids
 	}
 	s.applyRemovals(roles)
-	if s.packets != nil {
-		err = s.keepOneFlow(roles)
-	} else {
-		err = s.checkPosition(roles, m)
+	switch {
+	case s.packets != nil:
+		return roles, s.keepOneFlow(roles, c.receiver)
+	case c.receiver != "":
+		return nil, fmt.Errorf("--map dst=%s: only the output of decode has receivers", c.receiver)
 	}
-	if err != nil {
-		return nil, err
-	}
-	f := &File{Changes: s.packets != nil, Rows: make([]Row, len(s.lines))}
-	if err := s.readTimes(f, roles, m, preferFrames); err != nil {
-		return nil, err
-	}
-	if err := s.readEntities(f, roles); err != nil {
-		return nil, err
-	}
-	if err := s.readMotion(f, roles); err != nil {
-		return nil, err
-	}
-	s.readExtras(f, roles)
-	f.Notes = s.notes
-	return f, nil
+	return roles, s.checkPosition(roles, c.Mapping)
 }
 
 // applyRemovals rewrites a list of removed ids as rows with a removed flag.
@@ -54,12 +75,11 @@ func (s *sheet) applyRemovals(roles map[string]*column) {
 		return
 	}
 	if roles["removed"] == nil {
-		roles["removed"] = &column{name: "removed"}
-		s.columns = append(s.columns, roles["removed"])
+		roles["removed"] = s.addColumn("removed")
 	}
 	for _, r := range s.removals {
-		roles["id"].set(r.row, r.id)
-		roles["removed"].set(r.row, "1")
+		roles["id"].set(r.row, []byte(r.id))
+		roles["removed"].set(r.row, []byte("1"))
 	}
 }
 
@@ -73,96 +93,90 @@ func (s *sheet) checkPosition(roles map[string]*column, m Mapping) error {
 	if axes >= 2 || m["x"]+m["y"]+m["z"] != "" {
 		return nil
 	}
-	return fmt.Errorf("found no position among the columns %s; name them with --map x=COLUMN --map y=COLUMN", listNames(s.names()))
+	return fmt.Errorf("found no position among the columns %s; name them with --map x=COLUMN --map y=COLUMN", listNames(s.columnNames()))
 }
 
-func (s *sheet) readTimes(f *File, roles map[string]*column, m Mapping, preferFrames bool) (err error) {
-	clock, frame := roles["time"], roles["frame"]
+// describe says where a quantity came from.
+func (c *column) describe(name string) Column {
+	return Column{Name: name, Title: cmp.Or(c.title, strings.TrimPrefix(c.name, "line."))}
+}
+
+// readTimes leaves the times in their own unit, which may depend on the entities.
+func (s *sheet) readTimes(f *File, roles map[string]*column, c choices) error {
+	clock, frame, preferFrames := roles["time"], roles["frame"], c.preferFrames
+	unit := c.units["time"]
 	if p := s.packets; p != nil {
 		// A field such as seq wraps round, so it counts only if asked for.
-		if m["time"] == "" {
+		if c.Mapping["time"] == "" {
 			clock = p.time
 		}
-		if m["frame"] == "" {
+		if c.Mapping["frame"] == "" {
 			frame, preferFrames = p.n, false
 		}
+		unit = cmp.Or(unit, "s")
 	}
-	if clock.blank() || frame != nil && m["time"] == "" && (preferFrames || m["frame"] != "") {
+	if clock.blank() || frame != nil && c.Mapping["time"] == "" && (preferFrames || c.Mapping["frame"] != "") {
 		clock = nil
 	}
-	var times []float64
 	switch {
 	case clock != nil:
-		times, err = s.seconds(clock)
+		if f.Clock = clock.describe("time"); strings.Contains(clock.cell(0), ":") {
+			return s.clockSeconds(f, clock)
+		}
+		f.Clock.Unit = cmp.Or(unit, namedTimeUnit(clock.name))
 	case frame != nil:
-		times, err = s.counts(frame)
-		f.Numbered = true
+		clock, f.Clock, f.Numbered = frame, frame.describe("frame"), true
 	default:
-		err = fmt.Errorf("found no time among the columns %s; name it with --map time=COLUMN or --map frame=COLUMN", listNames(s.names()))
+		return fmt.Errorf("found no time among the columns %s; name it with --map time=COLUMN or --map frame=COLUMN", listNames(s.columnNames()))
 	}
-	for row, time := range times {
-		f.Rows[row].Time, f.Rows[row].Line = time, s.lines[row]
+	times, err := s.counts(clock)
+	if err == nil {
+		f.Times = *times
 	}
 	return err
 }
 
-// readEntities names each row's entity: by its id, else by its place in its
-// packet. A flat table without ids is therefore one entity.
-func (s *sheet) readEntities(f *File, roles map[string]*column) error {
-	ids := roles["id"]
-	if ids != nil && s.isHeaderField(ids) {
-		ids = nil
-	}
-	removed, err := s.numbers(roles["removed"])
-	if err != nil {
-		return err
-	}
-	place := 0
-	for row := range f.Rows {
-		if place++; !s.samePacket(row) {
-			place = 0
-		}
-		id := plainID(ids.cell(row))
-		if ids == nil {
-			id = strconv.Itoa(place)
-		}
-		if id == "" && s.packets == nil {
-			return s.cellError(ids, row, errors.New("is blank; every row needs its entity's id"))
-		}
-		f.Rows[row].ID, f.Rows[row].Removed = id, removed[row] != 0 && !math.IsNaN(removed[row])
-	}
-	return nil
-}
-
-// plainID undoes the 12.0 that data tools make of 12.
-func plainID(id string) string {
-	if point := strings.IndexAny(id, ".,"); point > 0 && strings.Trim(id[point+1:], "0") == "" && len(id)-point <= 3 && isNumber(id) {
-		return id[:point]
-	}
-	return id
-}
-
-func (s *sheet) readMotion(f *File, roles map[string]*column) error {
+func (s *sheet) readMotion(f *File, roles map[string]*column, choice choices) error {
 	for _, role := range motionRoles {
 		c := roles[role]
 		if c == nil {
 			continue
 		}
-		values, err := s.numbers(c)
-		if err != nil {
+		s.noteBlankWord(c)
+		read := c.describe(role)
+		var err error
+		if read.Values, err = s.numbers(c); err != nil {
 			return err
 		}
-		if row := slices.IndexFunc(c.cells, func(cell string) bool { return cell != "" && isBlank(cell) }); row >= 0 {
-			s.note("line %d: %s is %s, so it keeps its last value there and in any such cell", s.lines[row], c.name, c.cells[row])
+		if read.Unit = bracketedUnit(read.Title); role == "heading" {
+			_, unit := angleOf(c.name)
+			read.Angle, read.Unit = role, cmp.Or(choice.units[role], unit)
 		}
-		f.Columns = append(f.Columns, Column{role, values})
+		f.Columns = append(f.Columns, read)
 	}
-	return nil
+	removed, err := s.numbers(roles["removed"])
+	for row := 0; row < s.rows && roles["removed"] != nil && err == nil; row++ {
+		f.Removed.Set(row, math.Abs(removed.At(row)))
+	}
+	return err
+}
+
+// noteBlankWord points at the first NaN, null or the like in a column of motion.
+func (s *sheet) noteBlankWord(c *column) {
+	if !slices.ContainsFunc(c.texts, isBlank) || s.packets != nil && s.packets.states {
+		return
+	}
+	for row := range s.rows {
+		if isBoxed(c.cells.At(row), boxText) && isBlank(c.cell(row)) {
+			s.note("line %d: %s is %s, so it keeps its last value there and in any such cell", s.lines.Of(row), c.name, c.cell(row))
+			return
+		}
+	}
 }
 
 // readExtras keeps the other columns of numbers, each under the end of its path
 // if that is unique.
-func (s *sheet) readExtras(f *File, roles map[string]*column) {
+func (s *sheet) readExtras(f *File, roles map[string]*column, choice choices) {
 	ends, taken := map[string]int{}, map[string]bool{"": true}
 	for _, c := range s.columns {
 		ends[pathEnd(c.name)]++
@@ -175,7 +189,7 @@ func (s *sheet) readExtras(f *File, roles map[string]*column) {
 		used = slices.DeleteFunc(used, func(c *column) bool { return c == roles["frame"] || c == roles["time"] })
 	}
 	for _, c := range s.columns {
-		if slices.Contains(used, c) || c.name == "" || c.blank() {
+		if slices.Contains(used, c) || c.name == "" || c.name == labelColumn || c.blank() {
 			continue
 		}
 		name := strings.ToLower(c.name)
@@ -184,28 +198,21 @@ func (s *sheet) readExtras(f *File, roles map[string]*column) {
 		}
 		values, err := s.numbers(c)
 		switch {
-		case err != nil && mostlyNumbers(c):
+		case err != nil && c.mostlyNumbers(s.rows):
 			s.note("left out a column: %v", err)
-		case err != nil || !slices.ContainsFunc(values, func(v float64) bool { return !math.IsNaN(v) }):
+		case err != nil || values.Blank(s.rows):
 		case taken[name]:
 			s.note("left out the column %s, as another has its name or role", c.name)
 		default:
 			taken[name] = true
-			f.Columns = append(f.Columns, Column{name, values})
+			read := c.describe(name)
+			if read.Angle, read.Unit = angleOf(c.name); read.Angle != "" && read.Angle != "heading" {
+				read.Unit = cmp.Or(choice.units["euler"], read.Unit)
+			}
+			read.Values = values
+			f.Columns = append(f.Columns, read)
 		}
 	}
 }
 
 func pathEnd(name string) string { return strings.ToLower(name[strings.LastIndex(name, ".")+1:]) }
-
-func mostlyNumbers(c *column) bool {
-	balance := 0
-	for _, cell := range c.cells {
-		if isNumber(cell) {
-			balance++
-		} else if !isBlank(cell) {
-			balance--
-		}
-	}
-	return balance > 0
-}

@@ -2,73 +2,127 @@ package tracefile
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
+	"math"
 	"slices"
+	"strings"
 )
 
-// keepOneFlow leaves the sound packets of the flow with the most motion, in
-// the order of their numbers.
-func (s *sheet) keepOneFlow(roles map[string]*column) error {
-	type flow struct{ src, dst string }
-	flowOf := func(row int) flow { return flow{s.packets.src.cell(row), s.packets.dst.cell(row)} }
+type flow struct{ src, dst string }
+
+func (s *sheet) flowOf(row int) flow { return flow{s.packets.src.cell(row), s.packets.dst.cell(row)} }
+
+// keepOneFlow leaves the sound packets of one flow, in the order of their numbers.
+func (s *sheet) keepOneFlow(roles map[string]*column, receiver string) error {
 	numbers, err := s.counts(s.packets.n)
 	if err != nil {
 		return err
 	}
-	weights := map[flow]int{}
-	for row := range s.lines {
-		if s.packets.failure.cell(row) == "" && slices.ContainsFunc(motionRoles, func(role string) bool { return roles[role].cell(row) != "" }) {
-			weights[flowOf(row)]++
-		}
+	best, err := s.busiestFlow(roles, receiver)
+	if err != nil {
+		return err
 	}
-	if len(weights) == 0 {
-		return errNoMotion
-	}
-	best := slices.MinFunc(slices.Collect(maps.Keys(weights)), func(a, b flow) int {
-		return cmp.Or(weights[b]-weights[a], cmp.Compare(a.src, b.src), cmp.Compare(a.dst, b.dst))
-	})
-	var rows []int
+	var rows []int32
 	var failed tally
 	otherFlows := false
-	for row, line := range s.lines {
+	for row := range s.rows {
 		switch {
-		case flowOf(row) != best:
-			otherFlows = true
-		case s.packets.failure.cell(row) == "":
-			rows = append(rows, row)
-		case row == 0 || line != s.lines[row-1]:
-			failed.add(line)
+		case s.flowOf(row) != best:
+			otherFlows = otherFlows || receiver == "" || s.flowOf(row).dst == best.dst
+		case !s.packets.failure.has(row):
+			rows = append(rows, int32(row))
+		case row == 0 || s.lines.Of(row) != s.lines.Of(row-1):
+			failed.add(s.lines.Of(row))
 		}
 	}
 	if otherFlows {
-		s.note("took the flow %s → %s, which has the most motion; decode with --filter to take another", best.src, best.dst)
+		s.note("took the flow %s → %s, which has the most motion; --map dst=ADDRESS takes another receiver's", best.src, best.dst)
 	}
 	s.noteSkipped(failed, "the packet failed to decode")
-	slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(numbers[a], numbers[b]) })
+	slices.SortStableFunc(rows, func(a, b int32) int { return cmp.Compare(numbers.At(int(a)), numbers.At(int(b))) })
 	s.keep(rows)
 	return nil
+}
+
+// busiestFlow has the most motion, of those to a receiver if one is given.
+func (s *sheet) busiestFlow(roles map[string]*column, receiver string) (flow, error) {
+	var motion []*column
+	for _, role := range motionRoles {
+		if roles[role] != nil {
+			motion = append(motion, roles[role])
+		}
+	}
+	weights := map[flow]int{}
+	for row := range s.rows {
+		if !s.packets.failure.has(row) && slices.ContainsFunc(motion, func(c *column) bool { return c.has(row) }) {
+			weights[s.flowOf(row)]++
+		}
+	}
+	if len(weights) == 0 {
+		return flow{}, errNoMotion
+	}
+	var receivers []string
+	for _, f := range slices.SortedFunc(maps.Keys(weights), func(a, b flow) int {
+		return cmp.Or(weights[b]-weights[a], cmp.Compare(a.src, b.src), cmp.Compare(a.dst, b.dst))
+	}) {
+		if receiver == "" || f.dst == receiver || strings.HasSuffix(f.dst, ":"+receiver) {
+			return f, nil
+		}
+		receivers = append(receivers, f.dst)
+	}
+	return flow{}, fmt.Errorf("--map dst=%s: no motion goes there; the receivers are %s", receiver, listNames(receivers))
 }
 
 // samePacket reports whether a row is a further record of the line or packet
 // of the row before it.
 func (s *sheet) samePacket(row int) bool {
 	if s.packets != nil {
-		return row > 0 && s.packets.n.cell(row) == s.packets.n.cell(row-1)
+		return row > 0 && s.packets.n.key(row) == s.packets.n.key(row-1)
 	}
-	return row > 0 && s.lines[row] == s.lines[row-1]
+	return s.places.At(row) > 0
 }
 
 // isHeaderField reports whether a column never tells two records of a packet
 // apart, though some packet has several.
 func (s *sheet) isHeaderField(c *column) bool {
 	shared := false
-	for row := range s.lines {
+	for row := range s.rows {
 		if s.samePacket(row) {
-			if c.cell(row) != c.cell(row-1) {
+			if c.key(row) != c.key(row-1) {
 				return false
 			}
 			shared = true
 		}
 	}
 	return shared
+}
+
+// hideUnresolved takes an entity out of the motion wherever the decoder did not
+// know its state: a blank in an axis that any row has, or in other motion that
+// the entity has elsewhere.
+func (s *sheet) hideUnresolved(f *File) {
+	unresolved := make([]bool, s.rows)
+	for _, c := range f.Columns {
+		if !slices.Contains(motionRoles, c.Name) {
+			continue
+		}
+		expected := slices.Repeat([]bool{slices.Contains(axisNames, c.Name)}, len(f.IDs))
+		for row, e := range f.Entities {
+			if e >= 0 && !math.IsNaN(c.Values.At(row)) {
+				expected[e] = true
+			}
+		}
+		for row, e := range f.Entities {
+			unresolved[row] = unresolved[row] || e >= 0 && expected[e] && math.IsNaN(c.Values.At(row)) && !(f.Removed.At(row) > 0)
+		}
+	}
+	var hidden tally
+	for row := range unresolved {
+		if unresolved[row] {
+			f.Removed.Set(row, 1)
+			hidden.add(s.lines.Of(row))
+		}
+	}
+	s.noteSkipped(hidden, "a blank is a value that the capture left unresolved, so the entity is left out until its next whole row")
 }

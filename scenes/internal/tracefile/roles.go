@@ -196,7 +196,7 @@ func (m Mapping) assign(s *sheet) (map[string]*column, error) {
 		case !taken || found.Rank < best:
 			roles[found.Role], ranks[found.Role] = c, found.Rank
 			delete(rivals, found.Role)
-		case found.Rank == best && !slices.Equal(c.cells, roles[found.Role].cells):
+		case found.Rank == best && !s.sameCells(c, roles[found.Role]):
 			rivals[found.Role] = c
 		}
 	}
@@ -206,7 +206,7 @@ func (m Mapping) assign(s *sheet) (map[string]*column, error) {
 			first = v.prefix + "x"
 		}
 		if ranks[first] != mappedRank {
-			return nil, fmt.Errorf("--map %s=%s: no such column; the columns are %s", role, m[role], listNames(s.names()))
+			return nil, fmt.Errorf("--map %s=%s: no such column; the columns are %s", role, m[role], listNames(s.columnNames()))
 		}
 	}
 	if roles["qw"] == nil && s.packets == nil { // three rotations alone are Euler angles
@@ -220,10 +220,40 @@ func (m Mapping) assign(s *sheet) (map[string]*column, error) {
 	return roles, nil
 }
 
+func (s *sheet) sameCells(a, b *column) bool {
+	for row := range s.rows {
+		if a.cell(row) != b.cell(row) {
+			return false
+		}
+	}
+	return true
+}
+
 func listNames(names []string) string {
 	const most = 30
 	if len(names) > most {
 		return strings.Join(names[:most], ", ") + ", …"
 	}
 	return strings.Join(names, ", ")
+}
+
+// A roleCache remembers headerRole, for syntaxes that repeat names on every line.
+type roleCache struct {
+	mapping Mapping
+	roles   map[string]string
+}
+
+func newRoleCache(m Mapping) roleCache { return roleCache{m, map[string]string{}} }
+
+func (c roleCache) of(name string) string {
+	role, known := c.roles[name]
+	if !known {
+		if found, ok := c.mapping.headerRole(name); ok {
+			role = found.Role
+		}
+		if len(c.roles) < maxColumns {
+			c.roles[strings.Clone(name)] = role
+		}
+	}
+	return role
 }

@@ -1,29 +1,30 @@
 package tracefile
 
-import (
-	"fmt"
-	"slices"
-)
+import "fmt"
 
-// A sheet is a trace as text, by column.
+// A sheet is a trace's cells, by column.
 type sheet struct {
 	columns []*column
-	// lines holds each row's line in the file.
-	lines []int32
+	byName  map[string]*column
+	rows    int
+	lines   Lines
+	// places has the index of a record among those of its line, from the second on.
+	places Numbers
 	// packets is set for the output of decode, which has these columns apart
 	// from its fields.
-	packets *envelope
-	// nested says that rows came from arrays of records, several to a line.
-	nested   bool
+	packets  *envelope
 	removals []removal
-	// separator is 0 for JSON.
-	separator rune
-	// commonMark caches the decimal mark of the sheet as a whole.
-	commonMark *byte
-	notes      []string
+	// mark is the decimal mark, if the syntax fixes one.
+	mark   byte
+	ending ending
+	notes  []string
 }
 
-type envelope struct{ n, time, src, dst, failure *column }
+type envelope struct {
+	n, time, src, dst, failure *column
+	// states says that rows hold whole states, as in decode's entities.
+	states bool
+}
 
 func (e *envelope) columns() []*column { return []*column{e.n, e.time, e.src, e.dst, e.failure} }
 
@@ -33,43 +34,39 @@ type removal struct {
 	id  string
 }
 
-type column struct {
-	name string
-	// cells may stop short of the last row.
-	cells []string
+func (s *sheet) addColumn(name string) *column {
+	found, _ := Mapping(nil).Meaning(name)
+	c := &column{name: name, mark: s.mark, verbatim: found.Role == "id"}
+	s.columns = append(s.columns, c)
+	return c
 }
 
-func (c *column) cell(row int) string {
-	if c == nil || row >= len(c.cells) {
-		return ""
+// column returns the column of a name, for syntaxes that name every cell.
+func (s *sheet) column(name string, line int32) (*column, error) {
+	if c := s.byName[name]; c != nil {
+		return c, nil
 	}
-	return c.cells[row]
-}
-
-func (c *column) set(row int, cell string) {
-	if cell == "" {
-		return
+	if s.byName == nil {
+		s.byName = map[string]*column{}
 	}
-	for len(c.cells) <= row {
-		c.cells = append(c.cells, "")
-	}
-	c.cells[row] = cell
+	s.byName[name] = s.addColumn(name)
+	return s.byName[name], s.checkSize(line)
 }
 
-func (c *column) blank() bool {
-	return c == nil || !slices.ContainsFunc(c.cells, func(cell string) bool { return cell != "" })
+// addRow returns the index of a new row.
+func (s *sheet) addRow(line int32) (int, error) {
+	s.lines.add(s.rows, line)
+	s.rows++
+	return s.rows - 1, s.checkSize(line)
 }
 
-func (s *sheet) checkSize(line int32) error { return checkSize(line, len(s.lines), len(s.columns)) }
-
-func checkSize(line int32, rows, columns int) error {
-	if columns > maxColumns {
+func (s *sheet) checkSize(line int32) error {
+	switch columns := len(s.columns); {
+	case columns > maxColumns:
 		return fmt.Errorf("line %d: the trace is past the limit of %d columns", line, maxColumns)
-	}
-	if rows > maxRows {
+	case s.rows > maxRows:
 		return fmt.Errorf("line %d: the trace is past the limit of %d rows; log a shorter stretch", line, maxRows)
-	}
-	if rows > maxCells/max(columns, 1) {
+	case int64(s.rows)*int64(columns) > maxCells:
 		return fmt.Errorf("line %d: the trace is past the limit of %d cells; log a shorter stretch", line, maxCells)
 	}
 	return nil
@@ -100,7 +97,7 @@ func (s *sheet) noteSkipped(t tally, why string) {
 	}
 }
 
-func (s *sheet) names() []string {
+func (s *sheet) columnNames() []string {
 	names := make([]string, len(s.columns))
 	for i, c := range s.columns {
 		names[i] = c.name
@@ -109,21 +106,17 @@ func (s *sheet) names() []string {
 }
 
 // keep leaves only the given rows, in that order.
-func (s *sheet) keep(rows []int) {
+func (s *sheet) keep(rows []int32) {
 	columns := s.columns
 	if p := s.packets; p != nil {
 		columns = append(p.columns(), columns...)
 	}
 	for _, c := range columns {
-		old := *c
-		c.cells = nil
-		for to, from := range rows {
-			c.set(to, old.cell(from))
-		}
+		c.cells = c.cells.Pick(rows)
 	}
-	lines := make([]int32, len(rows))
+	var lines Lines
 	for to, from := range rows {
-		lines[to] = s.lines[from]
+		lines.add(to, s.lines.Of(int(from)))
 	}
-	s.lines = lines
+	s.rows, s.lines, s.places = len(rows), lines, s.places.Pick(rows)
 }

@@ -1,75 +1,148 @@
 package tracefile
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
 )
 
-// readTable reads the rows under a header, passing over other lines.
-func readTable(text string, h header) (*sheet, error) {
-	if err := checkTableSize(text, h); err != nil {
-		return nil, err
-	}
-	s := &sheet{separator: h.separator}
-	for _, name := range h.names {
-		s.columns = append(s.columns, &column{name: name})
-	}
-	if err := s.scanRows(text, h, func(cells []string, line int32) error { return s.addRow(h, cells, line) }); err != nil {
-		return nil, err
-	}
-	if h.isDecodeOutput() {
-		s.takeEnvelope()
-	}
-	return s, nil
+// A tableReader fills a sheet with the rows under a header.
+type tableReader struct {
+	sheet
+	header
+	text    *text
+	skipped tally
+	// cells and plain are reused from line to line.
+	cells []string
+	plain []plainCell
 }
 
-// checkTableSize counts the rows of a table that has enough lines to be past a
-// limit. Keeping the cells until one is reached would take gigabytes.
-func checkTableSize(text string, h header) error {
-	if checkSize(0, strings.Count(text, "\n")+1, len(h.names)) == nil {
+// A plainCell has no quotes or brackets. Its text is set if it is no decimal.
+type plainCell struct {
+	decimal
+	text     []byte
+	isNumber bool
+}
+
+// readTable reads the rows under a header, passing over other lines.
+func readTable(t *text, h header) (*sheet, error) {
+	r := &tableReader{header: h, text: t, plain: make([]plainCell, len(h.names))}
+	for _, name := range h.names {
+		r.addColumn(name)
+	}
+	for line, ok := t.next(); ok; line, ok = t.next() {
+		var err error
+		if !t.unended() && r.splitPlain(line) {
+			err = r.addPlain()
+		} else {
+			err = r.addLine(string(line))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	r.noteSkipped(r.skipped, "not a row of the table")
+	if h.isDecodeOutput() {
+		r.takeEnvelope()
+	}
+	return &r.sheet, nil
+}
+
+// splitPlain is the quick way through the commonest line: a plain cell for each
+// column, with numbers for its time and its motion. It refuses any other.
+func (r *tableReader) splitPlain(line []byte) bool {
+	if r.prefixed || len(r.motion) == 0 {
+		return false
+	}
+	separator, last := byte(r.separator), len(r.plain)-1
+	for i := range r.plain {
+		for len(line) > 0 && line[0] == ' ' {
+			line = line[1:]
+		}
+		cell, end := &r.plain[i], 0
+		cell.decimal, end = scanDecimal(line, separator != ',')
+		cell.isNumber = end > 0 && (end == len(line) || line[end] == separator) && r.columns[i].takes(cell.decimal)
+		if !cell.isNumber {
+			if end = bytes.IndexByte(line, separator); end < 0 {
+				end = len(line)
+			}
+			if cell.text = bytes.TrimSpace(line[:end]); bytes.ContainsAny(line[:end], "\"([{<\t\x00") || separator == ' ' && end == 0 {
+				return false
+			}
+		}
+		if (i == last) != (end == len(line)) {
+			return false
+		} else if i < last {
+			line = line[end+1:]
+		}
+	}
+	if !r.plain[r.motion[0]].isNumber || r.clock >= 0 && !r.plain[r.clock].isNumber {
+		return false
+	}
+	r.ending.see(line)
+	return true
+}
+
+func (r *tableReader) addPlain() error {
+	row, err := r.addRow(r.text.number)
+	for i := range r.plain {
+		if cell := &r.plain[i]; cell.isNumber {
+			r.columns[i].setDecimal(row, cell.decimal)
+		} else {
+			r.columns[i].setText(row, cell.text)
+		}
+	}
+	return err
+}
+
+func (r *tableReader) addLine(line string) error {
+	number := r.text.number
+	cells, closed := r.split(r.cells, line)
+	if !closed && number > r.line {
+		if more := continuation(strings.Join(r.text.peek(continuedLines+1), "\n")); more != "" {
+			cells, closed = r.split(cells, line+"\n"+more)
+			for range strings.Count(more, "\n") + 1 {
+				r.text.next()
+			}
+		}
+	}
+	r.cells = cells
+	for len(cells) > len(r.names) && cells[len(cells)-1] == "" {
+		cells = cells[:len(cells)-1]
+	}
+	short, long := len(cells) < len(r.names), len(cells) > len(r.names)
+	switch {
+	case number < r.line && len(r.cells) != len(r.names):
+	case !r.isRow(cells):
+		if number > r.line && strings.Join(cells, "") != "" && !r.repeatedIn(cells) {
+			r.skipped.add(number)
+		}
+	case r.text.unended() && (short && r.lacksMotion(len(cells)-1) || r.rows > 0 && (!closed || hasOpenBracket(line))):
+		r.noteUnfinished(number)
+	case long:
+		return fmt.Errorf("line %d has %d cells, but the header on line %d has %d; "+
+			"if numbers have decimal commas, separate the cells with ; or tabs, and quote text that holds the separator",
+			number, len(cells), r.line, len(r.names))
+	case short && !r.isDecodeOutput() && (r.separator == ' ' || len(r.motion) > 1 && r.motion[1] >= len(cells)):
+		return fmt.Errorf("line %d has %d cells, but the header on line %d has %d; complete the line or delete it",
+			number, len(cells), r.line, len(r.names))
+	default:
+		return r.addCells(cells, number)
+	}
+	return nil
+}
+
+func (r *tableReader) addCells(cells []string, line int32) error {
+	last := len(cells) - 1
+	if !r.endsWith(r.columns[last], cells[last], r.text) {
 		return nil
 	}
-	rows := 0
-	return new(sheet).scanRows(text, h, func(_ []string, line int32) error {
-		rows++
-		return checkSize(line, rows, len(h.names))
-	})
-}
-
-// scanRows gives each row to visit, and notes the lines that it passes over.
-func (s *sheet) scanRows(text string, h header, visit func(cells []string, line int32) error) error {
-	var skipped tally
-	var cells []string
-	for rest, next := text, int32(1); rest != ""; {
-		var line string
-		number := next
-		line, rest, _ = strings.Cut(rest, "\n")
-		next++
-		var closed bool
-		if cells, closed = h.split(cells, line); !closed && number > h.line {
-			if more := continuation(rest); more != "" {
-				cells, _ = h.split(cells, line+"\n"+more)
-				rest = strings.TrimPrefix(rest[len(more):], "\n")
-				next += int32(strings.Count(more, "\n")) + 1
-			}
-		}
-		switch {
-		case number < h.line && len(cells) != len(h.names):
-		case !h.isRow(cells):
-			if number > h.line && strings.Join(cells, "") != "" && !h.repeatedIn(cells) {
-				skipped.add(number)
-			}
-		case len(cells) < len(h.names) && rest == "" && !strings.HasSuffix(text, "\n") && h.lacksMotion(len(cells)-1):
-			s.note("skipped line %d: the file ends in the middle of it", number)
-		default:
-			if err := visit(cells, number); err != nil {
-				return err
-			}
-		}
+	row, err := r.addRow(line)
+	for i, cell := range cells {
+		r.columns[i].set(row, []byte(cell))
 	}
-	s.noteSkipped(skipped, "not a row of the table")
-	return nil
+	return err
 }
 
 func (h *header) repeatedIn(cells []string) bool {
@@ -80,41 +153,26 @@ func (h *header) lacksMotion(cells int) bool {
 	return len(h.motion) > 0 && h.motion[len(h.motion)-1] >= cells
 }
 
-func (s *sheet) addRow(h header, cells []string, line int32) error {
-	for len(cells) > len(h.names) && cells[len(cells)-1] == "" {
-		cells = cells[:len(cells)-1]
-	}
-	if len(cells) > len(h.names) {
-		return fmt.Errorf("line %d has %d cells, but the header on line %d has %d; "+
-			"if numbers have decimal commas, separate the cells with ; or tabs, and quote text that holds the separator",
-			line, len(cells), h.line, len(h.names))
-	}
-	if len(cells) < len(h.names) && !h.isDecodeOutput() && (h.separator == ' ' || len(h.motion) > 1 && h.motion[1] >= len(cells)) {
-		return fmt.Errorf("line %d has %d cells, but the header on line %d has %d; complete the line or delete it",
-			line, len(cells), h.line, len(h.names))
-	}
-	for i, cell := range cells {
-		s.columns[i].set(len(s.lines), cell)
-	}
-	s.lines = append(s.lines, line)
-	return nil
-}
-
 func (s *sheet) takeEnvelope() {
 	c := s.columns
 	s.packets = &envelope{n: c[0], time: c[1], src: c[2], dst: c[3], failure: &column{}}
 	s.columns = c[4:]
 	if last := len(c) - 1; strings.EqualFold(c[last].name, "error") {
 		s.packets.failure, s.columns = c[last], c[4:last]
+	} else {
+		s.packets.states = strings.HasPrefix(strings.ToLower(strings.Join(s.columnNames(), ",")), "id,x,y,z")
 	}
 }
+
+// continuedLines is how many line ends a quoted cell may hold.
+const continuedLines = 4
 
 // continuation returns the lines that finish a quoted cell, or nothing if the
 // next quote is far off or opens a cell, as after a stray one in a log line.
 func continuation(rest string) string {
 	const reach = 1000
 	quote := strings.IndexByte(rest[:min(len(rest), reach)], '"')
-	if quote <= 0 || strings.Count(rest[:quote], "\n") > 3 || strings.ContainsAny(rest[quote-1:quote], ",;\t\n") {
+	if quote <= 0 || strings.Count(rest[:quote], "\n") >= continuedLines || strings.ContainsAny(rest[quote-1:quote], ",;\t\n") {
 		return ""
 	}
 	end := strings.IndexByte(rest[quote:], '\n')

@@ -1,7 +1,8 @@
 // Package tracefile reads logs of motion as engines write them and spreadsheets
-// save them. Both syntaxes, tables and JSON Lines, are first read into a sheet of
-// text. Its columns are then given roles, and only then parsed, so that a whole
-// column can settle what one cell leaves open.
+// save them. Every syntax (tables, JSON Lines, key=value lines) streams into a
+// sheet of columns. The columns are then given roles, and only then are doubtful
+// cells settled, so that a whole column can decide what one cell leaves open.
+// Last, the reading is checked against the motion that it yields.
 package tracefile
 
 import (
@@ -9,11 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 const (
@@ -23,155 +20,147 @@ const (
 	maxRows      = 6_000_000
 	maxCells     = 50_000_000
 	// A trace must begin within this many lines and bytes.
-	maxPreamble      = 2000
-	maxPreambleBytes = 1 << 20
+	maxPreamble      = 100_000
+	maxPreambleBytes = 16 << 20
 )
 
 // Options settles what a file leaves open.
 type Options struct {
-	// Columns maps a role to the file's name for it.
+	// Columns holds the pairs of --map.
 	Columns map[string]string
 	// PreferFrames picks frame numbers where there are times as well.
 	PreferFrames bool
 }
 
-// A File is a trace as numbers.
+// A File is a trace as numbers. A row is one entity at one time.
 type File struct {
-	Rows    []Row
+	// Entities has each row's index in IDs, or -1 if the row only marks a time.
+	Entities []int32
+	IDs      []string
+	// Times are seconds since Start on the log's clock, or else frame numbers.
+	Times Numbers
+	Start float64
+	// Removed is above 0 in a row from which its entity is gone.
+	Removed Numbers
 	Columns []Column
+	Lines   Lines
+	// Clock and Identity say where Times and Entities came from. They have no Values.
+	Clock, Identity Column
 	// Numbered says that times are frame numbers.
 	Numbered bool
 	// Changes says that an entity without a row is unchanged, not gone.
 	Changes bool
-	Notes   []string
+	// Staggered says that the rows of one frame may each have a time of their own.
+	Staggered bool
+	// EulerOrder is the user's, such as "yxz", or empty.
+	EulerOrder string
+	Notes      []string
 }
 
-// A Row is one entity at one time. With no ID it only marks the time.
-type Row struct {
-	Time    float64
-	ID      string
-	Line    int32
-	Removed bool
-}
-
-// A Column is named by its motion role, or else as in the file.
+// A Column is a quantity that entities have.
 type Column struct {
+	// Name is a motion role, or else the name by which a schema's field is fed.
 	Name string
-	// Values has a number for each Row, NaN where the cell is blank.
-	Values []float64
+	// Title is the column's name in the file.
+	Title string
+	// Unit is empty where neither the file nor the user gave one.
+	Unit string
+	// Angle is heading, yaw, pitch, roll, or the axis of an Euler angle; else empty.
+	Angle  string
+	Values *Numbers
 }
 
-var errNoTrace = errors.New("found no trace: it needs a header such as time,id,x,y with rows of numbers under it, or a JSON object on each line")
+var errNoTrace = errors.New("found no trace: it needs a header such as time,id,x,y with rows of numbers under it, " +
+	"or on each line a JSON object or pairs such as x=1.5")
 
 // Read parses a whole trace.
 func Read(r io.Reader, o Options) (*File, error) {
-	mapping, err := NewMapping(o.Columns)
+	c, err := newChoices(o)
 	if err != nil {
 		return nil, err
 	}
-	data, err := readAtMost(r, maxBytes)
+	t, err := openText(r)
 	if err != nil {
 		return nil, err
 	}
-	s, err := readSheet(decodeText(data), mapping)
-	if err != nil {
+	defer t.close()
+	read, err := recognise(t, c.Mapping)
+	var s *sheet
+	if err == nil {
+		s, err = read()
+	}
+	if t.err != nil {
+		return nil, t.err
+	} else if err != nil {
 		return nil, err
 	}
-	return s.interpret(mapping, o.PreferFrames)
-}
-
-// readAtMost joins its pieces only at the end, so that a refusal takes no more memory than the limit.
-func readAtMost(r io.Reader, limit int) ([]byte, error) {
-	const pieceBytes = 1 << 20
-	var pieces [][]byte
-	for size := 0; size <= limit; size += pieceBytes {
-		buffer := bytes.NewBuffer(make([]byte, 0, pieceBytes+bytes.MinRead))
-		_, err := buffer.ReadFrom(io.LimitReader(r, pieceBytes))
-		piece := buffer.Bytes()
-		if size+len(piece) > limit {
-			break
-		}
-		if pieces = append(pieces, piece); err != nil || len(piece) < pieceBytes {
-			return bytes.Join(pieces, nil), err
-		}
+	if t.cutShort {
+		s.note("the compressed file is cut short after line %d", t.number)
 	}
-	return nil, fmt.Errorf("the trace is past the limit of %d MiB; log a shorter stretch", limit>>20)
-}
-
-func readSheet(text string, m Mapping) (*sheet, error) {
-	if startsWithZeros(text) {
-		return nil, errors.New("this has zero bytes, as UTF-16 without a byte order mark does; save it as UTF-8")
-	}
-	for number, line := range lines(text) {
-		if len(line) > maxLineBytes {
-			return nil, fmt.Errorf("line %d is past the limit of %d MiB a line", number, maxLineBytes>>20)
-		}
-	}
-	head := preamble(text)
-	h, isTable := findHeader(head, m)
-	switch {
-	case isTable && h.roles >= 2:
-		return readTable(text, h)
-	case hasJSONRecords(head, m):
-		return readJSONLines(text, m)
-	case isJSONDocument(text):
-		return nil, errors.New("this JSON is not one object a line; convert an array with jq -c '.[]', or indented objects with jq -c")
-	case isTable:
-		return readTable(text, h)
-	}
-	return nil, errNoTrace
+	return s.interpret(c)
 }
 
 // Sniff reports whether the start of a file is meant as a trace.
 func Sniff(head []byte) bool {
-	text := decodeText(head)
-	if startsWithZeros(text) {
-		return false
+	t, err := openText(bytes.NewReader(head))
+	if err != nil {
+		return errors.Is(err, errSpreadsheet)
 	}
-	first := preamble(text)
-	_, isTable := findHeader(first, nil)
-	return isTable || hasJSONRecords(first, nil) || isJSONDocument(text)
+	defer t.close()
+	_, err = recognise(t, nil)
+	return err == nil || errors.Is(err, errJSONDocument)
+}
+
+var (
+	errJSONDocument = errors.New("this JSON is not one object a line; convert an array with jq -c '.[]', or indented objects with jq -c")
+	errZeros        = errors.New("this has zero bytes, as UTF-16 without a byte order mark does; save it as UTF-8")
+)
+
+// recognise finds the syntax, and returns its reader. It searches a window of
+// lines at a time, so that a trace that starts at once is found at once.
+func recognise(t *text, m Mapping) (read func() (*sheet, error), err error) {
+	for start := 0; ; {
+		head, last := t.window(start)
+		if start == 0 && startsWithZeros(head) {
+			return nil, errZeros
+		}
+		h, isTable := findHeader(head, m)
+		h.line += int32(start)
+		table := func() (*sheet, error) { return readTable(t, h) }
+		if isTable && h.roles >= 2 {
+			return table, nil
+		}
+		hasMotion, hasNumbers := surveyJSON(head, m)
+		records := func() (*sheet, error) { return readJSONLines(t, head, m) }
+		switch {
+		case hasMotion:
+			return records, nil
+		case hasPairs(head, m):
+			return func() (*sheet, error) { return readPairs(t, m) }, nil
+		case read != nil:
+		// Unknown names may be settings above the trace, so they are a last resort.
+		case hasNumbers:
+			read = records
+		case start == 0 && isJSONDocument(head):
+			return nil, errJSONDocument
+		case isTable:
+			read = table
+		}
+		switch start += (len(head) + 1) / 2; {
+		case !last:
+		case read != nil:
+			return read, nil
+		case t.previewFull():
+			return nil, fmt.Errorf("%w, within the limit of %d lines and %d MiB", errNoTrace, maxPreamble, maxPreambleBytes>>20)
+		default:
+			return nil, errNoTrace
+		}
+	}
 }
 
 // startsWithZeros tells what is no text. A capture may carry a game's JSON, but it has a zero byte early on.
-func startsWithZeros(text string) bool {
+func startsWithZeros(head []string) bool {
 	const magicBytes = 16
-	return strings.ContainsRune(text[:min(len(text), magicBytes)], 0)
-}
-
-// decodeText returns text with no byte order mark and only \n between lines.
-// Bytes that are not UTF-8 pass through, so ids in a code page stay distinct.
-func decodeText(data []byte) string {
-	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // these decoders never fail
-	text := strings.TrimRight(string(data), "\x1a")
-	for _, swap := range [][2]string{{"\ufeff", ""}, {"\r\r\n", "\n"}, {"\r\n", "\n"}, {"\r", "\n"}} {
-		text = strings.ReplaceAll(text, swap[0], swap[1])
-	}
-	return text
-}
-
-// lines numbers the lines of a text from 1.
-func lines(text string) iter.Seq2[int32, string] {
-	return func(yield func(int32, string) bool) {
-		var number int32
-		for line := range strings.SplitSeq(text, "\n") {
-			if number++; !yield(number, line) {
-				return
-			}
-		}
-	}
-}
-
-// preamble returns the lines in which to look for the start of the trace.
-func preamble(text string) []string {
-	var head []string
-	size := 0
-	for number, line := range lines(text) {
-		if number > maxPreamble || size > maxPreambleBytes {
-			break
-		}
-		head = append(head, line)
-		size += len(line)
-	}
-	return head
+	start := strings.Join(head[:min(len(head), magicBytes)], "\n")
+	return strings.ContainsRune(start[:min(len(start), magicBytes)], 0)
 }

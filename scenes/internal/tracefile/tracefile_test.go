@@ -2,15 +2,40 @@ package tracefile
 
 import (
 	"errors"
+	"math"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"testing"
+	"testing/iotest"
 )
 
-func TestAnEndlessInputMeetsTheLimit(t *testing.T) {
-	_, err := readAtMost(rand.NewChaCha8([32]byte{}), 1<<20)
-	if err == nil || !strings.Contains(err.Error(), "limit of 1 MiB") {
-		t.Errorf("got %v", err)
+func TestTheQuickReadingOfANumberIsTheExactOne(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 20_000 {
+		v := random.NormFloat64() * math.Pow(10, float64(random.IntN(16)-6))
+		cell := strconv.FormatFloat(v, "fe"[random.IntN(2)], 1+random.IntN(17), 64)
+		want, _ := strconv.ParseFloat(cell, 64)
+		if got, end := scanDecimal([]byte(cell+",1"), false); got.value != want || end != len(cell) {
+			t.Fatalf("%s: got %v, to byte %d", cell, got.value, end)
+		}
+	}
+}
+
+func TestLinesAreTheSameWhereverABlockEnds(t *testing.T) {
+	for _, end := range []string{"\n", "\r\n", "\r", "\r\r\n"} {
+		for shift := range 5 {
+			lines := []string{strings.Repeat("a", blockBytes-shift), "b", strings.Repeat("c", 3*blockBytes), "d"}
+			text, err := openText(iotest.HalfReader(strings.NewReader(strings.Join(lines, end))))
+			if err != nil {
+				t.Fatal(err)
+			}
+			for i, want := range lines {
+				if line, _ := text.next(); string(line) != want || text.unended() != (want == "d") {
+					t.Fatalf("with %q, shifted by %d: line %d has %d bytes", end, shift, i+1, len(line))
+				}
+			}
+		}
 	}
 }
 

@@ -1,37 +1,17 @@
 package tracefile
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // splitVectors replaces each column of vectors with a column for each axis.
 func (s *sheet) splitVectors() error {
 	var columns []*column
 	for _, c := range s.columns {
-		first := slices.IndexFunc(c.cells, func(cell string) bool { return !isBlank(cell) })
-		if first < 0 || components(c.cells[first]) == nil {
+		if columns = append(columns, c.axes...); c.axes == nil {
 			columns = append(columns, c)
-			continue
 		}
-		axes := make([]*column, len(components(c.cells[first])))
-		for i := range axes {
-			axes[i] = &column{name: c.name + "." + axisNames[i]}
-		}
-		for row, cell := range c.cells {
-			parts := components(cell)
-			if len(parts) != len(axes) {
-				// Left for the parser to refuse, if the column turns out to matter.
-				parts = slices.Repeat([]string{cell}, len(axes))
-			}
-			for i, part := range parts {
-				axes[i].set(row, part)
-			}
-		}
-		columns = append(columns, axes...)
 	}
 	s.columns = columns
-	return s.checkSize(s.lines[len(s.lines)-1])
+	return s.checkSize(s.lines.Of(s.rows - 1))
 }
 
 var axisNames = []string{"x", "y", "z", "w"}

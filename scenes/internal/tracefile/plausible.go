@@ -1,0 +1,212 @@
+package tracefile
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+)
+
+// This file checks a reading against the motion that it yields. Things move
+// smoothly, so a reading in which they leap to and fro has mixed some up.
+
+const (
+	// sampleRows is how many of the earliest rows are examined.
+	sampleRows = 10_000
+	// nearer is how many times nearer a row must be to one position than to another, to belong with it.
+	nearer = 5
+)
+
+// earliest returns a sample of rows in order of time.
+func earliest(f *File) []int32 {
+	n := len(f.Entities)
+	// A file that is sorted by entity has its earliest rows all over.
+	var probes []float64
+	for row := 0; row < n; row += n/1000 + 1 {
+		probes = append(probes, f.Times.At(row))
+	}
+	slices.Sort(probes)
+	until := math.Inf(1)
+	if n > sampleRows {
+		until = probes[len(probes)*sampleRows/n]
+	}
+	var rows []int32
+	for row := 0; row < n && len(rows) < 4*sampleRows; row++ {
+		if f.Times.At(row) <= until && f.Entities[row] >= 0 {
+			rows = append(rows, int32(row))
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b int32) int { return cmp.Compare(f.Times.At(int(a)), f.Times.At(int(b))) })
+	return rows
+}
+
+// distance is NaN if either row lacks an axis.
+func (f *File) distance(a, b int32) float64 {
+	sum := 0.0
+	for _, c := range f.Columns {
+		if c.Name == "x" || c.Name == "y" || c.Name == "z" {
+			d := c.Values.At(int(a)) - c.Values.At(int(b))
+			sum += d * d
+		}
+	}
+	return math.Sqrt(sum)
+}
+
+// usualStep is the median time from one row of an entity to its next.
+func usualStep(f *File) float64 {
+	var steps []float64
+	last := map[int32]float64{}
+	for _, row := range earliest(f) {
+		e, time := f.Entities[row], f.Times.At(int(row))
+		if before, seen := last[e]; seen && time > before {
+			steps = append(steps, time-before)
+		}
+		last[e] = time
+	}
+	if len(steps) == 0 {
+		return 0
+	}
+	slices.Sort(steps)
+	return steps[len(steps)/2]
+}
+
+// runNames are columns that number the runs of a log, whose entities never meet.
+var runNames = []string{"run", "runid", "match", "matchid", "session", "sessionid", "episode", "round", "trial", "game", "gameid"}
+
+// findSeparator looks for a column that tells apart entities that are read as
+// one: where its value changes, the position goes back to where that value left
+// it. It is enough alone if each of its values belongs to one entity.
+func (s *sheet) findSeparator(f *File, roles map[string]*column) (best *column, alone bool) {
+	rows, used := earliest(f), slices.Collect(maps.Values(roles))
+	const few = 3
+	most := few
+	for _, c := range s.columns {
+		if slices.Contains(used, c) || c.blank() || slices.Contains(runNames, squeeze(c.name)) {
+			continue
+		}
+		returns, own := countReturns(f, rows, c)
+		if found, _ := Mapping(nil).Meaning(c.name); found.Role == "id" && returns > few {
+			returns++ // among equals, a likely name wins
+		}
+		if returns > most {
+			best, alone, most = c, own, returns
+		}
+	}
+	return best, alone
+}
+
+// countReturns is 0 unless most changes of a column are returns, and its values
+// take turns. A state that lasts, such as being dead in a far corner, does not.
+func countReturns(f *File, rows []int32, c *column) (returns int, alone bool) {
+	const briefRows = 4
+	changes, brief, lasted := 0, 0, map[int32]int{}
+	type part struct {
+		entity int32
+		value  uint64
+	}
+	latest, latestOfPart, values := map[int32]int32{}, map[part]int32{}, map[uint64]bool{}
+	for _, row := range rows {
+		p := part{f.Entities[row], c.key(int(row))}
+		if before, seen := latest[p.entity]; seen && c.key(int(before)) != p.value {
+			if changes++; lasted[p.entity] <= briefRows {
+				brief++
+			}
+			lasted[p.entity] = 0
+			if own, seen := latestOfPart[p]; seen && nearer*f.distance(row, own) < f.distance(row, before) {
+				returns++
+			}
+		}
+		latest[p.entity], latestOfPart[p], values[p.value] = row, row, true
+		lasted[p.entity]++
+	}
+	if 2*returns <= changes || 3*brief < changes {
+		return 0, false
+	}
+	return returns, len(values) == len(latestOfPart)
+}
+
+// noteMixing finds positions that leap to and fro where no column explains it.
+func (s *sheet) noteMixing(f *File) {
+	const reach, enough = 64, 12
+	rows, world := earliest(f), 0.0
+	for _, row := range rows {
+		if d := f.distance(rows[0], row); d > world {
+			world = d
+		}
+	}
+	recent := map[int32][]int32{}
+	steps, returns := 0, 0
+	for _, row := range rows {
+		before := recent[f.Entities[row]]
+		if n := len(before); n > 1 && f.Times.At(int(before[n-1])) != f.Times.At(int(row)) {
+			steps++
+			leap := f.distance(row, before[n-1])
+			// Smooth motion gets twice as far in two steps. A body at rest may tremble.
+			if leap > world/50 && f.distance(row, before[n-2]) < 1.5*leap &&
+				slices.ContainsFunc(before[max(0, n-reach):], func(own int32) bool { return nearer*f.distance(row, own) < leap }) {
+				returns++
+			}
+		}
+		recent[f.Entities[row]] = append(before, row)
+	}
+	if returns >= enough && 3*returns > steps {
+		s.note("positions leap to and fro, as if several entities were read as one; log an id, or name its column with --map id=COLUMN")
+	}
+}
+
+// keepFirstRun cuts the file where the game started again and logged the same times anew.
+func (s *sheet) keepFirstRun(f *File) error {
+	row := findRestart(f)
+	if row < 0 {
+		return nil
+	}
+	for start := f.Times.At(row); row > 0 && f.Times.At(row-1) <= start; {
+		row--
+	}
+	problem := fmt.Sprintf("line %d: time goes back, as it does when a second run follows the first", s.lines.Of(row))
+	if row < s.rows/20 || row == 0 {
+		return fmt.Errorf("%s; keep one run in the file", problem)
+	}
+	s.note("%s; only the lines before it are read", problem)
+	s.rows, f.Entities = row, f.Entities[:row]
+	return nil
+}
+
+// findRestart returns the first row from which an entity goes through the early
+// part of its time again, or -1. Rows that are merely out of order do not.
+func findRestart(f *File) int {
+	const enough = 3
+	type history struct {
+		first, last, now float64
+		rows, again      int
+		restart          int
+	}
+	entities := make([]history, len(f.IDs))
+	restart, backward := -1, 0
+	for row, e := range f.Entities {
+		h, time := &entities[e], f.Times.At(row)
+		switch {
+		case h.rows == 0:
+			h.first, h.last = time, time
+		case time < h.now:
+			backward++
+			h.restart, h.again = 0, 0
+			if h.rows >= enough && time < (h.first+h.last)/2 {
+				h.restart = row
+			}
+		}
+		if h.restart > 0 && time != h.now && time >= h.first && time <= h.last {
+			if h.again++; h.again == enough && (restart < 0 || h.restart < restart) {
+				restart = h.restart
+			}
+		}
+		if h.now, h.rows = time, h.rows+1; h.restart == 0 {
+			h.first, h.last = min(h.first, time), max(h.last, time)
+		}
+	}
+	if shuffled := backward > len(f.Entities)/5; shuffled {
+		return -1
+	}
+	return restart
+}
