@@ -105,6 +105,10 @@ func TestJSONKeepsItsKeys(t *testing.T) {
 		fields.error fields.error.max fields.error.p99 fields.error.rms fields.error.final
 		findings findings.kind findings.field findings.message findings.set findings.settings`)
 
+	traced := keysOf(t, output(t, 0, "t,x,y\n0,1,2\n", "measure", "-", "--json"))
+	wantNames(t, "measure of a trace", slices.DeleteFunc(traced, func(key string) bool { return !strings.HasPrefix(key, "read") }), `
+		read read.entities read.frames read.fps read.ground read.columns read.columns.role read.columns.column read.columns.unit`)
+
 	tuned := output(t, 0, "", "tune", "--duration", "1s", "--max-error", "1", "--json")
 	wantNames(t, "tune", keysOf(t, tuned), "met set before after")
 

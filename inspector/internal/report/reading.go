@@ -59,7 +59,8 @@ func Read(w io.Writer, source scenes.Source) {
 	if len(columns) > most {
 		columns = append(columns[:most], fmt.Sprintf("and %d more", len(columns)-most))
 	}
-	paragraph(w, "Columns: ", fmt.Sprintf("%s. The ground is %s.%s", strings.Join(columns, ", "), r.Ground, derivedWords(r.Columns)))
+	paragraph(w, "Columns: ", strings.Join(columns, ", ")+".")
+	paragraph(w, "", fmt.Sprintf("The ground is %s.%s", r.Ground, derivedWords(r.Columns)))
 	fmt.Fprintln(w)
 }
 

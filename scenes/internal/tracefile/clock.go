@@ -49,17 +49,17 @@ func (s *sheet) counts(c *column) (*Numbers, error) {
 }
 
 // clockSeconds parses times of day, or dates, into seconds since the earliest.
-func (s *sheet) clockSeconds(f *File, c *column) error {
+func (in *interpreter) clockSeconds(c *column) error {
 	times := make([]time.Time, len(c.texts))
 	var first, last time.Time
 	parsed := make([]bool, len(c.texts))
-	for row := range s.rows {
+	for row := range in.rows {
 		v := c.cells.At(row)
 		if isBoxed(v, boxText) && !parsed[unbox(v)] {
 			times[unbox(v)], parsed[unbox(v)] = parseClock(c.cell(row))
 		}
 		if !isBoxed(v, boxText) || !parsed[unbox(v)] {
-			return s.cellError(c, row, errNotTime)
+			return in.cellError(c, row, errNotTime)
 		}
 		t := times[unbox(v)]
 		if row == 0 || t.Before(first) {
@@ -79,31 +79,31 @@ func (s *sheet) clockSeconds(f *File, c *column) error {
 			}
 		}
 	}
-	for row := range s.rows {
-		f.Times.Set(row, float64(times[unbox(c.cells.At(row))].Sub(first))/1e9)
+	for row := range in.rows {
+		in.file.Times.Set(row, float64(times[unbox(c.cells.At(row))].Sub(first))/1e9)
 	}
 	origin := time.Unix(0, 0)
 	if first.Year() == 0 {
 		origin = time.Date(0, 1, 1, 0, 0, 0, 0, time.UTC)
 	}
-	f.Start, f.Clock.Unit = first.Sub(origin).Seconds(), "s"
+	in.file.Start, in.file.Clock.Unit = first.Sub(origin).Seconds(), "s"
 	return nil
 }
 
 // toSeconds makes a column of numbers count seconds from the earliest.
-func (s *sheet) toSeconds(f *File) {
-	if f.Numbered {
+func (in *interpreter) toSeconds() {
+	if in.file.Numbered {
 		return
 	}
 	first := math.Inf(1)
-	for row := range s.rows {
-		first = min(first, f.Times.At(row))
+	for row := range in.rows {
+		first = min(first, in.file.Times.At(row))
 	}
-	if f.Clock.Unit == "" {
-		f.Clock.Unit = s.guessTimeUnit(f, first)
+	if in.file.Clock.Unit == "" {
+		in.file.Clock.Unit = in.guessTimeUnit(first)
 	}
-	unit := perSecond[f.Clock.Unit]
-	if f.Clock.Unit == netTicks {
+	unit := perSecond[in.file.Clock.Unit]
+	if in.file.Clock.Unit == netTicks {
 		unit = 1e7
 	}
 	if first == 0 && unit == 1 {
@@ -111,15 +111,15 @@ func (s *sheet) toSeconds(f *File) {
 	}
 	// Subtracting leaves noise in the last places, more so from a date.
 	grain := 1e9
-	if f.Start = first / unit; f.Start > 1e6 {
+	if in.file.Start = first / unit; in.file.Start > 1e6 {
 		grain = 1e6
 	}
-	for row := range s.rows {
-		seconds := (f.Times.At(row) - first) / unit
+	for row := range in.rows {
+		seconds := (in.file.Times.At(row) - first) / unit
 		if first != 0 {
 			seconds = math.Round(seconds*grain) / grain
 		}
-		f.Times.Set(row, seconds)
+		in.file.Times.Set(row, seconds)
 	}
 }
 
@@ -138,8 +138,8 @@ var timeUnits = map[float64]string{1: "s", 1e3: "ms", 1e6: "us", 1e9: "ns"}
 
 // guessTimeUnit tells dates by their size. Otherwise it takes the unit at which
 // an entity is logged between 400 times a second and once in 1.5 to 2.5 seconds.
-func (s *sheet) guessTimeUnit(f *File, first float64) string {
-	step := usualStep(f)
+func (in *interpreter) guessTimeUnit(first float64) string {
+	step := usualStep(in.file)
 	unit, name := "ms", "milliseconds"
 	switch {
 	case first > 6e17 && first < 7e17:
@@ -149,11 +149,11 @@ func (s *sheet) guessTimeUnit(f *File, first float64) string {
 	case first > 1e14 || first < 1e11 && step >= 2.5e3:
 		unit, name = "us", "microseconds"
 	case first < 1e11 && step < 1.5, first > 1e9 && first < 1e10 && step < 5:
-		if step == 1 && s.rows >= 100*len(f.IDs) {
-			s.note("%s goes up by 1, and is read as seconds; if it is not, add --map frame=%[1]s or --map time_ms=%[1]s", f.Clock.Title)
+		if step == 1 && in.rows >= 100*len(in.file.IDs) {
+			in.note("%s goes up by 1, and is read as seconds; if it is not, add --map frame=%[1]s or --map time_ms=%[1]s", in.file.Clock.Title)
 		}
 		return "s"
 	}
-	s.note("%s is read as %s; if it is seconds, add --map time_s=%[1]s", f.Clock.Title, name)
+	in.note("%s is read as %s; if it is seconds, add --map time_s=%[1]s", in.file.Clock.Title, name)
 	return unit
 }

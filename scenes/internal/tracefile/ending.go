@@ -56,16 +56,16 @@ func (s *sheet) endsWith(c *column, cell string, t *text) bool {
 
 // dropCutRow leaves out the last row if its last cell is motion, is shorter than
 // others were, and leaps as that entity never did.
-func (s *sheet) dropCutRow(f *File) {
-	c, last := s.ending.column, s.rows-1
-	if c == nil || s.packets != nil || !slices.ContainsFunc(f.Columns, func(column Column) bool {
+func (in *interpreter) dropCutRow() {
+	c, last := in.ending.column, in.rows-1
+	if c == nil || in.packets != nil || !slices.ContainsFunc(in.file.Columns, func(column Column) bool {
 		return column.Values == &c.cells && slices.Contains(motionRoles, column.Name)
 	}) {
 		return
 	}
 	before, stride, steps := math.NaN(), 0.0, 0
-	for row, e := range f.Entities[:last] {
-		if v := c.cells.At(row); e == f.Entities[last] && !math.IsNaN(v) {
+	for row, e := range in.file.Entities[:last] {
+		if v := c.cells.At(row); e == in.file.Entities[last] && !math.IsNaN(v) {
 			if !math.IsNaN(before) {
 				// Only the latest steps count, or one respawn would excuse any leap.
 				stride, steps = max(math.Abs(v-before), stride/2), steps+1
@@ -74,9 +74,9 @@ func (s *sheet) dropCutRow(f *File) {
 		}
 	}
 	v := c.cells.At(last)
-	shorter := 2<<tail([]byte(s.ending.cell)) <= s.ending.tails || s.ending.tails == 1 && math.Abs(v) < math.Abs(before)/5
+	shorter := 2<<tail([]byte(in.ending.cell)) <= in.ending.tails || in.ending.tails == 1 && math.Abs(v) < math.Abs(before)/5
 	if steps > 1 && shorter && math.Abs(v-before) > max(10*stride, math.Abs(before)/2) {
-		s.noteUnfinished(s.lines.Of(last))
-		s.rows, f.Entities = last, f.Entities[:last]
+		in.noteUnfinished(in.lines.Of(last))
+		in.rows, in.file.Entities = last, in.file.Entities[:last]
 	}
 }

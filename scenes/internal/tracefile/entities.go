@@ -17,44 +17,44 @@ var ErrEntities = fmt.Errorf("the motion is past the limit of %d entities; check
 
 // readEntities names each row's entity: by its id, else by its place in its
 // packet. Unless the user chose the id, the motion may show a better column.
-func (s *sheet) readEntities(f *File, roles map[string]*column, c choices) error {
-	ids := roles["id"]
-	if ids != nil && (s.packets == nil || !s.packets.states) && s.isHeaderField(ids) {
+func (in *interpreter) readEntities() error {
+	ids := in.roles["id"]
+	if ids != nil && (in.packets == nil || !in.packets.states) && in.isHeaderField(ids) {
 		ids = nil
 	}
-	if s.packets != nil || c.Mapping["id"] != "" {
-		return s.identify(f, ids)
+	if in.packets != nil || in.choices.Mapping["id"] != "" {
+		return in.identify(ids)
 	}
-	if ids != nil && s.numbersRows(ids, &f.Times) {
+	if ids != nil && in.numbersRows(ids) {
 		counter := ids
-		roles["row"], ids = counter, s.nextID(roles, f)
-		roles["id"] = ids
-		s.note("%s never repeats, so it is taken to number the rows and not the entities; --map id=%[1]s says otherwise", counter.name)
+		in.roles["row"], ids = counter, in.nextID()
+		in.roles["id"] = ids
+		in.note("%s never repeats, so it is taken to number the rows and not the entities; --map id=%[1]s says otherwise", counter.name)
 	}
-	if err := s.identify(f, ids); err != nil {
+	if err := in.identify(ids); err != nil {
 		return err
 	}
-	part, alone := s.findSeparator(f, roles)
+	part, alone := in.findSeparator()
 	switch {
 	case part == nil:
 		return nil
 	case alone || ids == nil:
-		s.note("%s is taken for the entity, since the positions are smooth for each of its values; --map id=COLUMN chooses another", part.name)
-		if roles["id"] = part; ids != nil {
-			roles["row"] = ids
+		in.note("%s is taken for the entity, since the positions are smooth for each of its values; --map id=COLUMN chooses another", part.name)
+		if in.roles["id"] = part; ids != nil {
+			in.roles["row"] = ids
 		}
-		return s.identify(f, part)
+		return in.identify(part)
 	}
-	s.note("%s and %s together are taken for the entity, since positions are smooth only then; --map id=%[2]s keeps to one", part.name, ids.name)
-	return s.identifyJointly(f, part)
+	in.note("%s and %s together are taken for the entity, since positions are smooth only then; --map id=%[2]s keeps to one", part.name, ids.name)
+	return in.identifyJointly(part)
 }
 
 // nextID returns the best name for an id among the columns that have no role.
-func (s *sheet) nextID(roles map[string]*column, f *File) (best *column) {
-	used, rank := slices.Collect(maps.Values(roles)), 0
-	for _, c := range s.columns {
+func (in *interpreter) nextID() (best *column) {
+	used, rank := slices.Collect(maps.Values(in.roles)), 0
+	for _, c := range in.columns {
 		found, _ := Mapping(nil).Meaning(c.name)
-		if found.Role == "id" && !slices.Contains(used, c) && !c.blank() && (best == nil || found.Rank < rank) && !s.numbersRows(c, &f.Times) {
+		if found.Role == "id" && !slices.Contains(used, c) && !c.blank() && (best == nil || found.Rank < rank) && !in.numbersRows(c) {
 			best, rank = c, found.Rank
 		}
 	}
@@ -62,14 +62,14 @@ func (s *sheet) nextID(roles map[string]*column, f *File) (best *column) {
 }
 
 // numbersRows reports whether, over several times, no value of a column comes at two of them.
-func (s *sheet) numbersRows(c *column, times *Numbers) bool {
+func (in *interpreter) numbersRows(c *column) bool {
 	seen, changes := map[uint64]float64{}, 0
-	for row := range min(s.rows, indexedTexts) {
-		time := times.At(row)
+	for row := range min(in.rows, indexedTexts) {
+		time := in.file.Times.At(row)
 		if earlier, repeats := seen[c.key(row)]; repeats && earlier != time {
 			return false
 		}
-		if seen[c.key(row)] = time; row > 0 && time != times.At(row-1) {
+		if seen[c.key(row)] = time; row > 0 && time != in.file.Times.At(row-1) {
 			changes++
 		}
 	}
@@ -107,17 +107,17 @@ func (r *roster) number(id string) (int32, error) {
 }
 
 // identify fills in the entities from a column, or from their places if it is nil.
-func (s *sheet) identify(f *File, ids *column) (err error) {
-	if f.Identity = (Column{}); ids != nil {
-		f.Identity = ids.describe("id")
+func (in *interpreter) identify(ids *column) (err error) {
+	if in.file.Identity = (Column{}); ids != nil {
+		in.file.Identity = ids.describe("id")
 	}
-	f.Entities = make([]int32, s.rows)
+	in.file.Entities = make([]int32, in.rows)
 	var all roster
 	byKey, place := map[uint64]int32{}, 0
-	for row := range f.Entities {
+	for row := range in.file.Entities {
 		key := ids.key(row)
 		if ids == nil {
-			if place++; !s.samePacket(row) {
+			if place++; !in.samePacket(row) {
 				place = 0
 			}
 			key = uint64(place)
@@ -128,8 +128,8 @@ func (s *sheet) identify(f *File, ids *column) (err error) {
 			if ids == nil {
 				id = strconv.Itoa(place)
 			}
-			if id == "" && s.packets == nil {
-				return s.cellError(ids, row, errors.New("is blank; every row needs its entity's id"))
+			if id == "" && in.packets == nil {
+				return in.cellError(ids, row, errors.New("is blank; every row needs its entity's id"))
 			} else if id == "" {
 				e = -1
 			} else if e, err = all.number(id); err != nil {
@@ -137,21 +137,21 @@ func (s *sheet) identify(f *File, ids *column) (err error) {
 			}
 			byKey[key] = e
 		}
-		f.Entities[row] = e
+		in.file.Entities[row] = e
 	}
-	f.IDs = all.ids
+	in.file.IDs = all.ids
 	return nil
 }
 
 // identifyJointly splits each entity by the values of another column.
-func (s *sheet) identifyJointly(f *File, part *column) (err error) {
+func (in *interpreter) identifyJointly(part *column) (err error) {
 	var all roster
-	for row, e := range f.Entities {
-		if f.Entities[row], err = all.number(part.cell(row) + "/" + f.IDs[e]); err != nil {
+	for row, e := range in.file.Entities {
+		if in.file.Entities[row], err = all.number(part.cell(row) + "/" + in.file.IDs[e]); err != nil {
 			return err
 		}
 	}
-	f.IDs, f.Identity.Title = all.ids, part.name+" and "+f.Identity.Title
+	in.file.IDs, in.file.Identity.Title = all.ids, part.name+" and "+in.file.Identity.Title
 	return nil
 }
 

@@ -12,88 +12,94 @@ import (
 
 var errNoMotion = errors.New("no packet holds motion; decode with the right schema, or name the fields with --map x=FIELD --map y=FIELD")
 
+// An interpreter makes a File of a sheet.
+type interpreter struct {
+	*sheet
+	choices choices
+	roles   map[string]*column
+	file    *File
+}
+
 // interpret finds what the columns mean, and parses them.
-func (s *sheet) interpret(c choices) (*File, error) {
-	roles, err := s.findRoles(c)
-	if err != nil {
-		return nil, err
-	}
-	f := &File{Changes: s.packets != nil, Staggered: s.packets == nil || s.packets.states, EulerOrder: c.eulerOrder}
-	for _, step := range []func(*File, map[string]*column, choices) error{s.readTimes, s.readMotion, s.readEntities} {
-		if err := step(f, roles, c); err != nil {
+func interpret(s *sheet, c choices) (*File, error) {
+	in := &interpreter{sheet: s, choices: c, file: &File{
+		Changes: s.packets != nil, Staggered: s.packets == nil || s.packets.states, EulerOrder: c.eulerOrder,
+	}}
+	for _, step := range []func() error{in.findRoles, in.readTimes, in.readMotion, in.readEntities} {
+		if err := step(); err != nil {
 			return nil, err
 		}
 	}
 	if s.packets == nil {
-		s.dropCutRow(f)
-		if err := s.keepFirstRun(f); err != nil {
+		in.dropCutRow()
+		if err := in.keepFirstRun(); err != nil {
 			return nil, err
 		}
-		s.noteMixing(f)
+		in.noteMixing()
 	} else if s.packets.states {
-		s.hideUnresolved(f)
+		in.hideUnresolved()
 	}
-	s.toSeconds(f)
-	s.readExtras(f, roles, c)
-	f.Lines, f.Notes = s.lines, s.notes
-	return f, nil
+	in.toSeconds()
+	in.readExtras()
+	in.file.Lines, in.file.Notes = s.lines, s.notes
+	return in.file, nil
 }
 
 // findRoles brings the sheet to a row for each entity and time, and gives each role its column.
-func (s *sheet) findRoles(c choices) (roles map[string]*column, err error) {
-	if s.rows == 0 {
-		return nil, errNoTrace
+func (in *interpreter) findRoles() (err error) {
+	if in.rows == 0 {
+		return errNoTrace
 	}
-	if err := s.splitVectors(); err != nil {
-		return nil, err
+	if err := in.splitVectors(); err != nil {
+		return err
 	}
 	var ids *column
-	if entities := s.wideEntities(c.Mapping); len(entities) > 0 {
-		if ids, err = s.lengthen(entities); err != nil {
-			return nil, err
+	if entities := in.wideEntities(in.choices.Mapping); len(entities) > 0 {
+		if ids, err = in.lengthen(entities); err != nil {
+			return err
 		}
 	}
-	if roles, err = c.assign(s); err != nil {
-		return nil, err
+	if in.roles, err = in.choices.assign(in.sheet); err != nil {
+		return err
 	}
 	if ids != nil {
-		roles["id"] = ids
+		in.roles["id"] = ids
 	}
-	s.applyRemovals(roles)
+	in.applyRemovals()
 	switch {
-	case s.packets != nil:
-		return roles, s.keepOneFlow(roles, c.receiver)
-	case c.receiver != "":
-		return nil, fmt.Errorf("--map dst=%s: only the output of decode has receivers", c.receiver)
+	case in.packets != nil:
+		return in.keepOneFlow()
+	case in.choices.receiver != "":
+		return fmt.Errorf("--map dst=%s: only the output of decode has receivers", in.choices.receiver)
 	}
-	return roles, s.checkPosition(roles, c.Mapping)
+	return in.checkPosition()
 }
 
 // applyRemovals rewrites a list of removed ids as rows with a removed flag.
-func (s *sheet) applyRemovals(roles map[string]*column) {
-	if len(s.removals) == 0 || roles["id"] == nil {
+func (in *interpreter) applyRemovals() {
+	if len(in.removals) == 0 || in.roles["id"] == nil {
 		return
 	}
-	if roles["removed"] == nil {
-		roles["removed"] = s.addColumn("removed")
+	if in.roles["removed"] == nil {
+		in.roles["removed"] = in.addColumn("removed")
 	}
-	for _, r := range s.removals {
-		roles["id"].set(r.row, []byte(r.id))
-		roles["removed"].set(r.row, []byte("1"))
+	for _, r := range in.removals {
+		in.roles["id"].set(r.row, []byte(r.id))
+		in.roles["removed"].set(r.row, []byte("1"))
 	}
 }
 
-func (s *sheet) checkPosition(roles map[string]*column, m Mapping) error {
+func (in *interpreter) checkPosition() error {
 	axes := 0
 	for _, axis := range axisNames[:3] {
-		if roles[axis] != nil {
+		if in.roles[axis] != nil {
 			axes++
 		}
 	}
-	if axes >= 2 || m["x"]+m["y"]+m["z"] != "" {
+	if axes >= 2 || in.choices.Mapping["x"]+in.choices.Mapping["y"]+in.choices.Mapping["z"] != "" {
 		return nil
 	}
-	return fmt.Errorf("found no position among the columns %s; name them with --map x=COLUMN --map y=COLUMN", listNames(s.columnNames()))
+	return fmt.Errorf("found no position among the columns %s; name them with --map x=COLUMN --map y=COLUMN", listNames(in.columnNames()))
 }
 
 // describe says where a quantity came from.
@@ -102,61 +108,61 @@ func (c *column) describe(name string) Column {
 }
 
 // readTimes leaves the times in their own unit, which may depend on the entities.
-func (s *sheet) readTimes(f *File, roles map[string]*column, c choices) error {
-	clock, frame, preferFrames := roles["time"], roles["frame"], c.preferFrames
-	unit := c.units["time"]
-	if p := s.packets; p != nil {
+func (in *interpreter) readTimes() error {
+	clock, frame, preferFrames := in.roles["time"], in.roles["frame"], in.choices.preferFrames
+	unit := in.choices.units["time"]
+	if p := in.packets; p != nil {
 		// A field such as seq wraps round, so it counts only if asked for.
-		if c.Mapping["time"] == "" {
+		if in.choices.Mapping["time"] == "" {
 			clock = p.time
 		}
-		if c.Mapping["frame"] == "" {
+		if in.choices.Mapping["frame"] == "" {
 			frame, preferFrames = p.n, false
 		}
 		unit = cmp.Or(unit, "s")
 	}
-	if clock.blank() || frame != nil && c.Mapping["time"] == "" && (preferFrames || c.Mapping["frame"] != "") {
+	if clock.blank() || frame != nil && in.choices.Mapping["time"] == "" && (preferFrames || in.choices.Mapping["frame"] != "") {
 		clock = nil
 	}
 	switch {
 	case clock != nil:
-		if f.Clock = clock.describe("time"); strings.Contains(clock.cell(0), ":") {
-			return s.clockSeconds(f, clock)
+		if in.file.Clock = clock.describe("time"); strings.Contains(clock.cell(0), ":") {
+			return in.clockSeconds(clock)
 		}
-		f.Clock.Unit = cmp.Or(unit, namedTimeUnit(clock.name))
+		in.file.Clock.Unit = cmp.Or(unit, namedTimeUnit(clock.name))
 	case frame != nil:
-		clock, f.Clock, f.Numbered = frame, frame.describe("frame"), true
+		clock, in.file.Clock, in.file.Numbered = frame, frame.describe("frame"), true
 	default:
-		return fmt.Errorf("found no time among the columns %s; name it with --map time=COLUMN or --map frame=COLUMN", listNames(s.columnNames()))
+		return fmt.Errorf("found no time among the columns %s; name it with --map time=COLUMN or --map frame=COLUMN", listNames(in.columnNames()))
 	}
-	times, err := s.counts(clock)
+	times, err := in.counts(clock)
 	if err == nil {
-		f.Times = *times
+		in.file.Times = *times
 	}
 	return err
 }
 
-func (s *sheet) readMotion(f *File, roles map[string]*column, choice choices) error {
+func (in *interpreter) readMotion() error {
 	for _, role := range motionRoles {
-		c := roles[role]
+		c := in.roles[role]
 		if c == nil {
 			continue
 		}
-		s.noteBlankWord(c)
+		in.noteBlankWord(c)
 		read := c.describe(role)
 		var err error
-		if read.Values, err = s.numbers(c); err != nil {
+		if read.Values, err = in.numbers(c); err != nil {
 			return err
 		}
 		if read.Unit = bracketedUnit(read.Title); role == "heading" {
 			_, unit := angleOf(c.name)
-			read.Angle, read.Unit = role, cmp.Or(choice.units[role], unit)
+			read.Angle, read.Unit = role, cmp.Or(in.choices.units[role], unit)
 		}
-		f.Columns = append(f.Columns, read)
+		in.file.Columns = append(in.file.Columns, read)
 	}
-	removed, err := s.numbers(roles["removed"])
-	for row := 0; row < s.rows && roles["removed"] != nil && err == nil; row++ {
-		f.Removed.Set(row, math.Abs(removed.At(row)))
+	removed, err := in.numbers(in.roles["removed"])
+	for row := 0; row < in.rows && in.roles["removed"] != nil && err == nil; row++ {
+		in.file.Removed.Set(row, math.Abs(removed.At(row)))
 	}
 	return err
 }
@@ -176,19 +182,19 @@ func (s *sheet) noteBlankWord(c *column) {
 
 // readExtras keeps the other columns of numbers, each under the end of its path
 // if that is unique.
-func (s *sheet) readExtras(f *File, roles map[string]*column, choice choices) {
+func (in *interpreter) readExtras() {
 	ends, taken := map[string]int{}, map[string]bool{"": true}
-	for _, c := range s.columns {
+	for _, c := range in.columns {
 		ends[pathEnd(c.name)]++
 	}
 	for _, role := range motionRoles {
 		taken[role] = true
 	}
-	used := slices.Collect(maps.Values(roles))
-	if s.packets != nil {
-		used = slices.DeleteFunc(used, func(c *column) bool { return c == roles["frame"] || c == roles["time"] })
+	used := slices.Collect(maps.Values(in.roles))
+	if in.packets != nil {
+		used = slices.DeleteFunc(used, func(c *column) bool { return c == in.roles["frame"] || c == in.roles["time"] })
 	}
-	for _, c := range s.columns {
+	for _, c := range in.columns {
 		if slices.Contains(used, c) || c.name == "" || c.name == labelColumn || c.blank() {
 			continue
 		}
@@ -196,21 +202,21 @@ func (s *sheet) readExtras(f *File, roles map[string]*column, choice choices) {
 		if end := pathEnd(name); ends[end] == 1 && !taken[end] && end != "w" {
 			name = end
 		}
-		values, err := s.numbers(c)
+		values, err := in.numbers(c)
 		switch {
-		case err != nil && c.mostlyNumbers(s.rows):
-			s.note("left out a column: %v", err)
-		case err != nil || values.Blank(s.rows):
+		case err != nil && c.mostlyNumbers(in.rows):
+			in.note("left out a column: %v", err)
+		case err != nil || values.Blank(in.rows):
 		case taken[name]:
-			s.note("left out the column %s, as another has its name or role", c.name)
+			in.note("left out the column %s, as another has its name or role", c.name)
 		default:
 			taken[name] = true
 			read := c.describe(name)
 			if read.Angle, read.Unit = angleOf(c.name); read.Angle != "" && read.Angle != "heading" {
-				read.Unit = cmp.Or(choice.units["euler"], read.Unit)
+				read.Unit = cmp.Or(in.choices.units["euler"], read.Unit)
 			}
 			read.Values = values
-			f.Columns = append(f.Columns, read)
+			in.file.Columns = append(in.file.Columns, read)
 		}
 	}
 }

@@ -14,49 +14,49 @@ type flow struct{ src, dst string }
 func (s *sheet) flowOf(row int) flow { return flow{s.packets.src.cell(row), s.packets.dst.cell(row)} }
 
 // keepOneFlow leaves the sound packets of one flow, in the order of their numbers.
-func (s *sheet) keepOneFlow(roles map[string]*column, receiver string) error {
-	numbers, err := s.counts(s.packets.n)
+func (in *interpreter) keepOneFlow() error {
+	numbers, err := in.counts(in.packets.n)
 	if err != nil {
 		return err
 	}
-	best, err := s.busiestFlow(roles, receiver)
+	best, err := in.busiestFlow()
 	if err != nil {
 		return err
 	}
 	var rows []int32
 	var failed tally
 	otherFlows := false
-	for row := range s.rows {
+	for row := range in.rows {
 		switch {
-		case s.flowOf(row) != best:
-			otherFlows = otherFlows || receiver == "" || s.flowOf(row).dst == best.dst
-		case !s.packets.failure.has(row):
+		case in.flowOf(row) != best:
+			otherFlows = otherFlows || in.choices.receiver == "" || in.flowOf(row).dst == best.dst
+		case !in.packets.failure.has(row):
 			rows = append(rows, int32(row))
-		case row == 0 || s.lines.Of(row) != s.lines.Of(row-1):
-			failed.add(s.lines.Of(row))
+		case row == 0 || in.lines.Of(row) != in.lines.Of(row-1):
+			failed.add(in.lines.Of(row))
 		}
 	}
 	if otherFlows {
-		s.note("took the flow %s → %s, which has the most motion; --map dst=ADDRESS takes another receiver's", best.src, best.dst)
+		in.note("took the flow %s → %s, which has the most motion; --map dst=ADDRESS takes another receiver's", best.src, best.dst)
 	}
-	s.noteSkipped(failed, "the packet failed to decode")
+	in.noteSkipped(failed, "the packet failed to decode")
 	slices.SortStableFunc(rows, func(a, b int32) int { return cmp.Compare(numbers.At(int(a)), numbers.At(int(b))) })
-	s.keep(rows)
+	in.keep(rows)
 	return nil
 }
 
 // busiestFlow has the most motion, of those to a receiver if one is given.
-func (s *sheet) busiestFlow(roles map[string]*column, receiver string) (flow, error) {
+func (in *interpreter) busiestFlow() (flow, error) {
 	var motion []*column
 	for _, role := range motionRoles {
-		if roles[role] != nil {
-			motion = append(motion, roles[role])
+		if in.roles[role] != nil {
+			motion = append(motion, in.roles[role])
 		}
 	}
 	weights := map[flow]int{}
-	for row := range s.rows {
-		if !s.packets.failure.has(row) && slices.ContainsFunc(motion, func(c *column) bool { return c.has(row) }) {
-			weights[s.flowOf(row)]++
+	for row := range in.rows {
+		if !in.packets.failure.has(row) && slices.ContainsFunc(motion, func(c *column) bool { return c.has(row) }) {
+			weights[in.flowOf(row)]++
 		}
 	}
 	if len(weights) == 0 {
@@ -66,12 +66,12 @@ func (s *sheet) busiestFlow(roles map[string]*column, receiver string) (flow, er
 	for _, f := range slices.SortedFunc(maps.Keys(weights), func(a, b flow) int {
 		return cmp.Or(weights[b]-weights[a], cmp.Compare(a.src, b.src), cmp.Compare(a.dst, b.dst))
 	}) {
-		if receiver == "" || f.dst == receiver || strings.HasSuffix(f.dst, ":"+receiver) {
+		if in.choices.receiver == "" || f.dst == in.choices.receiver || strings.HasSuffix(f.dst, ":"+in.choices.receiver) {
 			return f, nil
 		}
 		receivers = append(receivers, f.dst)
 	}
-	return flow{}, fmt.Errorf("--map dst=%s: no motion goes there; the receivers are %s", receiver, listNames(receivers))
+	return flow{}, fmt.Errorf("--map dst=%s: no motion goes there; the receivers are %s", in.choices.receiver, listNames(receivers))
 }
 
 // samePacket reports whether a row is a further record of the line or packet
@@ -101,28 +101,28 @@ func (s *sheet) isHeaderField(c *column) bool {
 // hideUnresolved takes an entity out of the motion wherever the decoder did not
 // know its state: a blank in an axis that any row has, or in other motion that
 // the entity has elsewhere.
-func (s *sheet) hideUnresolved(f *File) {
-	unresolved := make([]bool, s.rows)
-	for _, c := range f.Columns {
+func (in *interpreter) hideUnresolved() {
+	unresolved := make([]bool, in.rows)
+	for _, c := range in.file.Columns {
 		if !slices.Contains(motionRoles, c.Name) {
 			continue
 		}
-		expected := slices.Repeat([]bool{slices.Contains(axisNames, c.Name)}, len(f.IDs))
-		for row, e := range f.Entities {
+		expected := slices.Repeat([]bool{slices.Contains(axisNames, c.Name)}, len(in.file.IDs))
+		for row, e := range in.file.Entities {
 			if e >= 0 && !math.IsNaN(c.Values.At(row)) {
 				expected[e] = true
 			}
 		}
-		for row, e := range f.Entities {
-			unresolved[row] = unresolved[row] || e >= 0 && expected[e] && math.IsNaN(c.Values.At(row)) && !(f.Removed.At(row) > 0)
+		for row, e := range in.file.Entities {
+			unresolved[row] = unresolved[row] || e >= 0 && expected[e] && math.IsNaN(c.Values.At(row)) && !(in.file.Removed.At(row) > 0)
 		}
 	}
 	var hidden tally
 	for row := range unresolved {
 		if unresolved[row] {
-			f.Removed.Set(row, 1)
-			hidden.add(s.lines.Of(row))
+			in.file.Removed.Set(row, 1)
+			hidden.add(in.lines.Of(row))
 		}
 	}
-	s.noteSkipped(hidden, "a blank is a value that the capture left unresolved, so the entity is left out until its next whole row")
+	in.noteSkipped(hidden, "a blank is a value that the capture left unresolved, so the entity is left out until its next whole row")
 }

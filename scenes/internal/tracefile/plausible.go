@@ -77,15 +77,15 @@ var runNames = []string{"run", "runid", "match", "matchid", "session", "sessioni
 // findSeparator looks for a column that tells apart entities that are read as
 // one: where its value changes, the position goes back to where that value left
 // it. It is enough alone if each of its values belongs to one entity.
-func (s *sheet) findSeparator(f *File, roles map[string]*column) (best *column, alone bool) {
-	rows, used := earliest(f), slices.Collect(maps.Values(roles))
+func (in *interpreter) findSeparator() (best *column, alone bool) {
+	rows, used := earliest(in.file), slices.Collect(maps.Values(in.roles))
 	const few = 3
 	most := few
-	for _, c := range s.columns {
+	for _, c := range in.columns {
 		if slices.Contains(used, c) || c.blank() || slices.Contains(runNames, squeeze(c.name)) {
 			continue
 		}
-		returns, own := countReturns(f, rows, c)
+		returns, own := countReturns(in.file, rows, c)
 		if found, _ := Mapping(nil).Meaning(c.name); found.Role == "id" && returns > few {
 			returns++ // among equals, a likely name wins
 		}
@@ -127,49 +127,49 @@ func countReturns(f *File, rows []int32, c *column) (returns int, alone bool) {
 }
 
 // noteMixing finds positions that leap to and fro where no column explains it.
-func (s *sheet) noteMixing(f *File) {
+func (in *interpreter) noteMixing() {
 	const reach, enough = 64, 12
-	rows, world := earliest(f), 0.0
+	rows, world := earliest(in.file), 0.0
 	for _, row := range rows {
-		if d := f.distance(rows[0], row); d > world {
+		if d := in.file.distance(rows[0], row); d > world {
 			world = d
 		}
 	}
 	recent := map[int32][]int32{}
 	steps, returns := 0, 0
 	for _, row := range rows {
-		before := recent[f.Entities[row]]
-		if n := len(before); n > 1 && f.Times.At(int(before[n-1])) != f.Times.At(int(row)) {
+		before := recent[in.file.Entities[row]]
+		if n := len(before); n > 1 && in.file.Times.At(int(before[n-1])) != in.file.Times.At(int(row)) {
 			steps++
-			leap := f.distance(row, before[n-1])
+			leap := in.file.distance(row, before[n-1])
 			// Smooth motion gets twice as far in two steps. A body at rest may tremble.
-			if leap > world/50 && f.distance(row, before[n-2]) < 1.5*leap &&
-				slices.ContainsFunc(before[max(0, n-reach):], func(own int32) bool { return nearer*f.distance(row, own) < leap }) {
+			if leap > world/50 && in.file.distance(row, before[n-2]) < 1.5*leap &&
+				slices.ContainsFunc(before[max(0, n-reach):], func(own int32) bool { return nearer*in.file.distance(row, own) < leap }) {
 				returns++
 			}
 		}
-		recent[f.Entities[row]] = append(before, row)
+		recent[in.file.Entities[row]] = append(before, row)
 	}
 	if returns >= enough && 3*returns > steps {
-		s.note("positions leap to and fro, as if several entities were read as one; log an id, or name its column with --map id=COLUMN")
+		in.note("positions leap to and fro, as if several entities were read as one; log an id, or name its column with --map id=COLUMN")
 	}
 }
 
 // keepFirstRun cuts the file where the game started again and logged the same times anew.
-func (s *sheet) keepFirstRun(f *File) error {
-	row := findRestart(f)
+func (in *interpreter) keepFirstRun() error {
+	row := findRestart(in.file)
 	if row < 0 {
 		return nil
 	}
-	for start := f.Times.At(row); row > 0 && f.Times.At(row-1) <= start; {
+	for start := in.file.Times.At(row); row > 0 && in.file.Times.At(row-1) <= start; {
 		row--
 	}
-	problem := fmt.Sprintf("line %d: time goes back, as it does when a second run follows the first", s.lines.Of(row))
-	if row < s.rows/20 || row == 0 {
+	problem := fmt.Sprintf("line %d: time goes back, as it does when a second run follows the first", in.lines.Of(row))
+	if row < in.rows/20 || row == 0 {
 		return fmt.Errorf("%s; keep one run in the file", problem)
 	}
-	s.note("%s; only the lines before it are read", problem)
-	s.rows, f.Entities = row, f.Entities[:row]
+	in.note("%s; only the lines before it are read", problem)
+	in.rows, in.file.Entities = row, in.file.Entities[:row]
 	return nil
 }
 

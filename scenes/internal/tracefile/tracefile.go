@@ -97,7 +97,7 @@ func Read(r io.Reader, o Options) (*File, error) {
 	if t.cutShort {
 		s.note("the compressed file is cut short after line %d", t.number)
 	}
-	return s.interpret(c)
+	return interpret(s, c)
 }
 
 // Sniff reports whether the start of a file is meant as a trace.
