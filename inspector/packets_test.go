@@ -3,7 +3,6 @@ package inspector
 import (
 	"path/filepath"
 	"regexp"
-	"strings"
 	"testing"
 
 	"bitlens/assets/prereq"
@@ -15,9 +14,6 @@ func TestSharedInputsGiveTheirPayloads(t *testing.T) {
 		t.Fatal("no inputs", err)
 	}
 	for _, path := range paths {
-		if strings.Contains(path, "PENDING") || strings.HasSuffix(path, "txt") || strings.HasSuffix(path, "har") || strings.HasSuffix(path, "json") {
-			continue
-		}
 		if got := output(t, 0, "", "decode", path, "--format", "hex"); got != readFile(t, filepath.Join(filepath.Dir(path), "want.hex")) {
 			t.Errorf("%s gives\n%s", path, got)
 		}

@@ -138,7 +138,7 @@ func openSource(in *bufio.Reader, s settings) (source, error) {
 	case s.form == "" && !isText(head):
 		return openRaw(in, s)
 	}
-	text, err := paste.NewReader(in, s.form)
+	text, err := paste.NewReader(in, s.form, s.Polling)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -131,13 +132,14 @@ type runs interface {
 	Form() string
 }
 
-// A pasteSource reads runs that are either all payloads or all whole frames.
+// A pasteSource reads payloads or whole frames. Where the text does not say which, all are like the first.
 type pasteSource struct {
 	frameFeed
 	settings
 	runs       runs
 	run        paste.Packet
 	count      int
+	link       int  // of the latest frame that was convincing
 	guessed    bool // level was told from the first run
 	otherLevel int  // runs that do not look like the first
 	otherPort  int
@@ -146,10 +148,10 @@ type pasteSource struct {
 }
 
 func newPasteSource(r runs, s settings) *pasteSource {
-	if s.level == "" && (r.Form() == formatRaw || r.Form() == paste.JSON) {
+	if s.level == "" && r.Form() == formatRaw {
 		s.level = formatPayloads
 	}
-	return &pasteSource{runs: r, settings: s, frameFeed: frameFeed{dissector: dissect.New(s.Options)}}
+	return &pasteSource{runs: r, settings: s, link: -1, frameFeed: frameFeed{dissector: dissect.New(s.Options)}}
 }
 
 func (s *pasteSource) next(p *Packet) error {
@@ -167,6 +169,8 @@ func (s *pasteSource) next(p *Packet) error {
 				Frame: run.Frame, Time: run.Time, Timed: run.Timed,
 				Src: run.Src, Dst: run.Dst, Transport: run.Transport,
 				Data: run.Data, Missing: run.Missing,
+				Binary: run.Binary, Stream: run.Stream, Gap: run.Gap,
+				FromServer: run.FromServer, ServerKnown: run.ServerKnown, Session: run.Session,
 			}
 			break
 		}
@@ -174,12 +178,30 @@ func (s *pasteSource) next(p *Packet) error {
 	return nil
 }
 
-// addFrame reports whether the runs are frames, and if so dissects the latest.
+// addFrame reports whether the latest run is no payload as it stands, and if so dissects it.
 func (s *pasteSource) addFrame() bool {
-	if s.level == formatPayloads && !s.guessed {
+	run, forced := &s.run, s.level != "" && !s.guessed
+	stamp := dissect.Stamp{Frame: cmp.Or(run.Frame, s.count), Time: run.Time, Timed: run.Timed}
+	switch {
+	case forced && s.level == formatPayloads:
+		return false
+	case run.Segment != nil:
+		s.frames++
+		s.dissector.AddSegment(run.Src, run.Dst, *run.Segment, run.Data, stamp)
+		return true
+	case !forced && run.Level == paste.Payload:
 		return false
 	}
-	link, isFrame := dissect.GuessLink(s.run.Data)
+	link, isFrame := dissect.GuessLink(run.Data)
+	if isFrame {
+		s.link = link
+	} else if run.Level == paste.Frame && s.link >= 0 {
+		link = s.link
+	}
+	if forced || run.Level == paste.Frame {
+		s.add(link, run.Data, stamp)
+		return true
+	}
 	if s.level == "" {
 		s.level, s.guessed = formatPayloads, true
 		if isFrame {
@@ -187,10 +209,10 @@ func (s *pasteSource) addFrame() bool {
 		}
 	}
 	switch {
-	case s.guessed && isFrame != (s.level == formatFrames):
+	case isFrame != (s.level == formatFrames):
 		s.otherLevel++
-	case s.level == formatFrames:
-		s.add(link, s.run.Data, dissect.Stamp{Frame: s.count})
+	case isFrame:
+		s.add(link, run.Data, stamp)
 	}
 	return s.level == formatFrames
 }
@@ -212,12 +234,11 @@ func (s *pasteSource) notes() []string { return append(s.ownNotes(), s.frameFeed
 
 func (s *pasteSource) ownNotes() []string {
 	notes := s.runs.Notes()
-	frames := s.level == formatFrames
-	if frames && s.guessed {
+	if s.level == formatFrames && s.guessed {
 		notes = append(notes, "read the bytes as whole frames and took the payloads out; to keep the headers, use --input payloads")
 	}
 	switch {
-	case s.otherLevel > 0 && frames:
+	case s.otherLevel > 0 && s.level == formatFrames:
 		notes = append(notes, fmt.Sprintf("left out %d of the %d pasted packets, which have no IP header", s.otherLevel, s.count))
 	case s.otherLevel > 0:
 		notes = append(notes, fmt.Sprintf("%d of the %d pasted packets look like whole frames; to take their payloads out, use --input frames", s.otherLevel, s.count))
@@ -225,7 +246,7 @@ func (s *pasteSource) ownNotes() []string {
 	if s.noPort > 0 {
 		notes = append(notes, "--port has no effect on packets that have no addresses")
 	}
-	if s.Prefix != nil && !frames {
+	if s.Prefix != nil && s.frames == 0 {
 		notes = append(notes, "--prefix has no effect here: it splits the TCP streams of a capture")
 	}
 	return notes

@@ -108,6 +108,22 @@ func (d *Dissector) addIP(packet []byte, other string) {
 	d.summary.kinds.add(other)
 }
 
+// A Segment is the header of a TCP segment that another program has read.
+type Segment struct {
+	Seq, Ack uint32
+	Flags    byte
+	Size     int // of its data as sent, if that is known
+}
+
+// AddSegment is Add for a TCP segment whose frame is not at hand.
+func (d *Dissector) AddSegment(src, dst netip.AddrPort, s Segment, data []byte, stamp Stamp) {
+	d.summary.frames++
+	d.summary.kinds.add("TCP")
+	if d.isOnPort(src.Port(), dst.Port()) {
+		d.tcp.add(route{src, dst}, s.Flags, s.Ack, segment{seq: s.Seq, data: data, cut: max(0, min(s.Size, MaxMessage)-len(data)), stamp: stamp})
+	}
+}
+
 // Finish marks the end of the capture, releasing messages held behind gaps.
 func (d *Dissector) Finish() {
 	d.fragments.dropAll()
@@ -172,10 +188,14 @@ func (d *Dissector) addTCP(ip *ipPacket) {
 
 func (d *Dissector) endpoints(ip *ipPacket) (src, dst netip.AddrPort, wanted bool) {
 	from, to := be.Uint16(ip.payload), be.Uint16(ip.payload[2:])
+	return netip.AddrPortFrom(ip.src, from), netip.AddrPortFrom(ip.dst, to), d.isOnPort(from, to)
+}
+
+func (d *Dissector) isOnPort(from, to uint16) bool {
 	if d.port != 0 && from != d.port && to != d.port {
 		d.summary.addOtherPorts(from, to)
-		return src, dst, false
+		return false
 	}
 	d.summary.onPort++
-	return netip.AddrPortFrom(ip.src, from), netip.AddrPortFrom(ip.dst, to), true
+	return true
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"hash/fnv"
 	"io"
+	"iter"
 	"net/url"
 	"regexp"
 	"strconv"
@@ -17,7 +18,7 @@ import (
 	"github.com/klauspost/compress/zlib"
 )
 
-var errBadPolling = errors.New("polling body is unreadable")
+var errBadPolling = errors.New("an Engine.IO polling body is unreadable")
 
 // An engineIO is what a request's URL says of its Engine.IO session.
 type engineIO struct {
@@ -104,10 +105,6 @@ func (s *splitter) cutPolled(p *Payload) bool {
 	if b := &s.body; len(b.data) > 0 {
 		*p = Payload{Stamp: s.stamp, Transport: "http"}
 		if b.cutPacket(p) {
-			if match := openPacket.FindSubmatch(p.Data); match != nil && !p.Binary {
-				b.engineIO.session = sessionOf(string(match[1]))
-			}
-			p.Session = b.engineIO.session
 			s.deliver(p)
 			return true
 		}
@@ -115,6 +112,28 @@ func (s *splitter) cutPolled(p *Payload) bool {
 	}
 	s.phase, s.body = phaseOpening, body{}
 	return false
+}
+
+// SessionOf returns the Session of the packets that a request for a URL carries, or 0.
+func SessionOf(target string) uint64 { return parseEngineIO(target).session }
+
+// IsPoll reports whether a URL is that of an Engine.IO long poll.
+func IsPoll(target string) bool { return parseEngineIO(target).polling }
+
+// Polled gives the Data, Binary and Session of each packet in the body of a long poll.
+func Polled(target string, data []byte) iter.Seq2[Payload, error] {
+	return func(yield func(Payload, error) bool) {
+		for b := (body{engineIO: parseEngineIO(target), data: data}); len(b.data) > 0; {
+			var p Payload
+			if !b.cutPacket(&p) {
+				yield(p, errBadPolling)
+				return
+			}
+			if !yield(p, nil) {
+				return
+			}
+		}
+	}
 }
 
 func (b *body) cutPacket(p *Payload) (ok bool) {
@@ -127,7 +146,10 @@ func (b *body) cutPacket(p *Payload) (ok bool) {
 	default:
 		p.Data, b.data = cutAfterTextLength(b.data)
 	}
-	switch {
+	if match := openPacket.FindSubmatch(p.Data); match != nil {
+		b.engineIO.session = sessionOf(string(match[1]))
+	}
+	switch p.Session = b.engineIO.session; {
 	case len(p.Data) == 0:
 		return false
 	case p.Binary:

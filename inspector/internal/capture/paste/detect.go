@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode"
 )
 
 // How far to look for the first data line, past captions and prose.
@@ -37,7 +36,7 @@ func detect(t *text, forced string) detection {
 		case l.text != "" || len(seen) > 0:
 			size += len(l.text)
 			seen = append(seen, l)
-			if found = formOf(l.text, firstUnknown >= 0); found.form == "" && firstUnknown < 0 {
+			if found = formOf(t, l, firstUnknown >= 0); found.form == "" && firstUnknown < 0 {
 				firstUnknown = len(seen) - 1
 			}
 			if forced != "" && found.form == "" && !t.inFence && isBase64(l.text) {
@@ -63,42 +62,47 @@ func errUnknown(l line) error {
 	if _, err := appendHex(nil, l.text); isNearlyHex(l.text) || errors.Is(err, errOddDigits) {
 		return fmt.Errorf("line %d: %w", l.number, err)
 	}
-	return fmt.Errorf("line %d: %s is not hex, base64, a hex dump, an array of bytes or decode's JSON; "+
+	return fmt.Errorf("line %d: %s is not hex, base64, a hex dump, an array of bytes or a known export; "+
 		"name the form with --input, or give --input raw if the text itself is the packet", l.number, excerpt(l.text))
 }
 
 // PowerShell heads its columns with this, after a caption.
 const ruler = "00 01 02 03 04 05 06 07 08 09 0A 0B 0C 0D 0E 0F"
 
-func formOf(s string, afterCaption bool) detection {
-	switch {
-	case s == "", s == ruler && afterCaption:
+func formOf(t *text, l line, afterCaption bool) detection {
+	s := l.text
+	if s == "" || s == ruler && afterCaption {
 		return detection{}
-	case startsDump(s):
+	}
+	if form := documentForm(t, l); form != "" {
+		return detection{form: form}
+	}
+	switch {
+	case startsDump(s), startsCaptions(s):
 		return detection{form: Dump}
-	case isHex(s):
-		return detection{form: HexLines}
 	case strings.Contains(s, `"hex":`), s[0] == '{' && strings.Contains(s, `"hex"`):
 		return detection{form: JSON}
+	case separatorOf(l) != "":
+		return detection{form: Fields}
+	case hexCode.holds(s):
+		return detection{form: HexLines}
+	}
+	hex, hasHex := hexCode.split(s)
+	switch {
+	case hasHex && !hex.isWeak() && directionOf(hex.label).known:
+		return detection{form: HexLines, labelled: true}
 	case startsArray(s), !afterCaption && startsBareList(s): // under a header, such lists are CSV
 		return detection{form: Array}
 	case looksLikeBase64(s):
 		return detection{form: Base64Lines}
 	}
-	if rest, ok := hexCode.afterLabel(s); ok && len(rest) >= minLabelled && !isDecimal(rest) {
+	if len(hex.bytes) >= minLabelled && !hex.isWeak() {
 		return detection{form: HexLines, labelled: true}
 	}
-	if rest, ok := base64Code.afterLabel(s); ok && strings.HasSuffix(rest, "=") && len(rest) >= minLabelled {
+	if l, _ := base64Code.split(s); strings.HasSuffix(l.bytes, "=") && len(l.bytes) >= minLabelled {
 		return detection{form: Base64Lines, labelled: true}
 	}
 	return detection{}
-}
-
-// minLabelled is the fewest characters at the end of a log line that are taken for a packet.
-const minLabelled = 8
-
-func isDecimal(s string) bool {
-	return !strings.ContainsFunc(s, func(c rune) bool { return unicode.IsLetter(c) || c == ' ' })
 }
 
 // isNearlyHex reports whether s is more likely mistyped hex than anything else.

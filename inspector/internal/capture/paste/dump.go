@@ -11,23 +11,33 @@ import (
 // A dumpParser reads rows with offsets. The offsets are checked, so that a lost
 // or mistyped row is noticed, and one back at 0 starts a packet.
 type dumpParser struct {
-	text *text
+	text     *text
+	captions captionReader
+	caption  caption // of the open packet
 
-	data     []byte
-	layout   layout
-	first    row
-	radixes  []int // of the offsets; those that still fit, likeliest first
-	lastRow  int   // bytes in the latest row
-	starLine int   // of a "*" that awaits the next offset, or 0
-	open     bool
-	broken   bool // rows are passed over until the next packet
-	started  bool
+	data      []byte
+	layout    layout
+	first     row
+	firstLine int
+	radixes   []int // of the offsets; those that still fit, likeliest first
+	lastRow   int   // bytes in the latest row
+	starLine  int   // of a "*" that awaits the next offset, or 0
+	open      bool
+	broken    bool // rows are passed over until the next packet
+	started   bool
 }
 
 func (d *dumpParser) next(p *Packet) bool {
 	for {
 		l, ok := d.text.next()
 		r, isRow := splitRow(l.text)
+		if d.captions.wireshark { // its details start with digits too, as in "0000 0101 = Length"
+			_, group, _ := nextGroup(r.rest)
+			isRow = isRow && len(group) == 2
+		}
+		if !isRow || r.rest != "" && !r.hasGroups() {
+			d.captions.read(d.text, l.text)
+		}
 		startsPacket := isRow && r.hasGroups() && (r.atZero() || !d.started)
 		var err error
 		switch {
@@ -39,9 +49,14 @@ func (d *dumpParser) next(p *Packet) bool {
 				return true
 			}
 		case !ok:
+			if d.captions.wireshark && !d.started {
+				d.text.fault(1, errors.New(`Wireshark's text has no bytes; tick "Bytes" when exporting, or give tshark -x`))
+			}
 			return false
 		case startsPacket:
+			d.caption, d.firstLine = d.captions.take(), l.number
 			err = d.begin(r)
+		case !isRow && d.captions.wireshark:
 		case !d.open && isRow && r.hasGroups() && !d.broken:
 			err = fmt.Errorf("offset %s belongs to no packet; a packet starts at offset 0", r.offset)
 		case !isRow && l.text != ruler && isHex(l.text):
@@ -52,8 +67,8 @@ func (d *dumpParser) next(p *Packet) bool {
 		case l.text == "*":
 			d.starLine = l.number
 		case isRow && r.rest == "":
-			if err = d.seek(r, true); err == nil {
-				return d.finish(p)
+			if err = d.seek(r, true); err == nil && d.finish(p) {
+				return true
 			}
 		case isRow && (r.hasGroups() || d.isDue(r)):
 			if err = d.seek(r, false); err == nil {
@@ -159,6 +174,20 @@ func (d *dumpParser) finish(p *Packet) bool {
 		d.text.fault(d.starLine, errors.New(`no offset follows "*", so the packet's length is unknown; paste the dump's last line too`))
 		return false
 	}
+	c := &d.caption
+	switch size := len(d.data); {
+	case c.derived:
+		return false
+	case c.dataSize == size && c.size != size:
+		c.Level = Payload
+		if c.Transport == "" { // an IP fragment
+			return false
+		}
+	case c.size != 0 && c.size != size:
+		d.text.fault(d.firstLine, fmt.Errorf("the dump has %d bytes and its caption says %d, so this packet is left out", size, c.size))
+		return false
+	}
+	*p = c.Packet
 	p.Data = d.data
 	return true
 }

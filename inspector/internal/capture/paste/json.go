@@ -32,11 +32,13 @@ func (r *jsonParser) next(p *Packet) bool {
 
 func (r *jsonParser) parse(s string, p *Packet) error {
 	var object struct {
-		Hex            *string
-		Time           *float64
-		Src, Dst       netip.AddrPort
-		Transport      string
-		Frame, Missing uint32
+		Hex                 *string
+		Time                *float64
+		Src, Dst            netip.AddrPort
+		Transport           string
+		Frame, Missing      uint32
+		Binary, Stream, Gap bool
+		FromServer          *bool `json:"from_server"`
 	}
 	err := json.Unmarshal([]byte(s), &object)
 	if wrongType := new(json.UnmarshalTypeError); errors.As(err, &wrongType) && wrongType.Field != "" {
@@ -53,9 +55,9 @@ func (r *jsonParser) parse(s string, p *Packet) error {
 		return errPacketLimit
 	}
 	switch object.Transport {
-	case "", "udp", "ws", "tcp":
+	case "", "udp", "ws", "tcp", "http":
 	default:
-		return fmt.Errorf(`"transport" is %s; it takes udp, ws or tcp`, excerpt(object.Transport))
+		return fmt.Errorf(`"transport" is %s; it takes udp, ws, tcp or http`, excerpt(object.Transport))
 	}
 	if r.data, err = appendHex(r.data[:0], *object.Hex); err != nil {
 		return fmt.Errorf(`in "hex", %w`, err)
@@ -63,6 +65,10 @@ func (r *jsonParser) parse(s string, p *Packet) error {
 	*p = Packet{
 		Data: r.data, Missing: int(object.Missing), Frame: int(object.Frame),
 		Src: withoutZone(object.Src), Dst: withoutZone(object.Dst), Transport: object.Transport,
+		Level: Payload, Binary: object.Binary, Stream: object.Stream, Gap: object.Gap,
+	}
+	if object.FromServer != nil {
+		p.FromServer, p.ServerKnown = *object.FromServer, true
 	}
 	if object.Time != nil {
 		p.Time, p.Timed = *object.Time, true

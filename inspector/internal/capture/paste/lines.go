@@ -1,6 +1,11 @@
 package paste
 
-import "strings"
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"strings"
+)
 
 // A wrapped packet is recognised unasked up to this many bytes of text.
 const maxWrappedText = 1 << 20
@@ -23,77 +28,121 @@ var (
 	}}
 )
 
-// afterLabel returns the bytes that end a log line such as "12:00:01 recv: 01fc48".
-func (c code) afterLabel(s string) (string, bool) {
-	const maxLabel = 200
-	for i := 1; i < min(len(s)-1, maxLabel); i++ {
-		ends := s[i] == '=' || s[i] == '\t' || s[i] == ' ' && strings.IndexByte(":>])", s[i-1]) >= 0
-		lastWord := s[i] == ' ' && strings.IndexByte(s[i+1:], ' ') < 0 && len(s)-i > minLabelled && !isNearlyHex(s[:i])
-		if !ends && !lastWord {
-			continue
-		}
-		rest := strings.TrimSpace(s[i+1:])
-		if data, err := c.decode(nil, rest); err == nil && len(data) > 0 {
-			return rest, true
-		}
-	}
-	return "", false
-}
-
 // A lineParser reads hex or base64: a packet a line, or a packet a paragraph.
 type lineParser struct {
-	text     *text
-	code     code
-	wrapped  bool
-	settled  bool // the choice between wrapped and lines is final
-	labelled bool
-	greeted  bool
-	data     []byte
+	text       *text
+	code       code
+	forced     bool // the user named the form
+	wrapped    bool
+	settled    bool // the choice between wrapped and lines is final
+	labelled   bool // some line has had a label or a note
+	greeted    bool
+	notedLabel bool
+	data       []byte
+
+	lastLabel string        // the last word of the latest label
+	heading   direction     // from a label on a line of its own
+	columns   *fieldsParser // reads on, once a line has proved to be a row
 }
 
 func (r *lineParser) next(p *Packet) bool {
-	for {
+	for r.columns == nil {
 		l, ok := r.text.nextWithText()
 		if !ok {
 			return false
 		}
+		if !r.forced && r.code.name == hexCode.name && strings.Contains(l.raw, "\t") && separatorOf(l) != "" {
+			r.text.putBack(l)
+			r.columns = &fieldsParser{text: r.text}
+			break
+		}
 		if r.wrapped || !r.settled && r.isWrapped(l) {
 			l = r.joinParagraph(l)
 		}
-		if err := r.decode(l.text); err != nil {
+		switch err := r.decode(l.text, p); {
+		case err == nil:
+			return true
+		case r.code.name == hexCode.name && isProse(l.text):
+			r.readProse(l.text)
+		default:
 			r.text.fault(l.number, err)
-			continue
 		}
-		p.Data = r.data
-		return true
+	}
+	return r.columns.next(p)
+}
+
+func (r *lineParser) readProse(s string) {
+	const headingWords = 4
+	if r.heading = directionOf(s); !r.heading.known || len(strings.Fields(s)) > headingWords {
+		r.heading = direction{}
+		r.text.note("left out lines of text that hold no bytes")
 	}
 }
 
-func (r *lineParser) decode(s string) (err error) {
+func (r *lineParser) decode(s string, p *Packet) (err error) {
 	if len(s) > maxLine {
 		return errPacketLimit
 	}
-	if r.labelled {
-		if rest, ok := r.code.afterLabel(s); ok {
-			s = rest
+	from := r.heading
+	if r.data, err = r.code.decode(r.data[:0], s); err != nil || !r.code.isBare(s) {
+		l, ok := r.split(s)
+		if !ok {
+			return cmp.Or(err, errors.New("cannot tell the bytes from the text round them; part them with a colon or //"))
 		}
+		if r.data, err = r.code.decode(r.data[:0], l.bytes); l.label != "" {
+			from = directionOf(l.label)
+		}
+		r.noteLabels(l)
+	} else if r.lastLabel != "" {
+		r.text.note("read each line with no label as a packet; if it goes on with the one above, join the lines")
 	}
-	if r.data, err = r.code.decode(r.data[:0], s); err == nil && len(r.data) > MaxPacket {
+	if len(r.data) > MaxPacket {
 		return errPacketLimit
 	}
-	if err == nil && !r.greeted {
-		r.greeted = true
-		r.noteReading(s)
+	if !r.greeted && !r.labelled {
+		r.noteAmbiguity(s)
 	}
+	p.Data, r.greeted = r.data, true
+	r.text.direct(p, from)
 	return err
 }
 
-func (r *lineParser) noteReading(first string) {
-	mixedCase := strings.ContainsAny(first, "abcdef") && strings.ContainsAny(first, "ABCDEF")
-	switch {
-	case r.labelled:
+// split takes a line such as "port: 7777" for a packet only if its label is like a packet's.
+func (r *lineParser) split(s string) (labelled, bool) {
+	if !r.labelled && r.code.name != hexCode.name { // any last word may be base64
+		return labelled{}, false
+	}
+	l, ok := r.code.split(s)
+	word := strings.Trim(lastWord(l.label), "0123456789")
+	doubtful := r.code.name == hexCode.name && (l.isWeak() || !r.labelled && len(l.bytes) < minLabelled)
+	if !ok || doubtful && l.label != "" && word != r.lastLabel && !directionOf(word).known && (r.greeted || !r.labelled) {
+		return l, false
+	}
+	if r.labelled = true; l.label != "" {
+		r.lastLabel = word
+	}
+	return l, true
+}
+
+var statedSize = regexp.MustCompile(`^[(\[](\d{1,9}) bytes?[)\]]`)
+
+func (r *lineParser) noteLabels(l labelled) {
+	if l.label != "" && !r.notedLabel {
+		r.notedLabel = true
 		r.text.note("read the %s at the end of each line, and not the text before it", r.code.name)
-	case r.code.name == hexCode.name && !r.settled && (mixedCase || strings.HasPrefix(first, "AAAA")) && isBase64(first):
+	}
+	if l.note == "" {
+		return
+	}
+	r.text.note("left out the notes after the bytes")
+	if m := statedSize.FindStringSubmatch(l.note); m != nil && atoi(m[1]) != len(r.data) {
+		r.text.note("a line has %d bytes, though its note says %s", len(r.data), m[1])
+	}
+}
+
+func (r *lineParser) noteAmbiguity(first string) {
+	mixedCase := strings.ContainsAny(first, "abcdef") && strings.ContainsAny(first, "ABCDEF")
+	if r.code.name == hexCode.name && !r.settled && (mixedCase || strings.HasPrefix(first, "AAAA")) && isBase64(first) {
 		r.text.note("read as hex, though it is valid base64 too; for that, use --input %s", Base64Lines)
 	}
 }

@@ -1,5 +1,6 @@
 // Package paste reads packets from text: hex, base64, hex dumps, arrays and
-// strings as programs print them, and the JSON Lines that decode prints.
+// strings as programs print them, Wireshark's and browsers' exports, and the
+// JSON Lines that decode prints.
 package paste
 
 import (
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 
+	"bitlens/inspector/internal/capture/dissect"
 	"bitlens/inspector/internal/input"
 )
 
@@ -25,18 +27,31 @@ const (
 	Dump          = "dump"
 	Array         = "array"
 	JSON          = "json"
+	Fields        = "fields"
+	WiresharkJSON = "wireshark-json"
+	HAR           = "har"
 )
 
 // Forms lists the forms that NewReader accepts.
 func Forms() []string {
-	return []string{HexLines, HexWrapped, Base64Lines, Base64Wrapped, Dump, Array, JSON}
+	return []string{HexLines, HexWrapped, Base64Lines, Base64Wrapped, Dump, Array, JSON, Fields, WiresharkJSON, HAR}
 }
 
 const maxNotes = 16
 
 var errPacketLimit = fmt.Errorf("the packet is over the limit of %d MiB", MaxPacket>>20)
 
-// A Packet is one run of bytes in the text. Only JSON gives the fields after Missing.
+// A Level says whether bytes start with network headers.
+type Level int
+
+// The levels.
+const (
+	Unknown Level = iota
+	Frame
+	Payload
+)
+
+// A Packet is one run of bytes in the text, with whatever the text says of it.
 type Packet struct {
 	Data    []byte // valid until the next call of Next
 	Missing int    // bytes that the printer said it left out
@@ -46,6 +61,13 @@ type Packet struct {
 	Timed     bool
 	Src, Dst  netip.AddrPort
 	Transport string
+	Level     Level
+	Segment   *dissect.Segment // if the bytes are those of a TCP segment, to be put in order
+
+	// These are as in capture.Packet. FromServer is set only with ServerKnown.
+	Binary, Stream, Gap     bool
+	FromServer, ServerKnown bool
+	Session                 uint64
 }
 
 // A parser reads one form. It reports false at the end of the text.
@@ -61,8 +83,8 @@ type Reader struct {
 }
 
 // NewReader reads text in the given form, or if that is "", in the form
-// of its first data line.
-func NewReader(r io.Reader, form string) (*Reader, error) {
+// of its first data line. With polling, it gives a HAR file's Engine.IO polls too.
+func NewReader(r io.Reader, form string, polling bool) (*Reader, error) {
 	t := &text{scanner: input.NewLines(r, maxLine)}
 	forced := form != ""
 	found := detect(t, form)
@@ -72,15 +94,21 @@ func NewReader(r io.Reader, form string) (*Reader, error) {
 	reader := &Reader{text: t, form: found.form}
 	switch found.form {
 	case HexLines, HexWrapped:
-		reader.parser = &lineParser{text: t, code: hexCode, wrapped: form == HexWrapped, settled: forced, labelled: found.labelled}
+		reader.parser = &lineParser{text: t, code: hexCode, wrapped: form == HexWrapped, settled: forced, forced: forced, labelled: found.labelled}
 	case Base64Lines, Base64Wrapped:
-		reader.parser = &lineParser{text: t, code: base64Code, wrapped: form == Base64Wrapped, settled: forced, labelled: found.labelled}
+		reader.parser = &lineParser{text: t, code: base64Code, wrapped: form == Base64Wrapped, settled: forced, forced: forced, labelled: found.labelled}
 	case Dump:
 		reader.parser = &dumpParser{text: t}
 	case Array:
 		reader.parser = &arrayParser{text: t}
 	case JSON:
 		reader.parser = &jsonParser{text: t}
+	case Fields:
+		reader.parser = &fieldsParser{text: t}
+	case WiresharkJSON:
+		reader.parser = &wiresharkParser{document: newDocument(t)}
+	case HAR:
+		reader.parser = &harParser{document: newDocument(t), polling: polling, clients: map[uint64]uint16{}}
 	default:
 		return nil, fmt.Errorf("%q is not a form of text", form)
 	}

@@ -25,12 +25,15 @@ func splitRow(s string) (row, bool) {
 	if len(s) > maxRow {
 		return row{}, false
 	}
+	if cells := strings.SplitN(s, "|", 4); len(cells) == 4 && cells[0] == "" && len(cells[1]) == 8 { // Netty's table
+		s = cells[1] + strings.TrimRight(cells[2], " ")
+	}
 	s, marked := strings.CutPrefix(s, "0x")
 	digits := hexRun(s)
 	r := row{offset: s[:digits]}
 	r.rest, r.colon = strings.CutPrefix(s[digits:], ":")
 	spaced := r.rest == "" || r.rest[0] == ' ' || r.rest[0] == '\t'
-	return r, spaced && digits <= 16 && (digits >= 4 || digits > 0 && marked && r.colon)
+	return r, spaced && digits <= 16 && (digits >= 4 || r.colon && (digits > 0 && marked || digits > 1))
 }
 
 func hexRun(s string) int {
@@ -68,7 +71,7 @@ func startsDump(s string) bool {
 	gap, group, _ := nextGroup(r.rest)
 	switch {
 	case r.colon:
-		return true
+		return len(r.offset) >= 4 || r.atZero() || strings.HasPrefix(s, "0x")
 	case r.atZero():
 		return len(group) < len(r.offset) || gap > 1
 	}

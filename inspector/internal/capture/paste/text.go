@@ -19,6 +19,7 @@ const maxLine = 3*MaxPacket + 1<<20
 type line struct {
 	number int
 	text   string
+	raw    string // as it was
 	fence  bool
 }
 
@@ -30,9 +31,10 @@ type text struct {
 	inFence  bool
 	onlyCode bool // text outside code fences is prose
 
-	notes      []string
-	firstFault error
-	faults     int
+	assumedClient bool // a note has said so
+	notes         []string
+	firstFault    error
+	faults        int
 }
 
 func (t *text) next() (line, bool) {
@@ -46,6 +48,7 @@ func (t *text) next() (line, bool) {
 	}
 	t.number++
 	l := line{number: t.number, text: t.scanner.Text()}
+	l.raw = l.text
 	if hexRun(l.text) == len(l.text) && !t.onlyCode { // the usual line of a large file
 		return l, true
 	}

@@ -1,0 +1,165 @@
+package paste
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+const (
+	maxLabel = 200 // bytes of text before a packet
+	// minLabelled is the fewest characters on a line of a log that are taken for a packet unasked.
+	minLabelled = 8
+	// maxNoteMarks bounds the places on one line that are tried as the start of its note.
+	maxNoteMarks = 8
+)
+
+// A labelled line has bytes with a label before them, a note after them, or both.
+type labelled struct{ label, bytes, note string }
+
+var (
+	// A time or a number can pass for hex.
+	stampStart = regexp.MustCompile(`^((\d{4}-\d\d-\d\d[T ])?\d\d?:\d\d:\d\d([.,]\d+)?|\d{1,3}[:.)]) +\S\S([^:]|$)`)
+	noteMark   = regexp.MustCompile(`\s(//|/\*|<-|<=|->|=>|--|- |[#;(\[←→—–])|\s\s\pL{3}`)
+	// Among bytes, some dumps put a dash with spaces round it.
+	dashedNote = regexp.MustCompile(`^([[:xdigit:]]{2} +)+- +[^ ]{3}`)
+)
+
+// isBare reports whether s is all bytes, given that it can be read as such.
+func (c code) isBare(s string) bool {
+	s = s[:min(len(s), maxRow)]
+	return !strings.Contains(s, " ") || !(strings.ContainsAny(s[:min(len(s), 5)], ":-") && stampStart.MatchString(s)) &&
+		!(strings.Contains(s, " - ") && dashedNote.MatchString(s))
+}
+
+func (c code) holds(s string) bool {
+	data, err := c.decode(nil, s)
+	return err == nil && len(data) > 0 && c.isBare(s)
+}
+
+// split finds the longest run of bytes on a line such as "12:00:01 recv: 01 fc 48 // spawn".
+func (c code) split(s string) (best labelled, ok bool) {
+	ends := []int{len(s)}
+	if strings.ContainsAny(s, "/<>-#;([←→—–") || strings.Contains(s, "  ") {
+		for _, mark := range noteMark.FindAllStringIndex(s, maxNoteMarks) {
+			ends = append(ends, mark[0])
+		}
+	}
+	for _, end := range ends {
+		head := strings.TrimSpace(s[:end])
+		if label, bytes := c.cutLabel(head); len(bytes) > len(best.bytes) && !isStamp(bytes) {
+			best = labelled{label, bytes, strings.TrimSpace(s[end:])}
+		}
+	}
+	return best, best.bytes != ""
+}
+
+var stamp = regexp.MustCompile(`^(\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d|\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)$`)
+
+func isStamp(s string) bool { return len(s) < 20 && stamp.MatchString(s) }
+
+// cutLabel wants a clear end to the label, or it would take in mistyped bytes.
+func (c code) cutLabel(s string) (label, bytes string) {
+	if c.holds(s) {
+		return "", s
+	}
+	for i := 1; i < min(len(s)-1, maxLabel); i++ {
+		ends := strings.IndexByte("=\t]", s[i]) >= 0 || s[i] == ':' && hasOtherLetters(lastWord(s[:i]))
+		if !ends && s[i] != ' ' {
+			continue
+		}
+		label, rest := strings.TrimSpace(s[:i+1]), strings.TrimSpace(s[i+1:])
+		if !c.holds(rest) {
+			continue
+		}
+		word := lastWord(label)
+		if ends || strings.ContainsAny(label[len(label)-1:], ":>])|") || word == "<-" || word == "-" && !isNearlyHex(label) ||
+			directionOf(word).known || stampStart.MatchString(label+" 00") && len(strings.Fields(label)) <= 2 ||
+			!strings.Contains(rest, " ") && len(rest) >= minLabelled && !isNearlyHex(label) {
+			return label, rest
+		}
+	}
+	return "", ""
+}
+
+func lastWord(s string) string { return s[strings.LastIndexAny(s, " \t")+1:] }
+
+func hasOtherLetters(s string) bool {
+	return strings.ContainsFunc(s, func(c rune) bool { return c|0x20 > 'f' && unicode.IsLetter(c) })
+}
+
+// isWeak reports whether the bytes could as well be a number or a word.
+func (l labelled) isWeak() bool {
+	return !strings.Contains(l.bytes, " ") && (!strings.ContainsFunc(l.bytes, unicode.IsLetter) ||
+		len(l.bytes) < minLabelled && !strings.ContainsFunc(l.bytes, unicode.IsDigit))
+}
+
+var someBytes = regexp.MustCompile(`\b[[:xdigit:]]{2}([ :,-]+[[:xdigit:]]{2}){2}\b|[[:xdigit:]]{8}|[:>\]] *[[:xdigit:]]{2} \w\w\b`)
+
+// isProse reports whether s is a remark or a heading, and no mistyped packet.
+func isProse(s string) bool {
+	if len(s) > maxRow || isNearlyHex(s) || someBytes.MatchString(s) {
+		return false
+	}
+	if directionOf(s).known {
+		return !strings.ContainsFunc(lastWord(s), unicode.IsDigit) || !strings.Contains(s, " ")
+	}
+	return unicode.IsLetter([]rune(s)[0]) && (strings.Contains(s, " ") || strings.HasSuffix(s, ":"))
+}
+
+// A direction is what a label says of who sent a packet.
+type direction struct {
+	known      bool
+	fromServer bool
+	assumed    bool // the label says only sent or received, which is taken to be the client's view
+}
+
+var (
+	arrows = strings.NewReplacer(">", " to ", "→", " to ", "<", " from ", "←", " from ",
+		"c2s", " to s ", "s2c", " to c ", "serverbound", " to s ", "clientbound", " to c ")
+	servers  = []string{"server", "srv", "sv", "s"}
+	clients  = []string{"client", "cli", "cl", "c"}
+	sends    = []string{"send", "sent", "sending", "snd", "tx", "out", "outgoing", "outbound", "write"}
+	receives = []string{"recv", "rcv", "receive", "received", "receiving", "rx", "in", "incoming", "inbound", "read"}
+)
+
+// directionOf reads labels such as "[S->C]", "from client", "Recv:" and "[server] sent".
+func directionOf(label string) direction {
+	words := strings.FieldsFunc(arrows.Replace(strings.ToLower(label)), func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+	var verb, party string
+	for i, word := range words {
+		isServer := slices.Contains(servers, word)
+		switch {
+		case slices.Contains(sends, word), slices.Contains(receives, word):
+			if verb == "" || len(verb) <= 3 && len(word) > 3 { // "in" and "out" may be prose
+				verb = word
+			}
+		case len(words) == 1 && !strings.ContainsFunc(label, unicode.IsLetter): // an arrow alone
+			return direction{word == "to" || word == "from", word == "from", true}
+		case !isServer && !slices.Contains(clients, word):
+		case i > 0 && (words[i-1] == "to" || words[i-1] == "from"):
+			return direction{true, isServer == (words[i-1] == "from"), false}
+		case len(word) > 2 || len(words) == 1:
+			party = word
+		}
+	}
+	switch {
+	case verb != "":
+		return direction{true, slices.Contains(sends, verb) == slices.Contains(servers, party), party == ""}
+	case party != "" && party == words[len(words)-1]:
+		return direction{true, slices.Contains(servers, party), false}
+	}
+	return direction{}
+}
+
+func (t *text) direct(p *Packet, d direction) {
+	if !d.known {
+		return
+	}
+	p.FromServer, p.ServerKnown = d.fromServer, true
+	if d.assumed && !t.assumedClient {
+		t.assumedClient = true
+		t.note("took what was received to be from the server; in a server's log, label the lines C->S and S->C")
+	}
+}
