@@ -2,6 +2,7 @@ package transform
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"slices"
 	"sync"
@@ -39,9 +40,9 @@ func (p *streamPool[R]) decode(dst, src []byte, limit int) ([]byte, error) {
 		switch {
 		case len(dst)-start > limit:
 			return dst, ErrLimit
-		case err == io.EOF && s.source.Len() > 0:
+		case errors.Is(err, io.EOF) && s.source.Len() > 0:
 			return dst, errTrailing
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return dst, nil
 		case err != nil:
 			return dst, err

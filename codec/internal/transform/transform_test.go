@@ -45,7 +45,7 @@ func samples() map[string][]byte {
 	} {
 		var b bytes.Buffer
 		w := open(&b)
-		w.Write(plain)
+		must(w.Write(plain))
 		w.Close()
 		all[method] = b.Bytes()
 	}
@@ -143,7 +143,7 @@ func TestENetHalvesAndStartsAfresh(t *testing.T) {
 func TestENetRefusesNoise(t *testing.T) {
 	noise, src := rand.NewChaCha8([32]byte{}), make([]byte, 60)
 	for range 2000 {
-		noise.Read(src)
+		must(noise.Read(src))
 		if _, err := Decompress("enet", nil, src, 4096); err == nil {
 			t.Fatalf("took %x", src)
 		}

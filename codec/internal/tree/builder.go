@@ -30,6 +30,9 @@ type builder struct {
 
 func (b *builder) begin(nodes []Node, data []byte) {
 	*b = builder{data: data, nodes: nodes, first: len(nodes), made: b.made[:0]}
+	if b.made == nil {
+		b.made = []byte{} // an empty name is not a missing one
+	}
 }
 
 func (b *builder) finish() ([]Node, int, error) {
@@ -141,22 +144,20 @@ func (b *builder) natural(p place, value uint64) {
 	}
 }
 
-func (b *builder) boolean(p place, value bool) *Node {
-	if value {
-		return b.integer(p, Bool, 1)
+func (b *builder) boolean(p place, value bool) {
+	if n := b.leaf(p, Bool); value {
+		n.Bits = 1
 	}
-	return b.leaf(p, Bool)
 }
 
 // float adds the float of 4 or 8 bytes that has the given bits.
-func (b *builder) float(p place, bits uint64, size int) *Node {
+func (b *builder) float(p place, bits uint64, size int) {
 	n := b.leaf(p, Float)
 	if n.Narrow = size == 4; n.Narrow {
 		n.Number = float64(math.Float32frombits(uint32(bits)))
 	} else {
 		n.Number = math.Float64frombits(bits)
 	}
-	return n
 }
 
 func (b *builder) bytes(p place, kind Kind, data []byte) *Node {
@@ -201,7 +202,7 @@ func (b *builder) key(index int) place {
 	var p place
 	if b.err == nil {
 		n := &b.nodes[index]
-		if p = (place{n.Data, n.Start}); n.Kind != Text {
+		if p = (place{n.Data, n.Start}); n.Kind != Text || n.Data == nil {
 			from := len(b.made)
 			b.spell(index)
 			p.name = b.made[from:]

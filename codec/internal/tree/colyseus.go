@@ -209,7 +209,7 @@ func (c *Colyseus) arrayOperation(r *ref) {
 	case opAddByRef:
 		c.setElement(r, c.position(r, c.id()), op, start)
 	case opDelete:
-		if index := int(c.id()); index < len(r.slots) && !(r.blind && r.field.object != nil) {
+		if index := int(c.id()); index < len(r.slots) && (!r.blind || r.field.object == nil) {
 			c.deleteElement(r, index, start)
 		}
 	case opReplace, opMove, opDeleteAndMove, opAdd, opAdd | opMove, opDeleteAndAdd:

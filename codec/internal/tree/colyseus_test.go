@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -80,7 +81,7 @@ func TestColyseusFollowsEachVersionsClient(t *testing.T) {
 				original := c
 				c = c.Clone()
 				for _, later := range messages[i:] {
-					original.Decode(nil, later)
+					feed(t, original.Decode, later)
 				}
 			}
 			nodes, _, err := checked(t, c.Decode, message)
@@ -125,7 +126,7 @@ func TestColyseusChanges(t *testing.T) {
 		"a far index":  {"ff03 80ce0000000101", "{list:(array)<>}; byte 2: index 16777216 would give the state more values than the limit of 1048576"},
 	} {
 		c := joined(t, sampleReflection)
-		checked(t, c.Decode, sampleState)
+		feed(t, c.Decode, sampleState)
 		for step := range slices.Chunk(steps, 2) {
 			if step[0] == lose {
 				c.Lose()
@@ -138,15 +139,15 @@ func TestColyseusChanges(t *testing.T) {
 		t.Errorf("with no reflection: %s", got)
 	}
 	c := joined(t, sampleReflection)
-	checked(t, c.Decode, sampleState)
+	feed(t, c.Decode, sampleState)
 	checkNoAllocation(t, c.Decode, unhex("ff04 0005 ff06 0006 ff03 000101"))
 }
 
 func TestColyseusForgetsWhatWasRemoved(t *testing.T) {
 	c := joined(t, sampleReflection)
-	checked(t, c.Decode, sampleState)
+	feed(t, c.Decode, sampleState)
 	for id := 100; id < 100+3*retiredRefs; id++ {
-		checked(t, c.Decode, unhex(fmt.Sprintf("ff02 4000 8002cd%02x%02x", id&255, id>>8)))
+		feed(t, c.Decode, unhex(fmt.Sprintf("ff02 4000 8002cd%02x%02x", id&255, id>>8)))
 	}
 	if refs, slots := len(c.refs.all), c.refs.slots; refs != 8+retiredRefs || slots != 4+6+2*(4+retiredRefs) {
 		t.Errorf("%d refs and %d slots are held", refs, slots)
@@ -208,13 +209,47 @@ func FuzzColyseus(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, reflection, state, patch []byte) {
 		c := new(Colyseus)
-		checked(t, c.Reflection, reflection)
-		checked(t, c.Decode, state)
-		checked(t, c.Decode, patch)
+		feed(t, c.Reflection, reflection)
+		feed(t, c.Decode, state)
+		feed(t, c.Decode, patch)
 		c = c.Clone()
-		checked(t, c.Decode, patch)
+		feed(t, c.Decode, patch)
 		c.Lose()
-		checked(t, c.Decode, patch)
-		checked(t, c.Decode, state)
+		feed(t, c.Decode, patch)
+		feed(t, c.Decode, state)
 	})
+}
+
+// Random bytes seldom get past the first operation, so these are well formed,
+// among few enough refs to make cycles, shared objects and confused types.
+func TestColyseusSurvivesAnyOperations(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	pick := func(from ...byte) byte { return from[random.IntN(len(from))] }
+	small := func() byte { return byte(random.IntN(4)) }
+	player := func() byte { return pick(4, 5, 6, 7, 8, 9, 10, byte(random.IntN(11))) }
+	for round := range 600 {
+		c := joined(t, sampleReflection)
+		c.arrays = arrayRule(round % 3)
+		feed(t, c.Decode, sampleState)
+		for range 20 {
+			var patch []byte
+			for range 4 {
+				id := player()
+				patch = append(patch, [][]byte{
+					{255, 0, pick(0x80, 0xc0), 1}, {255, 0, 0x81, 2}, {255, 0, 0x83, id}, {255, 0, 0x40 | small()},
+					{255, 1, pick(0x80, 0xc0), small(), 0xa1, 'a' + small(), id}, {255, pick(1, 2, 3), 64, small()}, {255, pick(1, 2, 3), 10},
+					{255, pick(2, 3), pick(0, 32, 96, 128, 160, 192), small(), id}, {255, 2, 129, id, id}, {255, 2, 33, id},
+					{255, pick(4, 5, 6, 7), 0x81, id}, {255, pick(4, 5, 6, 7), 0, small()},
+				}[random.IntN(12)]...)
+			}
+			feed(t, c.Decode, patch)
+			slots := 0
+			for _, r := range c.refs.all {
+				slots += len(r.slots) + len(r.entries)
+			}
+			if slots != c.refs.slots {
+				t.Fatalf("after %x there are %d slots, counted as %d", patch, slots, c.refs.slots)
+			}
+		}
+	}
 }

@@ -12,6 +12,7 @@ var messagePackValues = map[string]string{
 	"85 07 01 c3 02 c0 03 920102 04 c401ff 05":                     "{7:1 true:2 null:3 (1, 2):4 0xff:5}",
 	"95 d40701 d5800102 c70005 c8000105ff d47241":                  "[(ext 7)#01 (ext -128)#0102 (ext 5)# (ext 5)#ff (ext 114)#41]",
 	"92 d40000 d70000000000000005dc":                               "[(undefined)null (timestamp)'1970-01-01T00:00:01.5Z']",
+	"92 d47240 91a0 01 00":                                         "[{:1} 0]",
 
 	// Written by msgpackr 2.1.4 and by notepack.io 3.0.1.
 	"93d4724092a178a17001d4724191a179cc6440d4000041cc41d7ff7735940000000001": "[{x:1 p:{y:100}} {x:(undefined)null p:{y:65}} (timestamp)'1970-01-01T00:00:01.5Z']",
@@ -19,8 +20,8 @@ var messagePackValues = map[string]string{
 }
 
 func TestMessagePack(t *testing.T) {
-	var m MessagePack
 	for text, want := range messagePackValues {
+		var m MessagePack
 		if got := result(t, m.Decode, unhex(text)); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", text, got, want)
 		}
@@ -57,5 +58,5 @@ func FuzzMessagePack(f *testing.F) {
 	for text := range messagePackValues {
 		f.Add(unhex(text))
 	}
-	f.Fuzz(func(t *testing.T, data []byte) { checked(t, new(MessagePack).Decode, data) })
+	f.Fuzz(func(t *testing.T, data []byte) { feed(t, new(MessagePack).Decode, data) })
 }

@@ -268,9 +268,7 @@ func (r *protoReader) entry(start int, m *protoMessage) {
 			r.value(p, &m.fields[i], part.wire)
 		}
 		if r.at = end; i == 0 {
-			if p = r.key(index); p.name == nil {
-				p.name = []byte{}
-			}
+			p = r.key(index)
 		}
 	}
 	if index < len(r.nodes) {

@@ -167,9 +167,9 @@ func FuzzProtobuf(f *testing.F) {
 		f.Add(unhex(c.data))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		checked(t, must(NewProtobuf(nil, "")).Decode, data)
+		feed(t, must(NewProtobuf(nil, "")).Decode, data)
 		for _, message := range append(proto.Messages(), "") {
-			checked(t, must(NewProtobuf(proto, message)).Decode, data)
+			feed(t, must(NewProtobuf(proto, message)).Decode, data)
 		}
 	})
 }
@@ -178,7 +178,7 @@ func FuzzParseProto(f *testing.F) {
 	f.Add(sampleProto, unhex("0a041a021200"))
 	f.Fuzz(func(t *testing.T, text string, data []byte) {
 		if proto, err := ParseProto(text, loadSample); err == nil {
-			checked(t, must(NewProtobuf(proto, "")).Decode, data)
+			feed(t, must(NewProtobuf(proto, "")).Decode, data)
 		}
 	})
 }

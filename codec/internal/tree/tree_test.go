@@ -8,8 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
+	"math/rand/v2"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -137,6 +140,59 @@ func checked(t testing.TB, decode decodeFunc, data []byte) ([]Node, int, error) 
 	return nodes, used, err
 }
 
+// feed is checked for input that may be bad, where only the contract matters.
+func feed(t testing.TB, decode decodeFunc, data []byte) {
+	t.Helper()
+	_, _, _ = checked(t, decode, data)
+}
+
+// mutate changes, drops or repeats a few bytes.
+func mutate(random *rand.Rand, data []byte) []byte {
+	data = slices.Clone(data)
+	for n := 1 + random.IntN(3); n > 0 && len(data) > 0; n-- {
+		switch i, j := random.IntN(len(data)), random.IntN(len(data)); random.IntN(4) {
+		case 0:
+			data[i] ^= 1 << random.IntN(8)
+		case 1:
+			data[i] = data[j]
+		case 2:
+			data = slices.Delete(data, i, i+1)
+		default:
+			data = slices.Concat(data[:i], data[j:])
+		}
+	}
+	return slices.Clip(data)
+}
+
+func TestDamagedInputKeepsTheContract(t *testing.T) {
+	random, rounds := rand.New(rand.NewPCG(5, 6)), 200
+	if prereq.Long() {
+		rounds = 2000
+	}
+	proto := must(ParseProto(sampleProto, loadSample))
+	reflection, messages, _ := recording("testdata/colyseus-5.txt")
+	for range rounds {
+		feed(t, new(JSON).Decode, mutate(random, []byte(sampleJSON)))
+		for _, text := range slices.Sorted(maps.Keys(messagePackValues)) {
+			feed(t, new(MessagePack).Decode, mutate(random, unhex(text)))
+		}
+		for _, text := range slices.Sorted(maps.Keys(variantValues)) {
+			feed(t, (&Variant{Compact: true}).Decode, mutate(random, unhex(text)))
+		}
+		for _, c := range protobufValues {
+			feed(t, new(Protobuf).Decode, mutate(random, unhex(c.data)))
+			feed(t, must(NewProtobuf(proto, c.message)).Decode, mutate(random, unhex(c.data)))
+		}
+		misled, c := new(Colyseus), joined(t, reflection)
+		feed(t, misled.Reflection, mutate(random, reflection))
+		for _, message := range messages[:10] {
+			feed(t, misled.Decode, message)
+			feed(t, c.Decode, message)
+			feed(t, c.Decode, mutate(random, message))
+		}
+	}
+}
+
 // result is a tree as show writes it, and then any error.
 func result(t testing.TB, decode decodeFunc, data []byte) string {
 	t.Helper()
@@ -213,12 +269,10 @@ func webSocketMessages(t testing.TB, engine string) (server, client [][]byte) {
 	}
 	for _, stream := range streams {
 		head, frames, _ := bytes.Cut(stream, []byte("\r\n\r\n"))
-		for r := bytes.NewReader(frames); bytes.Contains(head, []byte("Upgrade: websocket")); {
-			frame, err := ws.ReadFrame(r)
-			if errors.Is(err, io.EOF) {
-				break
-			}
-			switch must(frame, err); {
+		for r := bytes.NewReader(frames); r.Len() > 0 && bytes.Contains(head, []byte("Upgrade: websocket")); {
+			frame := ws.Frame{Header: must(ws.ReadHeader(r))}
+			frame.Payload = must(io.ReadAll(io.LimitReader(r, frame.Header.Length)))
+			switch {
 			case frame.Header.OpCode.IsControl():
 			case frame.Header.Masked:
 				client = append(client, ws.UnmaskFrame(frame).Payload)

@@ -91,5 +91,5 @@ func FuzzVariant(f *testing.F) {
 	for text := range variantValues {
 		f.Add(unhex(text), true)
 	}
-	f.Fuzz(func(t *testing.T, data []byte, compact bool) { checked(t, (&Variant{Compact: compact}).Decode, data) })
+	f.Fuzz(func(t *testing.T, data []byte, compact bool) { feed(t, (&Variant{Compact: compact}).Decode, data) })
 }

@@ -55,7 +55,6 @@ const actions = [
   () => withPlayer((key) => players.delete(key)),
   () => withPlayer((key) => players.set(key, entity())),
   () => withPlayer((_, player) => (player.position = vector())),
-  () => withPlayer((_, player) => (state.leader = player)),
   () => (random(2) ? state.bench.clear() : (state.bench = new S.MapSchema())),
   () => shots.push(entity(), entity()),
   () => shots.push(entity(), entity()),
@@ -68,6 +67,7 @@ const actions = [
   () => (random(2) ? list.push(random(100)) : list.shift()),
   () => (random(4) ? tags.add("t" + serial++) : tags.clear()),
   ...(major >= 3 ? [
+    () => withPlayer((_, player) => (state.leader = player)),
     () => withPlayer((key, player) => (state.bench.set("b" + key, player), players.delete(key))),
     () => shots.length && (shots[random(shots.length)] = entity()),
     () => shots.sort((a, b) => a.hp - b.hp),
