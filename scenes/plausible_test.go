@@ -129,6 +129,8 @@ func TestTheMotionSettlesWhatNamesLeaveOpen(t *testing.T) {
 		"pairs, Unreal's":  {logOf("", row("LogTemp: time=%.2f actor=%d loc=X=%.3f Y=%.3f\n", func(s spot) []any { return []any{s.t, s.car, s.x, s.y} })), ""},
 		"pairs, labelled":  {logOf("", row("[%.2f] car%d x=%.3f y=%.3f\n", func(s spot) []any { return []any{s.t, s.car, s.x, s.y} })), "is taken for the entity"},
 		"long preamble":    {strings.Repeat("setting,1\n", 5000) + cars, ""},
+		"tables above":     {"sensor,low,high,unit\nheat,3,33,m\n\nk,a,b,c\n1,2,3,4\n" + cars, ""},
+		"header below":     {strings.Replace(logOf("", plainRow), "1.00,1,", "time,id,x,y\n1.00,1,", 1), "above the header on line 61"},
 		"gzip":             {gzipped(cars), ""},
 		"zstd":             {string(zstandard.EncodeAll([]byte(cars), nil)), ""},
 		"no last line end": {strings.TrimSpace(cars), ""},
@@ -179,6 +181,8 @@ func TestALeapInACutLineIsNoTeleport(t *testing.T) {
 func TestUnexplainedLeapsGetAWarning(t *testing.T) {
 	s := read(t, logOf("t,x,y\n", row("%.4f,%.3f,%.3f\n", func(s spot) []any { return []any{float64(s.row) / 60, s.x, s.y} })))
 	expectNote(t, s, "--map id=COLUMN")
+	s = read(t, logOf(cars, func(s spot) string { s.car += 10; return plainRow(s) }))
+	expectNote(t, s, "line 122: time goes back, with other entities")
 }
 
 // No check of a reading may fire on motion that is read rightly.

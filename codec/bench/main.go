@@ -2,7 +2,7 @@
 // docs/performance.md. It is a module of its own, so that the peers are no
 // dependency of bitlens. From the top of the checkout:
 //
-//	go -C codec/bench run . [codec] [export] [decode] [growth]
+//	go -C codec/bench run . [codec] [export] [decode] [traces] [growth]
 package main
 
 import (
@@ -25,6 +25,7 @@ var sections = []section{
 	{"codec", measureCodecs},
 	{"export", measureExport},
 	{"decode", measureDecode},
+	{"traces", measureTraces},
 	{"growth", measureGrowth},
 }
 
@@ -61,7 +62,7 @@ func main() {
 func run(names []string) error {
 	for _, name := range names {
 		if !slices.ContainsFunc(sections, func(s section) bool { return s.name == name }) {
-			return fmt.Errorf("there is no section %q; use codec, export, decode or growth", name)
+			return fmt.Errorf("there is no section %q; use codec, export, decode, traces or growth", name)
 		}
 	}
 	w, err := newScratch()

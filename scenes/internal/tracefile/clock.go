@@ -2,6 +2,7 @@ package tracefile
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"strings"
 	"time"
@@ -42,7 +43,7 @@ func (s *sheet) counts(c *column) (*Numbers, error) {
 	values, err := s.numbers(c)
 	for row := 0; row < s.rows && err == nil; row++ {
 		if math.IsNaN(values.At(row)) {
-			err = s.cellError(c, row, errors.New("is no time; every row needs its time or frame"))
+			err = fmt.Errorf("line %d: %s has no number; every row needs its time or frame", s.lines.Of(row), c.describe("").Title)
 		}
 	}
 	return values, err

@@ -1,6 +1,7 @@
 package tracefile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -162,8 +163,8 @@ func decimalMarkOf(cell string) byte {
 // decimalMark returns a column's mark: by its own cells, else by the others'.
 func (s *sheet) decimalMark(c *column) byte {
 	mark := c.mark
-	for i := 0; i < len(s.columns) && mark == 0; i++ {
-		mark = s.columns[i].mark
+	for _, other := range s.allColumns() {
+		mark = cmp.Or(mark, other.mark)
 	}
 	return mark
 }

@@ -105,13 +105,16 @@ func (s *sheet) columnNames() []string {
 	return names
 }
 
+func (s *sheet) allColumns() []*column {
+	if s.packets != nil {
+		return append(s.packets.columns(), s.columns...)
+	}
+	return s.columns
+}
+
 // keep leaves only the given rows, in that order.
 func (s *sheet) keep(rows []int32) {
-	columns := s.columns
-	if p := s.packets; p != nil {
-		columns = append(p.columns(), columns...)
-	}
-	for _, c := range columns {
+	for _, c := range s.allColumns() {
 		c.cells = c.cells.Pick(rows)
 	}
 	var lines Lines

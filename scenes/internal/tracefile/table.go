@@ -31,6 +31,7 @@ func readTable(t *text, h header) (*sheet, error) {
 	for _, name := range h.names {
 		r.addColumn(name)
 	}
+	r.skipPreamble()
 	for line, ok := t.next(); ok; line, ok = t.next() {
 		var err error
 		if !t.unended() && r.splitPlain(line) {
@@ -47,6 +48,23 @@ func readTable(t *text, h header) (*sheet, error) {
 		r.takeEnvelope()
 	}
 	return &r.sheet, nil
+}
+
+// skipPreamble passes over the lines above the header, unless they are the table
+// itself, as in a log whose start was cut off and whose header comes again.
+func (r *tableReader) skipPreamble() {
+	above := r.text.peek(int(r.line) - 1)
+	isTable := len(above) > 1 && !slices.ContainsFunc(above[1:], func(line string) bool {
+		cells, _ := r.split(nil, line)
+		return len(cells) != len(r.names) || !r.isRow(cells) || r.clock >= 0 && !isTime(cells[r.clock])
+	})
+	if isTable {
+		r.note("the lines above the header on line %d fit it, so they are read as rows; delete them if they are not", r.line)
+		return
+	}
+	for range above {
+		r.text.next()
+	}
 }
 
 // splitPlain is the quick way through the commonest line: a plain cell for each
