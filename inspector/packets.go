@@ -62,17 +62,3 @@ func (c *console) showProgress(in *input.Input) (r io.Reader, end func()) {
 	reader := progressbar.NewReader(in, bar)
 	return &reader, func() { _ = bar.Finish() } // only the bar could be lost
 }
-
-// showActivity turns a spinner on a terminal, for work whose length is unknown.
-func (c *console) showActivity(what string) (end func()) {
-	if !terminal.Is(c.stderr) {
-		return func() {}
-	}
-	spinner := progressbar.NewOptions(-1,
-		progressbar.OptionSetWriter(c.stderr),
-		progressbar.OptionSetDescription(what),
-		progressbar.OptionSetRenderBlankState(true),
-		progressbar.OptionSetSpinnerChangeInterval(200*time.Millisecond),
-		progressbar.OptionClearOnFinish())
-	return func() { _ = spinner.Finish() }
-}

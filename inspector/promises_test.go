@@ -110,7 +110,7 @@ func TestJSONKeepsItsKeys(t *testing.T) {
 		read read.entities read.frames read.fps read.ground read.columns read.columns.role read.columns.column read.columns.unit`)
 
 	tuned := output(t, 0, "", "tune", "--duration", "1s", "--max-error", "1", "--json")
-	wantNames(t, "tune", keysOf(t, tuned), "met set before after")
+	wantNames(t, "tune", keysOf(t, tuned), "met set before after guarantees guarantees.position notes")
 
 	diagnosed := output(t, 1, "", "doctor", path, "--schema", "delta", "--set", "x.bits=6", "--json")
 	wantNames(t, "doctor", keysOf(t, diagnosed), `

@@ -14,6 +14,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -105,7 +106,7 @@ func runRow(t *testing.T, p program, command string, known keyFilter) (o outcome
 			}
 			var status int
 			status, piped, said = p.capture(t, args, piped)
-			statuses, o.messages = append(statuses, strconv.Itoa(status)), append(o.messages, said...)
+			statuses, o.messages = append(statuses, strconv.Itoa(status)), append(o.messages, progressLine.ReplaceAll(said, nil)...)
 		}
 		if slices.Contains(args, "--json") || strings.Contains(strings.Join(args, " "), "--format json") {
 			o.addJSON(t, piped, func(key string) bool { return known(args[0], key) })
@@ -198,3 +199,6 @@ func TestJSONIsJudgedByTheReleasesKeys(t *testing.T) {
 		}
 	}
 }
+
+// progressLine comes by the clock, so it is no part of an outcome.
+var progressLine = regexp.MustCompile(`(?m)^bitlens: searching: .*\n`)

@@ -52,6 +52,20 @@ func (r *Run) Inspect(packet int, data []byte, p *schema.Packet) (entities []int
 	return entities, replayed.state, err
 }
 
+// WatchPackets has each called with every packet that is sent from now on, as a
+// receiver that loses nothing decodes it. The entity of p.Entries[i] is
+// entities[i], or -1. Both are reused.
+func (r *Run) WatchPackets(each func(p *schema.Packet, entities []int)) {
+	var entities []int
+	r.watch = func(p *packer) {
+		entities = extend(entities[:0], len(p.decoded.Entries), -1)
+		for i, rec := range p.records {
+			rec.mark(entities, p.batch[i])
+		}
+		each(&p.decoded, entities)
+	}
+}
+
 // entity returns whose record this is, by its id or else its place, or -1.
 func (r *Run) entity(rec record, place int) int {
 	switch {

@@ -67,6 +67,7 @@ type Run struct {
 	updates []update
 
 	meter *meter
+	watch func(*packer) // nil, or called with each packet
 }
 
 // New returns a Run whose first step is to the frame start.

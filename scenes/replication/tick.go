@@ -90,7 +90,9 @@ func (r *Run) launch(data []byte, among []int) {
 	} else {
 		r.ideal.apply(f.updates, int64(f.seq))
 	}
-	r.meter.countBits(&p.decoded)
+	if r.meter.countBits(&p.decoded); r.watch != nil {
+		r.watch(p)
+	}
 	r.network.launch(f)
 	p.seq++
 

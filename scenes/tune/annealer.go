@@ -50,10 +50,10 @@ type annealer struct {
 	best     []scored // cheapest first
 }
 
-func newAnnealer(a *quantity, j objective) *annealer {
-	w := &annealer{quantity: a, evaluate: j, random: rand.New(rand.NewPCG(1, 1))}
-	for i, g := range a.gates {
-		if w.ceilings = append(w.ceilings, a.ceiling(g)); w.ceilings[i] > 0 {
+func newAnnealer(q *quantity, j objective) *annealer {
+	w := &annealer{quantity: q, evaluate: j, random: rand.New(rand.NewPCG(1, 1))}
+	for i, g := range q.gates {
+		if w.ceilings = append(w.ceilings, q.ceiling(g)); w.ceilings[i] > 0 {
 			w.free = append(w.free, i)
 		}
 	}
@@ -97,21 +97,16 @@ func (w *annealer) descend() {
 	fewest := w.coarsen(w.quantity.even(width))
 	// One axis may have taken so much of the error that the others pay more than it saves.
 	for i := range w.quantity.variables {
-		if l := fewest.clone(); len(l.choices) > 1 && w.widen(l, i, 1) {
+		if l := fewest.clone(); len(l.choices) > 1 && w.quantity.widen(l, i, 1) {
 			w.coarsen(l, i)
 		}
 	}
 	if w.free == nil {
 		return
 	}
-	for spare := range spareBits {
-		l := fewest.clone()
-		for i, d := range w.quantity.variables {
-			if d.span() > 0 {
-				w.widen(l, i, spare)
-			}
-		}
-		w.raise(l, w.free...)
+	for range spareBits {
+		w.raise(fewest.clone(), w.free...)
+		w.quantity.widenAll(fewest)
 	}
 	w.coarsen(w.best[0].clone())
 	for _, g := range w.free {
@@ -124,36 +119,14 @@ func (w *annealer) descend() {
 func (w *annealer) sweep() {
 	for i := range w.quantity.variables {
 		l := w.best[0].clone()
-		for w.widen(l, i, -1) {
+		for w.quantity.widen(l, i, -1) {
 			w.try(l)
 		}
 	}
 }
 
-// widen moves a variable by some widths, as far as it goes, and tells whether it moved.
-func (w *annealer) widen(l layout, variable, by int) bool {
-	n := &l.choices[variable]
-	from := n.width
-	n.width = max(0, min(from+by, len(w.quantity.variables[variable].widths)-1))
-	return n.width != from
-}
-
-// coarsen takes a bit from each variable in turn, but for the spared, while the layout fits.
 func (w *annealer) coarsen(l layout, spared ...int) layout {
-	stuck := slices.Clone(spared)
-	for len(stuck) < len(l.choices) {
-		for i := range l.choices {
-			if slices.Contains(stuck, i) {
-				continue
-			}
-			if next := l.clone(); w.widen(next, i, -1) && w.try(next).fits() {
-				l = next
-			} else {
-				stuck = append(stuck, i)
-			}
-		}
-	}
-	return l
+	return w.quantity.coarsen(l, func(l layout) bool { return w.try(l).fits() }, spared...)
 }
 
 // raise bisects for the highest thresholds that fit at some gates, and returns the cheapest on the way.
@@ -204,7 +177,7 @@ func (w *annealer) step(l layout) scored {
 	}
 	for range 1 + w.random.IntN(2) {
 		i := w.random.IntN(len(l.choices))
-		w.widen(l, i, w.random.IntN(3)-1)
+		w.quantity.widen(l, i, w.random.IntN(3)-1)
 		l.choices[i].variant = w.random.IntN(len(variantDigits))
 	}
 	if w.free == nil {

@@ -17,7 +17,8 @@ const (
 	keptThreshold
 	keptType
 	keptDifference
-	keptWhole = 1<<iota - 1
+	keptGrid  = keptRange | keptBits | keptStep | keptType
+	keptWhole = keptGrid | keptThreshold | keptDifference
 )
 
 // keepKeys has relative.bits before bits, which is its end.

@@ -6,6 +6,8 @@ import (
 	"math/bits"
 	"slices"
 
+	"bitlens/codec/schema"
+	"bitlens/scenes"
 	"bitlens/scenes/internal/resend"
 	"bitlens/scenes/replication"
 )
@@ -41,37 +43,44 @@ type axis struct {
 	differences [66]int
 }
 
-// newModel returns nil unless the quantity is position, and sent apart from other fields.
-func (t *tuner) newModel(a *quantity) *model {
-	var seen [3]bool
-	for _, d := range a.variables {
-		if !isPosition(d.column) || seen[d.column] || d.field.Varint != 0 {
-			return nil
-		}
-		seen[d.column] = true
-	}
-	for _, f := range a.schema.Fields {
-		key, _ := gateOf(f)
-		shared := key != gateKey{} && slices.ContainsFunc(a.gates, func(g gate) bool { return g.key == key })
-		if shared && f.Fields == nil && a.variableOf(f) < 0 {
-			return nil
+// canModel tells whether a quantity is position or one plain number, and is sent apart from other fields.
+func (t *tuner) canModel(q *quantity) bool {
+	var seen [scenes.Z + 1]bool
+	for _, v := range q.variables {
+		f := v.field
+		switch {
+		case f.Varint != 0 || t.settings.DeadReckoning:
+			return false
+		case isPosition(v.column) && !seen[v.column]:
+			seen[v.column] = true
+		case !q.guaranteed || len(q.variables) > 1 || isComponent(v.column) || v.column >= scenes.FirstExtra || v.column == scenes.Heading && f.Period == 0:
+			return false
 		}
 	}
-	motion := t.record(a)
+	return !slices.ContainsFunc(q.schema.Fields, func(f *schema.Field) bool {
+		key := q.gateSteps[f.Index].Gate
+		shared := key != nil && slices.ContainsFunc(q.gates, func(g gate) bool { return g.step.Gate == key })
+		return shared && f.Fields == nil && q.variableOf(f) < 0
+	})
+}
+
+// newModel returns nil for a quantity that has no recorded motion.
+func (t *tuner) newModel(q *quantity) *model {
+	motion := q.motion
 	if motion == nil {
 		return nil
 	}
 	ticks, report := len(motion.otherBits), t.start.report
 	roundTrip := 2 * t.settings.Link.Latency.Seconds() * float64(report.Ticks) / report.Seconds
 	m := &model{
-		motion: motion, ctx: t.ctx, quantity: a, acked: t.settings.Baseline == replication.Acked,
+		motion: motion, limitScale: 1, ctx: t.ctx, quantity: q, acked: t.settings.Baseline == replication.Acked,
 		roundTrip: max(1, int(math.Ceil(roundTrip-0.01))),
-		axes:      make([]axis, len(a.variables)), gates: make([][]*axis, len(a.gates)),
+		axes:      make([]axis, len(q.variables)), gates: make([][]*axis, len(q.gates)),
 		tickBits: make([]int, ticks), squares: make([]float64, ticks), sent: make([]bool, ticks),
 	}
-	for i, d := range a.variables {
+	for i, v := range q.variables {
 		m.axes[i].held = make([]float64, ticks)
-		m.gates[d.gate] = append(m.gates[d.gate], &m.axes[i])
+		m.gates[v.gate] = append(m.gates[v.gate], &m.axes[i])
 	}
 	return m
 }
@@ -97,9 +106,9 @@ func (m *model) evaluate(l layout) (cost float64, fits bool) {
 		}
 	}
 	saved := 0
-	for i, d := range m.quantity.variables {
-		if d.field.Relative != nil {
-			saved += m.axes[i].fitDifference(&l.differences[i], d.tunesDifference())
+	for i, v := range m.quantity.variables {
+		if v.field.Relative != nil {
+			saved += m.axes[i].fitDifference(&l.differences[i], v.tunesDifference())
 		}
 	}
 	if saved != 0 { // then where the padding falls is not known
@@ -121,12 +130,9 @@ func sum(counts []int) (total int) {
 
 func (m *model) begin(l layout) {
 	copy(m.tickBits, m.otherBits)
-	for i, d := range m.quantity.variables {
+	for i, v := range m.quantity.variables {
 		n := &m.axes[i]
-		n.grid, n.limit, n.threshold = d.grid(l.choices[i]), d.limit*m.limitScale, d.field.Threshold
-		if d.tunesThreshold() {
-			n.threshold = l.thresholds[d.gate]
-		}
+		n.grid, n.limit, n.threshold = v.grid(l.choices[i]), v.limit*m.limitScale, v.threshold(l)
 		clear(n.differences[:])
 	}
 }
@@ -142,9 +148,9 @@ func (m *model) play(t *track) bool {
 		n.values, n.decoded = t.values[i], t.decode(i, n.grid)
 	}
 	for g, axes := range m.gates {
-		m.send(t, axes, m.quantity.gates[g].key == gateKey{})
+		m.send(t, axes, m.quantity.gates[g].step.Gate == nil)
 		for _, n := range axes {
-			if !n.addErrors(squares, m.quantity.limit*m.limitScale) {
+			if !m.quantity.guaranteed && !n.addErrors(squares, m.quantity.limit*m.limitScale) {
 				return false
 			}
 		}
@@ -192,7 +198,7 @@ func (m *model) send(t *track, axes []*axis, always bool) {
 
 // drifted tells whether a sample must be sent to a receiver that holds an earlier one.
 func (n *axis) drifted(i, earlier int) bool {
-	return resend.Due(n.values[i], n.decoded[i], n.held[earlier], n.threshold, 0)
+	return resend.Due(n.values[i], n.decoded[i], n.held[earlier], n.threshold, n.grid.field.Period)
 }
 
 func (n *axis) addErrors(squares []float64, limit float64) (fits bool) {
@@ -211,7 +217,7 @@ func (n *axis) addErrors(squares []float64, limit float64) (fits bool) {
 func (n *axis) countDifference(i, baseline int) {
 	width := len(n.differences) - 1
 	if baseline >= 0 {
-		codes := int64(math.Floor((n.held[i]-n.held[baseline])/n.grid.field.Step + 0.5))
+		codes := int64(math.Floor(resend.Difference(n.held[i], n.held[baseline], n.grid.field.Period)/n.grid.field.Step + 0.5))
 		width = 1 + bits.Len64(uint64(codes^codes>>63))
 	}
 	n.differences[width]++

@@ -29,16 +29,17 @@ func TestTheModelAgreesWithRealRuns(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			solver, l := tuner.newSolver(tuner.position), tuner.position.even(3+random.IntN(8))
+			solver := tuner.newSolver(tuner.position)
+			l := tuner.position.even(3 + random.IntN(8))
 			for g := range l.thresholds {
 				l.thresholds[g] = random.Float64()
 			}
 			want := solver.run(l)
-			solver.model.limitScale, solver.quantity.limit = 1, want.error()
+			solver.model.limitScale, solver.quantity.limit = 1, want.report.Error.Max
 			cost, fits := solver.model.evaluate(l)
 			solver.quantity.limit *= 1 - 1e-9
 			_, fitsTighter := solver.model.evaluate(l)
-			if !fits || fitsTighter && want.error() > 0 || int64(cost) != want.report.PayloadBytes {
+			if !fits || fitsTighter && want.report.Error.Max > 0 || int64(cost) != want.report.PayloadBytes {
 				t.Errorf("%s in %s: %g bytes for %d; fits the real error: %t, and less: %t", scene.Name, preset, cost, want.report.PayloadBytes, fits, fitsTighter)
 			}
 		}

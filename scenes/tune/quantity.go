@@ -17,66 +17,73 @@ type quantity struct {
 	gates     []gate
 	// limit is on the error of position. It is infinite for other quantities.
 	limit float64
+	// guaranteed is set if its limits must hold for all motion within its bounds.
+	guaranteed bool
+	gateSteps  []*schema.Step
+	motion     *motion // nil if it cannot be modelled
 }
 
 // A gate is variables that share a threshold. But for the components of a rotation,
 // they are sent together.
 type gate struct {
-	key       gateKey
+	step      *schema.Step
 	variables []int
 	// group holds the threshold of them all, if one does.
 	group *schema.Field
 }
 
-// A gateKey is a presence bit, or a bit of a mask. The zero value is no gate.
-type gateKey struct {
-	field *schema.Field
-	bit   int
-}
-
-// gateOf returns the innermost gate around a field within its record, and the
-// field or group that it stands before.
-func gateOf(f *schema.Field) (gateKey, *schema.Field) {
-	for record := f.Record(); f != nil && f != record; f = f.Parent {
-		if f.Optional {
-			return gateKey{field: f}, f
-		}
-		if f.Mask != nil {
-			return gateKey{f.Mask, f.MaskBit}, f
+// gateSteps returns, by Field.Index, the step of the innermost gate around each
+// field within its record, or a step with no Gate.
+func gateSteps(s *schema.Schema) []*schema.Step {
+	steps, none := make([]*schema.Step, len(s.Fields)), new(schema.Step)
+	var visit func(body []*schema.Step, around *schema.Step)
+	visit = func(body []*schema.Step, around *schema.Step) {
+		for _, step := range body {
+			inner := around
+			if step.Gate != nil {
+				inner = step
+			} else if step.Op == schema.OpRepeat {
+				inner = none
+			}
+			if step.Op != schema.OpWord && step.Op != schema.OpCase {
+				steps[step.Field.Index] = inner
+			}
+			visit(step.Body, inner)
 		}
 	}
-	return gateKey{}, nil
+	visit(s.Program().Body, none)
+	return steps
 }
 
 func newQuantity(s *schema.Schema, variables []*variable) *quantity {
-	a := &quantity{schema: s, variables: variables, limit: math.Inf(1)}
-	for i, d := range variables {
-		key, _ := gateOf(d.field)
-		d.gate = slices.IndexFunc(a.gates, func(g gate) bool { return g.key == key || isComponent(d.column) })
-		if d.gate < 0 {
-			d.gate, a.gates = len(a.gates), append(a.gates, gate{key: key})
+	q := &quantity{schema: s, variables: variables, limit: math.Inf(1), gateSteps: gateSteps(s)}
+	for i, v := range variables {
+		step := q.gateSteps[v.field.Index]
+		v.gate = slices.IndexFunc(q.gates, func(g gate) bool { return g.step.Gate == step.Gate || isComponent(v.column) })
+		if v.gate < 0 {
+			v.gate, q.gates = len(q.gates), append(q.gates, gate{step: step})
 		}
-		a.gates[d.gate].variables = append(a.gates[d.gate].variables, i)
+		q.gates[v.gate].variables = append(q.gates[v.gate].variables, i)
 	}
-	for i := range a.gates {
-		a.gates[i].group = a.thresholdGroup(a.gates[i])
+	for i := range q.gates {
+		q.gates[i].group = q.thresholdGroup(q.gates[i])
 	}
-	return a
+	return q
 }
 
 // thresholdGroup returns the group whose threshold is that of a gate's variables
 // and of no other field, or nil.
-func (a *quantity) thresholdGroup(g gate) *schema.Field {
-	_, group := gateOf(a.variables[g.variables[0]].field)
+func (q *quantity) thresholdGroup(g gate) *schema.Field {
+	group := g.step.Field
 	if group == nil || group.Shape != schema.Group {
 		return nil
 	}
-	edited, err := a.schema.Apply(a.schema.Set(group, "threshold", 2*group.Threshold+1))
+	edited, err := q.schema.Apply(q.schema.Set(group, "threshold", 2*group.Threshold+1))
 	if err != nil {
 		return nil
 	}
-	for _, f := range a.schema.Fields {
-		tuned := slices.ContainsFunc(g.variables, func(i int) bool { return a.variables[i].field == f && a.variables[i].tunesThreshold() })
+	for _, f := range q.schema.Fields {
+		tuned := slices.ContainsFunc(g.variables, func(i int) bool { return q.variables[i].field == f && q.variables[i].tunesThreshold() })
 		if follows := edited.Fields[f.Index].Threshold != f.Threshold; f.Shape != schema.Group && follows != tuned {
 			return nil
 		}
@@ -85,51 +92,63 @@ func (a *quantity) thresholdGroup(g gate) *schema.Field {
 }
 
 // variableOf returns the index of a field's variable, or -1. The field may be of an edited schema.
-func (a *quantity) variableOf(f *schema.Field) int {
-	return slices.IndexFunc(a.variables, func(d *variable) bool { return d.field.Index == f.Index })
+func (q *quantity) variableOf(f *schema.Field) int {
+	return slices.IndexFunc(q.variables, func(v *variable) bool { return v.field.Index == f.Index })
 }
 
-func (a *quantity) span() (widest float64) {
-	for _, d := range a.variables {
-		widest = max(widest, d.span())
+func (q *quantity) span() (widest float64) {
+	for _, v := range q.variables {
+		widest = max(widest, v.span())
 	}
 	return widest
 }
 
 // ceiling is the highest threshold worth trying at a gate: 0 if it has none to tune.
-func (a *quantity) ceiling(g gate) (highest float64) {
+func (q *quantity) ceiling(g gate) (highest float64) {
 	for _, i := range g.variables {
-		if d := a.variables[i]; d.tunesThreshold() && d.column == scenes.Heading {
-			highest = max(highest, min(d.limit, d.span()))
-		} else if d.tunesThreshold() {
-			highest = max(highest, min(d.limit, a.limit, roundUp(d.span(), 1)))
+		if v := q.variables[i]; v.tunesThreshold() && v.column == scenes.Heading {
+			highest = max(highest, min(v.limit, v.span()))
+		} else if v.tunesThreshold() {
+			highest = max(highest, min(v.limit, q.limit, roundUp(v.span(), 1)))
 		}
 	}
 	return highest
 }
 
+// errors returns a trial's error in each variable, and of position: the largest
+// of its run, or if that is more the largest that a guarantee must allow for.
+func (q *quantity) errors(t *trial) (byVariable []float64, position float64) {
+	byVariable = make([]float64, len(q.variables))
+	if q.guaranteed {
+		byVariable, position = q.worstIn(t.schema)
+	}
+	for i, v := range q.variables {
+		name := t.schema.ShortName(v.in(t.schema))
+		if at := slices.IndexFunc(t.report.Fields, func(f replication.FieldReport) bool { return f.Name == name }); at >= 0 {
+			byVariable[i] = max(byVariable[i], t.report.Fields[at].Error.Max)
+		}
+	}
+	return byVariable, max(position, t.report.Error.Max)
+}
+
+func (q *quantity) error(t *trial) float64 {
+	_, position := q.errors(t)
+	return position
+}
+
 // excess is the highest ratio of an error to its limit, or 0 if all are within them.
-func (a *quantity) excess(r *replication.Report) (worst float64) {
+func (q *quantity) excess(t *trial) (worst float64) {
 	check := func(got, limit float64) {
 		if got > limit {
 			worst = max(worst, got/limit)
 		}
 	}
-	check(r.Error.Max, a.limit)
-	for _, d := range a.variables {
-		check(d.errorIn(r), d.limit)
+	byVariable, position := q.errors(t)
+	check(position, q.limit)
+	for i, v := range q.variables {
+		check(byVariable[i], v.limit)
 	}
 	return worst
-}
-
-func (d *variable) errorIn(r *replication.Report) float64 {
-	name := d.schema.ShortName(d.field)
-	for _, f := range r.Fields {
-		if f.Name == name {
-			return f.Error.Max
-		}
-	}
-	return 0
 }
 
 // A layout is a setting of all that a quantity may change.
@@ -144,12 +163,12 @@ func (l layout) clone() layout {
 }
 
 // even returns the layout with no thresholds and every variable on one width, or its last.
-func (a *quantity) even(width int) layout {
-	l := layout{make([]choice, len(a.variables)), make([]int, len(a.variables)), make([]float64, len(a.gates))}
-	for i, d := range a.variables {
-		l.choices[i].width = min(width, len(d.widths)-1)
-		if d.field.Relative != nil {
-			l.differences[i] = d.field.Relative.Bits
+func (q *quantity) even(width int) layout {
+	l := layout{make([]choice, len(q.variables)), make([]int, len(q.variables)), make([]float64, len(q.gates))}
+	for i, v := range q.variables {
+		l.choices[i].width = min(width, len(v.widths)-1)
+		if v.field.Relative != nil {
+			l.differences[i] = v.field.Relative.Bits
 		}
 	}
 	return l
@@ -158,19 +177,53 @@ func (a *quantity) even(width int) layout {
 // maxWidths is more than any variable has.
 const maxWidths = 32
 
-func (a *quantity) edits(l layout) (edits []schema.Edit) {
-	for i, d := range a.variables {
-		edits = append(edits, d.grid(l.choices[i]).edits...)
-		if d.tunesDifference() {
-			edits = d.set(edits, "relative.bits", float64(l.differences[i]))
-		}
-		if d.tunesThreshold() && a.gates[d.gate].group == nil {
-			edits = d.set(edits, "threshold", l.thresholds[d.gate])
+// widen moves a variable by some widths, as far as it goes, and tells whether it moved.
+func (q *quantity) widen(l layout, variable, by int) bool {
+	n := &l.choices[variable]
+	from := n.width
+	n.width = max(0, min(from+by, len(q.variables[variable].widths)-1))
+	return n.width != from
+}
+
+// widenAll gives a bit more to every variable whose values vary.
+func (q *quantity) widenAll(l layout) (moved bool) {
+	for i, v := range q.variables {
+		moved = v.span() > 0 && q.widen(l, i, 1) || moved
+	}
+	return moved
+}
+
+// coarsen takes a bit from each variable in turn, but for the spared, while the layout fits.
+func (q *quantity) coarsen(l layout, fits func(layout) bool, spared ...int) layout {
+	stuck := slices.Clone(spared)
+	for len(stuck) < len(l.choices) {
+		for i := range l.choices {
+			if slices.Contains(stuck, i) {
+				continue
+			}
+			if next := l.clone(); q.widen(next, i, -1) && fits(next) {
+				l = next
+			} else {
+				stuck = append(stuck, i)
+			}
 		}
 	}
-	for i, g := range a.gates {
+	return l
+}
+
+func (q *quantity) edits(l layout) (edits []schema.Edit) {
+	for i, v := range q.variables {
+		edits = append(edits, v.grid(l.choices[i]).edits...)
+		if v.tunesDifference() {
+			edits = v.set(edits, "relative.bits", float64(l.differences[i]))
+		}
+		if v.tunesThreshold() && q.gates[v.gate].group == nil {
+			edits = v.set(edits, "threshold", l.thresholds[v.gate])
+		}
+	}
+	for i, g := range q.gates {
 		if g.group != nil && g.group.Threshold != l.thresholds[i] {
-			edits = append(edits, a.schema.Set(g.group, "threshold", l.thresholds[i]))
+			edits = append(edits, q.schema.Set(g.group, "threshold", l.thresholds[i]))
 		}
 	}
 	return edits

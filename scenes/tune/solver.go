@@ -1,16 +1,15 @@
 package tune
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
-
-	"bitlens/scenes/replication"
 )
 
 // An effort is how hard one search tries.
 type effort struct {
-	samples    int // that the model steps through while it wanders
+	samples    int // that the model steps through while it anneals
 	runs       int // that take the place of those where there is no model
 	candidates int // layouts of the model's that get a real run
 }
@@ -20,39 +19,57 @@ var (
 	quick    = effort{samples: 4e6, candidates: 1}
 )
 
+// How many layouts a descent within a guarantee may try, on the model or else in real runs.
+const (
+	descentPasses = 100
+	descentRuns   = 6
+)
+
 // A solver searches one quantity, with the quantities before it settled.
 type solver struct {
 	*tuner
 	quantity *quantity
 	model    *model // nil if only real runs can evaluate the quantity
-	// floor is the least error of position in reach.
+	// floor is the least error of position in reach, once eased is set.
 	floor float64
+	eased bool
 	// trials are all the real runs so far, and byEdits finds them again. It has
 	// nil for a layout that the schema or the run refused.
 	trials  []*trial
 	byEdits map[string]*trial
 }
 
-// newSolver eases the limits of fields that are out of reach to the best possible.
-func (t *tuner) newSolver(a *quantity) *solver {
-	s := &solver{tuner: t, quantity: a, model: t.newModel(a), trials: []*trial{t.current}, byEdits: map[string]*trial{}}
-	best := t.current
-	if finest := s.run(a.even(maxWidths)); finest != nil && s.keepsSettled(finest) && s.finer(finest, best) {
-		best = finest
+func (t *tuner) newSolver(q *quantity) *solver {
+	for _, v := range q.variables {
+		v.findWidths()
 	}
-	s.floor = best.error()
-	for _, d := range a.variables {
-		d.limit = ease(d.limit, d.errorIn(best.report))
+	if !q.guaranteed && q.motion != nil && t.current.edits != nil {
+		_, _ = t.survey(t.current.schema, nil, q) // what the settled quantities send has changed
+	}
+	s := &solver{tuner: t, quantity: q, model: t.newModel(q), trials: []*trial{t.current}, byEdits: map[string]*trial{}}
+	if !q.guaranteed {
+		s.easeLimits()
 	}
 	return s
 }
 
+// easeLimits finds the floor, and eases the limits of fields that are out of reach to the best possible.
+func (s *solver) easeLimits() {
+	q, best := s.quantity, s.current
+	if finest := s.run(q.even(maxWidths)); finest != nil && s.keepsSettled(finest) && s.finer(finest, best) {
+		best = finest
+	}
+	byVariable, position := q.errors(best)
+	for i, v := range q.variables {
+		v.limit = ease(v.limit, byVariable[i])
+	}
+	s.floor, s.eased = position, true
+}
+
 // finer tells whether a is nearer than b to the limits of fields, or else has less error of position.
 func (s *solver) finer(a, b *trial) bool {
-	if over, other := s.quantity.excess(a.report), s.quantity.excess(b.report); over != other {
-		return over < other
-	}
-	return a.error() <= b.error()
+	q := s.quantity
+	return cmp.Or(cmp.Compare(q.excess(a), q.excess(b)), cmp.Compare(q.error(a), q.error(b))) <= 0
 }
 
 // ease returns a limit, or if that is out of reach the least that is not, in
@@ -75,26 +92,21 @@ func (s *solver) run(l layout) *trial {
 		return known
 	}
 	s.byEdits[key] = nil
-	edited, err := s.start.schema.Apply(edits...)
+	made, err := s.try(edits, nil)
 	if err != nil {
 		return nil
 	}
-	report, err := replication.Measure(s.ctx, s.source, edited, s.settings, nil)
-	if err != nil {
-		return nil
-	}
-	l = l.clone()
-	made := &trial{layout: &l, edits: edits, schema: edited, report: report}
+	made.layout = new(l.clone())
 	s.byEdits[key], s.trials = made, append(s.trials, made)
 	return made
 }
 
 func (s *solver) keepsSettled(t *trial) bool {
-	return !slices.ContainsFunc(s.settled, func(a *quantity) bool { return a.excess(t.report) > 0 })
+	return !slices.ContainsFunc(s.settled, func(q *quantity) bool { return q.excess(t) > 0 })
 }
 
 func (s *solver) fits(t *trial) bool {
-	return t != nil && s.quantity.excess(t.report) == 0 && s.keepsSettled(t)
+	return t != nil && s.quantity.excess(t) == 0 && s.keepsSettled(t)
 }
 
 // evaluate is the objective that makes real runs.
@@ -119,11 +131,30 @@ func (s *solver) best() *trial {
 // cheapest searches for the fewest bytes within an error of position.
 func (s *solver) cheapest(limit float64, e effort) *trial {
 	s.quantity.limit = ease(limit, s.floor)
-	if s.model == nil || !s.propose(e) {
+	switch {
+	case s.quantity.guaranteed:
+		if s.descend(); !s.fits(s.best()) && !s.eased {
+			s.quantity.limit = math.Inf(1)
+			s.easeLimits()
+			return s.cheapest(limit, e)
+		}
+		if s.model != nil {
+			return s.best()
+		}
+	case s.model == nil || !s.propose(e):
 		newAnnealer(s.quantity, s.evaluate).search(e.runs)
 	}
 	s.fitDifferences()
 	return s.best()
+}
+
+// descend runs the cheapest layout that it finds within a guarantee.
+func (s *solver) descend() {
+	if s.model == nil {
+		descend(s.quantity, s.evaluate, descentRuns)
+	} else if l, found := descend(s.quantity, s.model.evaluate, descentPasses); found {
+		s.run(l)
+	}
 }
 
 // maxRounds is how often the model may be wrong before real runs take over.
@@ -139,7 +170,7 @@ func (s *solver) propose(e effort) (confirmed bool) {
 		for _, l := range candidates[:min(len(candidates), e.candidates)] {
 			if t := s.run(l.layout); t != nil {
 				confirmed = confirmed || s.fits(t)
-				excess = min(excess, s.quantity.excess(t.report))
+				excess = min(excess, s.quantity.excess(t))
 			}
 		}
 		if math.IsInf(excess, 1) {
@@ -164,49 +195,55 @@ func (s *solver) fitDifferences() {
 	}
 }
 
-// mostExact searches for the least error of position within a bandwidth, and
-// returns the cheapest layout if there is none within it.
-func (s *solver) mostExact(kbps float64) *trial {
+// mostExact searches for the least error of position within the goal's
+// bandwidth, and returns the cheapest layout if there is none within it.
+func (s *solver) mostExact() *trial {
+	if !s.eased {
+		s.easeLimits()
+	}
+	q := s.quantity
 	best := s.cheapest(math.Inf(1), quick)
 	try := func(limit float64, e effort) bool {
 		t := s.cheapest(limit, e)
-		better := t.report.Kbps <= kbps && t.error() < best.error()
+		better := s.goal.affords(t.report) && q.error(t) < q.error(best)
 		if better {
 			best = t
 		}
 		return better
 	}
-	if best.report.Kbps > kbps || try(s.floor, quick) {
+	if !s.goal.affords(best.report) || try(s.floor, quick) {
 		return best
 	}
-	for low := max(s.floor, best.error()*1e-10); best.error() > low*1.01 && s.ctx.Err() == nil; {
-		if middle := math.Sqrt(low * best.error()); !try(middle, quick) {
+	for low := max(s.floor, q.error(best)*1e-10); q.error(best) > low*1.01 && s.ctx.Err() == nil; {
+		if middle := math.Sqrt(low * q.error(best)); !try(middle, quick) {
 			low = middle
 		}
 	}
 	for _, gain := range []float64{0.03, 0.01} {
-		for i := 0; i < 3 && try(best.error()*(1-gain), effort{thorough.samples / 4, thorough.runs / 4, thorough.candidates}); {
+		for i := 0; i < 3 && !q.guaranteed && try(q.error(best)*(1-gain), effort{thorough.samples / 4, thorough.runs / 4, thorough.candidates}); {
 			i++
 		}
 	}
-	s.quantity.limit = best.error()
-	return s.best()
+	if q.limit = q.error(best); s.goal.affords(s.best().report) {
+		return s.best()
+	}
+	return best
 }
 
 // tidy shortens a trial's numbers wherever that costs no bytes. If the search
 // was for the least error, it costs none of that either.
 func (s *solver) tidy(best *trial) *trial {
-	if best.layout == nil {
+	if best.layout == nil || s.quantity.guaranteed {
 		return best
 	}
-	if _, limited := s.goal.MaxError[""]; !limited && s.goal.MaxKbps > 0 && s.quantity == s.position {
-		s.quantity.limit = best.error()
+	if s.goal.wantsLeastError() && s.quantity == s.position {
+		s.quantity.limit = best.report.Error.Max
 	}
 	try := func(change func(layout)) bool {
 		l := best.layout.clone()
 		change(l)
 		t := s.run(l)
-		free := s.fits(t) && t.bytes() <= best.bytes()
+		free := s.fits(t) && t.bytes() <= best.bytes() && (s.goal.affords(t.report) || !s.goal.affords(best.report))
 		if free {
 			best = t
 		}

@@ -28,16 +28,31 @@ type Goal struct {
 	// MaxError limits the error of position, under the key "", and of fields by
 	// name. Other fields are left alone.
 	MaxError map[string]float64
-	// MaxKbps limits the bandwidth to one client. 0 is no limit.
-	MaxKbps float64
+	// MaxKbps limits the bandwidth to one client, and MaxPeakKbps that of its
+	// busiest second. 0 is no limit.
+	MaxKbps, MaxPeakKbps float64
 	// Headroom is the percentage by which fitted bounds are wider than the data,
-	// half of it on each side.
+	// half of it on each side. Above 0, MaxError holds for all motion within the
+	// bounds. At 0 the layout is fitted to this source alone, which takes longer.
 	Headroom float64
 	// Keep names what must not change: a field or a group; one of its keys, as in
 	// x.range, x.bits, x.threshold, x.step, x.type or x.relative.bits; or such a
 	// key alone, for every field. Unless kept, a float or a two-byte decimal
 	// becomes quantized, or an angle if it is a heading.
 	Keep []string
+	// Progress, if set, is given the best result so far after each real run.
+	Progress func(best *Result)
+}
+
+func (g Goal) limitsBandwidth() bool { return g.MaxKbps > 0 || g.MaxPeakKbps > 0 }
+
+func (g Goal) wantsLeastError() bool {
+	_, limited := g.MaxError[""]
+	return !limited && g.limitsBandwidth()
+}
+
+func (g Goal) affords(r *replication.Report) bool {
+	return (g.MaxKbps == 0 || r.Kbps <= g.MaxKbps) && (g.MaxPeakKbps == 0 || r.PeakKbps <= g.MaxPeakKbps)
 }
 
 // A Point is a layout and what it cost in a real run.
@@ -56,24 +71,28 @@ type Result struct {
 	// Met is false if the goal is out of reach. The layout then has the least
 	// error possible where an error is out of reach, and else the fewest bytes.
 	Met bool
+	// Guarantees has, under the keys of the goal's MaxError, the most error that
+	// any motion within the bounds can have. What was only fitted has no entry.
+	Guarantees map[string]float64
+	// Notes say which bounds were narrowed, and what is not guaranteed.
+	Notes []string
 }
 
 // Search returns the best layout that it finds for a goal. If the given one
 // meets the goal, the result is no worse.
 func Search(ctx context.Context, src scenes.Source, s *schema.Schema, set replication.Settings, goal Goal) (*Result, error) {
-	if len(goal.MaxError) == 0 && goal.MaxKbps == 0 {
+	if len(goal.MaxError) == 0 && goal.MaxKbps == 0 && goal.MaxPeakKbps == 0 {
 		return nil, errors.New("there is no goal to tune for; give --max-error, --max-kbps or both")
 	}
 	limit, limited := goal.MaxError[""]
-	t, err := newTuner(ctx, src, s, set, goal, limited || goal.MaxKbps > 0)
+	t, err := newTuner(ctx, src, s, set, goal, limited || goal.limitsBandwidth())
 	if err != nil {
 		return nil, err
 	}
 	t.settleFields()
-	leastError := !limited && goal.MaxKbps > 0
 	switch {
-	case leastError:
-		t.settleWithin(goal.MaxKbps)
+	case goal.wantsLeastError():
+		t.settleWithin()
 	case limited:
 		t.settle(t.position, limit)
 	case t.position != nil:
@@ -82,15 +101,10 @@ func Search(ctx context.Context, src scenes.Source, s *schema.Schema, set replic
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	best := t.current
-	asGood := t.start.bytes() <= best.bytes()
-	if leastError {
-		asGood = cmp.Or(cmp.Compare(t.start.error(), best.error()), cmp.Compare(t.start.bytes(), best.bytes())) <= 0
+	if t.prefers(t.start, t.current) {
+		return t.result(t.start), nil
 	}
-	if t.meets(t.start) && (asGood || !t.meets(best)) {
-		best = t.start
-	}
-	return &Result{Point: best.point(), Schema: best.schema, Before: t.start.report, After: best.report, Met: t.meets(best)}, nil
+	return t.result(t.current), nil
 }
 
 // The frontier's errors are a factor of √2 apart, and half lie below the goal's.
@@ -107,13 +121,16 @@ func Frontier(ctx context.Context, src scenes.Source, s *schema.Schema, set repl
 	}
 	t.settleFields()
 	solver := t.newSolver(t.position)
+	if !solver.eased {
+		solver.easeLimits()
+	}
 	middle, limited := goal.MaxError[""]
 	switch {
 	case limited:
-	case goal.MaxKbps > 0:
-		middle = solver.mostExact(goal.MaxKbps).error()
+	case goal.limitsBandwidth():
+		middle = t.position.error(solver.mostExact())
 	default:
-		middle = t.start.error()
+		middle = t.start.report.Error.Max
 	}
 	lowest := max(cmp.Or(middle, t.position.span()/1000)/8, solver.floor)
 	var last *trial
@@ -123,7 +140,7 @@ func Frontier(ctx context.Context, src scenes.Source, s *schema.Schema, set repl
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if last == nil || found.error() > last.error() && found.bytes() < last.bytes() {
+		if last == nil || found.report.Error.Max > last.report.Error.Max && found.bytes() < last.bytes() {
 			last = found
 			each(found.point())
 		}

@@ -105,7 +105,7 @@ func search(t *testing.T, src scenes.Source, s *schema.Schema, set replication.S
 		}
 		met = met && got <= limit
 	}
-	if met != r.Met {
+	if met != r.Met && (r.Met || goal.Headroom == 0) {
 		t.Errorf("Met is %t, and a run says %t", r.Met, met)
 	}
 	return r
@@ -344,7 +344,7 @@ func TestCommentsAndHeadersStay(t *testing.T) {
 
 func TestALayoutThatMeetsTheGoalIsNeverMadeWorse(t *testing.T) {
 	t.Parallel()
-	src, goal := walkers(t), tune.Goal{MaxError: limits{"": 0.3}}
+	src, goal := walkers(t), tune.Goal{MaxError: limits{"": 0.3}, Headroom: 10}
 	tight := search(t, src, masked(t), replication.Settings{}, goal)
 	goal.Headroom = 5000
 	saves(t, search(t, src, tight.Schema, replication.Settings{}, goal), 1)

@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +24,8 @@ type tuner struct {
 	settings replication.Settings
 	goal     Goal
 
+	variables []*variable // one for each field that the source gives values
+
 	start *trial
 	// current has the edits of the quantities that are settled.
 	current  *trial
@@ -30,6 +33,8 @@ type tuner struct {
 	fields   []*quantity
 	position *quantity // nil if the goal leaves it alone
 	limited  map[*variable]float64
+	// leader is the best trial so far, by the goal as a whole.
+	leader *trial
 }
 
 // A trial is a layout that had a real run.
@@ -53,10 +58,8 @@ func (t *trial) cost() float64 {
 	return costOf(t.bytes(), bits)
 }
 
-func (t *trial) error() float64 { return t.report.Error.Max }
-
 func (t *trial) point() Point {
-	return Point{Edits: slices.Clone(t.edits), Error: t.error(), Kbps: t.report.Kbps}
+	return Point{Edits: slices.Clone(t.edits), Error: t.report.Error.Max, Kbps: t.report.Kbps}
 }
 
 func newTuner(ctx context.Context, src scenes.Source, s *schema.Schema, set replication.Settings, goal Goal, position bool) (*tuner, error) {
@@ -68,18 +71,50 @@ func newTuner(ctx context.Context, src scenes.Source, s *schema.Schema, set repl
 	if err != nil {
 		return nil, err
 	}
-	variables, err := t.survey(s, kept)
+	run, err := replication.New(src, s, set, 0)
 	if err != nil {
 		return nil, err
 	}
-	if err := t.limitFields(s, variables); err != nil {
+	for _, f := range s.Fields {
+		if column, ok := run.Column(f); ok {
+			none := extent{math.Inf(1), math.Inf(-1)}
+			t.variables = append(t.variables, &variable{schema: s, field: f, column: column, kept: kept[f.Index], limit: math.Inf(1), values: none})
+		}
+	}
+	if err := t.limitFields(s, t.variables); err != nil {
 		return nil, err
 	}
-	t.findQuantities(s, variables, position)
-	if position && t.position == nil {
+	if t.findQuantities(s, t.variables, position); position && t.position == nil {
 		return nil, errors.New("the schema sends neither position nor velocity, so it has no error of position; limit a field, as in --max-error rotation=2")
 	}
-	return t, ctx.Err()
+	return t, t.begin(s)
+}
+
+// begin runs the given schema, and fits the variables to what it finds.
+func (t *tuner) begin(s *schema.Schema) (err error) {
+	modelled := slices.DeleteFunc(t.quantities(), func(q *quantity) bool { return !t.canModel(q) })
+	if t.start, err = t.survey(s, t.variables, modelled...); err != nil {
+		return err
+	}
+	for _, v := range t.variables {
+		if v.values.width() < 0 {
+			v.values = extent{}
+		}
+		if v.values = v.values.widened(t.goal.Headroom); v.column == scenes.Speed {
+			v.values.low = 0
+		}
+	}
+	t.current = t.start
+	t.offer(t.start)
+	return nil
+}
+
+// quantities returns all that the goal limits, position last.
+func (t *tuner) quantities() []*quantity {
+	if t.position == nil {
+		return slices.Clone(t.fields)
+	}
+	return append(slices.Clone(t.fields), t.position)
 }
 
 func (g Goal) check() error {
@@ -91,41 +126,80 @@ func (g Goal) check() error {
 	if !(g.MaxKbps >= 0) || math.IsInf(g.MaxKbps, 0) {
 		return fmt.Errorf("--max-kbps is %g; give a number above 0", g.MaxKbps)
 	}
+	if !(g.MaxPeakKbps >= 0) || math.IsInf(g.MaxPeakKbps, 0) {
+		return fmt.Errorf("--max-peak-kbps is %g; give a number above 0", g.MaxPeakKbps)
+	}
 	if !(g.Headroom >= 0 && g.Headroom <= maxHeadroom) {
-		return fmt.Errorf("--headroom is %g; the limit is 0 to %d percent", g.Headroom, maxHeadroom)
+		return fmt.Errorf("--headroom is %g; the limit is 0 to %v percent", g.Headroom, maxHeadroom)
 	}
 	return nil
 }
 
-// survey runs the given schema, and returns a variable for each field that the
-// source gives values. Their extents cover every frame, sent or not.
-func (t *tuner) survey(s *schema.Schema, kept []kept) (variables []*variable, err error) {
+// survey runs a schema. It records the motion of some quantities, and the
+// extents of some variables over every frame, sent or not.
+func (t *tuner) survey(s *schema.Schema, variables []*variable, quantities ...*quantity) (*trial, error) {
 	run, err := replication.New(t.source, s, t.settings, 0)
 	if err != nil {
 		return nil, err
 	}
-	for _, f := range s.Fields {
-		if column, ok := run.Column(f); ok {
-			none := extent{math.Inf(1), math.Inf(-1)}
-			variables = append(variables, &variable{schema: s, field: f, column: column, kept: kept[f.Index], limit: math.Inf(1), values: none})
-		}
+	var recorders []*recorder
+	for _, q := range quantities {
+		recorders = append(recorders, newRecorder(q, run, t.settings))
 	}
-	report, err := replication.Measure(t.ctx, t.source, s, t.settings, func(r *replication.Run) {
-		for _, d := range variables {
-			d.values = d.values.including(r.Truth().Columns[d.column], r.Truth().Live)
+	run.WatchPackets(func(p *schema.Packet, entities []int) {
+		for _, r := range recorders {
+			r.packet(p, entities)
 		}
 	})
-	for _, d := range variables {
-		if d.values.width() < 0 {
-			d.values = extent{}
+	for run.Step() && t.ctx.Err() == nil {
+		for _, v := range variables {
+			v.values = v.values.including(run.Truth().Columns[v.column], run.Truth().Live)
 		}
-		if d.values = d.values.widened(t.goal.Headroom); d.column == scenes.Speed {
-			d.values.low = 0
+		for i := 0; i < len(recorders) && run.Tick().Frame == run.Frame(); i++ {
+			recorders[i].endTick()
 		}
 	}
-	t.start = &trial{schema: s, report: report}
-	t.current = t.start
-	return variables, err
+	if err := cmp.Or(t.ctx.Err(), run.Err()); err != nil {
+		return nil, err
+	}
+	for i, q := range quantities {
+		q.motion = recorders[i].finish()
+	}
+	return &trial{schema: s, report: run.Report()}, nil
+}
+
+// try gives some edits of the given schema a real run.
+func (t *tuner) try(edits []schema.Edit, watch func(*replication.Run)) (*trial, error) {
+	edited, err := t.start.schema.Apply(edits...)
+	if err != nil {
+		return nil, err
+	}
+	report, err := replication.Measure(t.ctx, t.source, edited, t.settings, watch)
+	if err != nil {
+		return nil, err
+	}
+	made := &trial{edits: edits, schema: edited, report: report}
+	t.offer(made)
+	return made, nil
+}
+
+// offer makes a trial the leader if it is better, and reports progress.
+func (t *tuner) offer(candidate *trial) {
+	if t.leader == nil || t.meets(candidate) && !t.prefers(t.leader, candidate) {
+		t.leader = candidate
+	}
+	if t.goal.Progress != nil {
+		t.goal.Progress(t.result(t.leader))
+	}
+}
+
+// prefers tells whether a meets the goal, and b does not or is no better.
+func (t *tuner) prefers(a, b *trial) bool {
+	order := cmp.Compare(a.bytes(), b.bytes())
+	if t.goal.wantsLeastError() {
+		order = cmp.Or(cmp.Compare(t.position.error(a), t.position.error(b)), order)
+	}
+	return t.meets(a) && (order <= 0 || !t.meets(b))
 }
 
 func (t *tuner) limitFields(s *schema.Schema, variables []*variable) error {
@@ -137,14 +211,14 @@ func (t *tuner) limitFields(s *schema.Schema, variables []*variable) error {
 		if err != nil {
 			return fmt.Errorf("--max-error %s: %w", name, err)
 		}
-		i := slices.IndexFunc(variables, func(d *variable) bool { return d.field == f })
+		i := slices.IndexFunc(variables, func(v *variable) bool { return v.field == f })
 		if i < 0 {
 			return fmt.Errorf("--max-error %s: %s gives that field no values, so it has no error; name a field of motion, or a column of the trace", name, t.source.Info().Name)
 		}
-		for _, d := range variables {
-			if d == variables[i] || isComponent(d.column) && isComponent(variables[i].column) {
-				d.limit = min(d.limit, t.goal.MaxError[name])
-				t.limited[d] = d.limit
+		for _, v := range variables {
+			if v == variables[i] || isComponent(v.column) && isComponent(variables[i].column) {
+				v.limit = min(v.limit, t.goal.MaxError[name])
+				t.limited[v] = v.limit
 			}
 		}
 	}
@@ -154,19 +228,17 @@ func (t *tuner) limitFields(s *schema.Schema, variables []*variable) error {
 func (t *tuner) findQuantities(s *schema.Schema, variables []*variable, position bool) {
 	places := placing(variables, t.source.Info().Ground)
 	var axes, components []*variable
-	for _, d := range variables {
-		_, limited := t.limited[d]
+	for _, v := range variables {
+		_, limited := t.limited[v]
 		switch {
-		case places(d.column) && (position || limited):
-			axes = append(axes, d)
+		case places(v.column) && (position || limited):
+			axes = append(axes, v)
 		case !limited:
-			continue
-		case isComponent(d.column):
-			components = append(components, d)
+		case isComponent(v.column):
+			components = append(components, v)
 		default:
-			t.fields = append(t.fields, newQuantity(s, []*variable{d}))
+			t.fields = append(t.fields, newQuantity(s, []*variable{v}))
 		}
-		d.findWidths(t.ctx)
 	}
 	if components != nil {
 		t.fields = append(t.fields, newQuantity(s, components))
@@ -174,14 +246,18 @@ func (t *tuner) findQuantities(s *schema.Schema, variables []*variable, position
 	if axes != nil {
 		t.position = newQuantity(s, axes)
 	}
+	for _, q := range t.quantities() {
+		// The error of velocities that are added up has no bound.
+		q.guaranteed = t.goal.Headroom > 0 && (q != t.position || isPosition(axes[0].column))
+	}
 }
 
 // placing returns a test for the columns from which a receiver has its positions.
 func placing(variables []*variable, ground [2]scenes.Column) func(scenes.Column) bool {
 	switch {
-	case slices.ContainsFunc(variables, func(d *variable) bool { return isPosition(d.column) }):
+	case slices.ContainsFunc(variables, func(v *variable) bool { return isPosition(v.column) }):
 		return isPosition
-	case slices.ContainsFunc(variables, func(d *variable) bool { return slices.Contains(ground[:], d.column-scenes.VX) }):
+	case slices.ContainsFunc(variables, func(v *variable) bool { return slices.Contains(ground[:], v.column-scenes.VX) }):
 		return isVelocity
 	}
 	return func(c scenes.Column) bool { return isVelocity(c) || c == scenes.Speed || c == scenes.Heading }
@@ -189,36 +265,40 @@ func placing(variables []*variable, ground [2]scenes.Column) func(scenes.Column)
 
 // settleFields comes before position, whose cost depends on when they are sent.
 func (t *tuner) settleFields() {
-	for _, a := range t.fields {
-		t.settle(a, math.Inf(1))
+	for _, q := range t.fields {
+		t.settle(q, math.Inf(1))
 	}
 }
 
 // settle gives a quantity its cheapest layout within an error of position.
-func (t *tuner) settle(a *quantity, limit float64) {
-	s := t.newSolver(a)
-	t.adopt(a, s.tidy(s.cheapest(limit, thorough)))
+func (t *tuner) settle(q *quantity, limit float64) {
+	s := t.newSolver(q)
+	t.adopt(q, s.tidy(s.cheapest(limit, thorough)))
 }
 
-// settleWithin gives position its most exact layout within a bandwidth.
-func (t *tuner) settleWithin(kbps float64) {
+// settleWithin gives position its most exact layout within the goal's bandwidth.
+func (t *tuner) settleWithin() {
 	s := t.newSolver(t.position)
-	t.adopt(t.position, s.tidy(s.mostExact(kbps)))
+	t.adopt(t.position, s.tidy(s.mostExact()))
 }
 
-func (t *tuner) adopt(a *quantity, best *trial) {
+func (t *tuner) adopt(q *quantity, best *trial) {
 	t.current = &trial{edits: best.edits, schema: best.schema, report: best.report}
-	t.settled = append(t.settled, a)
+	t.settled = append(t.settled, q)
 }
 
 // meets goes by the goal's own limits, not those that were eased to be in reach.
 func (t *tuner) meets(candidate *trial) bool {
-	r := candidate.report
-	for d, limit := range t.limited {
-		if d.errorIn(r) > limit {
+	for _, q := range t.quantities() {
+		byVariable, position := q.errors(candidate)
+		for i, v := range q.variables {
+			if limit, limited := t.limited[v]; limited && byVariable[i] > limit {
+				return false
+			}
+		}
+		if limit, limited := t.goal.MaxError[""]; limited && position > limit {
 			return false
 		}
 	}
-	limit, limited := t.goal.MaxError[""]
-	return (!limited || r.Error.Max <= limit) && (t.goal.MaxKbps == 0 || r.Kbps <= t.goal.MaxKbps)
+	return t.goal.affords(candidate.report)
 }

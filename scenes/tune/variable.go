@@ -2,7 +2,6 @@ package tune
 
 import (
 	"cmp"
-	"context"
 	"math"
 	"slices"
 
@@ -41,175 +40,193 @@ type grid struct {
 	field *schema.Field // after the edits
 }
 
-// findWidths lists the widths that the schema accepts for the field.
-func (d *variable) findWidths(ctx context.Context) {
-	d.grids = map[choice]*grid{}
-	for bits := 1; bits <= 32 && ctx.Err() == nil; bits++ {
-		if d.kept&keptBits != 0 && bits != d.width() {
-			continue
-		}
-		if g := d.newGrid(bits, 0); g != nil {
-			d.grids[choice{width: len(d.widths)}] = g
-			d.widths = append(d.widths, bits)
+// findWidths lists the widths that the schema accepts for the field. Trying one
+// means parsing the schema, so where two neighbours pass, those between the ends are taken on trust.
+func (v *variable) findWidths() {
+	v.grids = map[choice]*grid{}
+	most := 32
+	if p, ok := v.param("bits"); ok && v.field.Shape == schema.Rotation {
+		most = int(p.Max)
+	}
+	for bits, neighbours := 1, 0; bits <= most; bits++ {
+		_, ok := v.gridEdits(bits, 0)
+		if ok = ok && (v.kept&keptBits == 0 || bits == v.width()) && (neighbours >= 2 || v.newGrid(bits, 0) != nil); ok {
+			v.widths, neighbours = append(v.widths, bits), neighbours+1
+		} else {
+			neighbours = 0
 		}
 	}
-	if d.widths == nil {
-		d.widths = []int{d.width()}
-		for variant := range variantDigits {
-			d.grids[choice{variant: variant}] = &grid{field: d.field}
-		}
+	if v.widths == nil {
+		v.widths, v.kept = []int{v.width()}, v.kept|keptGrid
 	}
 }
 
 // width is what the field's key `bits` says, or would.
-func (d *variable) width() int {
-	if d.field.Shape == schema.Rotation {
-		return d.field.Quaternion.Bits
+func (v *variable) width() int {
+	if v.field.Shape == schema.Rotation {
+		return v.field.Quaternion.Bits
 	}
-	return d.field.Bits
+	return v.field.Bits
 }
 
-func (d *variable) grid(n choice) *grid {
-	if d.grids[n] == nil {
-		d.grids[n] = cmp.Or(d.newGrid(d.widths[n.width], n.variant), d.grids[choice{width: n.width}])
+// grid falls back on the field as it was given.
+func (v *variable) grid(n choice) *grid {
+	if v.grids[n] == nil && v.kept&keptGrid != keptGrid {
+		v.grids[n] = v.newGrid(v.widths[n.width], n.variant)
 	}
-	return d.grids[n]
+	if v.grids[n] == nil {
+		v.grids[n] = &grid{field: v.field}
+	}
+	return v.grids[n]
+}
+
+// in returns the variable's field in an edit of the schema.
+func (v *variable) in(s *schema.Schema) *schema.Field {
+	return s.Fields[slices.IndexFunc(s.Fields, func(f *schema.Field) bool { return f.Path == v.field.Path })]
+}
+
+// threshold returns the one that a layout gives the variable.
+func (v *variable) threshold(l layout) float64 {
+	if v.tunesThreshold() {
+		return l.thresholds[v.gate]
+	}
+	return v.field.Threshold
 }
 
 // newGrid returns nil if the field cannot have that width.
-func (d *variable) newGrid(bits, variant int) *grid {
-	edits, ok := d.gridEdits(bits, variant)
+func (v *variable) newGrid(bits, variant int) *grid {
+	edits, ok := v.gridEdits(bits, variant)
 	if !ok {
 		return nil
 	}
-	edited, err := d.schema.Apply(edits...)
+	edited, err := v.schema.Apply(edits...)
 	if err != nil {
 		return nil
 	}
-	return &grid{edits: edits, field: edited.Fields[d.field.Index]}
+	return &grid{edits: edits, field: edited.Fields[v.field.Index]}
 }
 
-func (d *variable) gridEdits(bits, variant int) ([]schema.Edit, bool) {
+func (v *variable) gridEdits(bits, variant int) ([]schema.Edit, bool) {
 	digits := variantDigits[variant]
-	switch f := d.field; {
+	switch f := v.field; {
 	case f.Holds != schema.Reals && f.Holds != schema.Rotations:
 		return nil, false
 	case f.Takes("range"):
-		return d.quantized(bits, digits)
+		return v.quantized(bits, digits)
 	case f.Takes("step"):
-		return d.fixed(bits, variant)
+		return v.fixed(bits, variant)
 	case f.Takes("bits") && f.Step > 0: // its width decides its step
-		return d.set(nil, "bits", float64(bits)), d.kept&keptStep == 0
-	case d.kept&(keptType|keptRange|keptStep|keptBits) == 0:
-		return d.retyped(bits, digits), true
+		return v.set(nil, "bits", float64(bits)), v.kept&keptStep == 0
+	case v.kept&(keptType|keptRange|keptStep|keptBits) == 0:
+		return v.retyped(bits, digits), true
 	}
-	return d.set(nil, "bits", float64(bits)), d.field.Takes("bits")
+	return v.set(nil, "bits", float64(bits)), v.field.Takes("bits")
 }
 
-func (d *variable) quantized(bits, digits int) (edits []schema.Edit, ok bool) {
-	f := d.field
+func (v *variable) quantized(bits, digits int) (edits []schema.Edit, ok bool) {
+	f := v.field
 	bounds := extent{f.Min, f.Max}
-	if d.kept&keptRange == 0 && d.column != scenes.Heading && !isComponent(d.column) {
-		exactZero := f.Top == 1<<f.Bits-2 && !d.has("resolution")
-		edits, bounds = d.bounds(nil, exactZero || f.Min == -f.Max && isVelocity(d.column), digits)
+	if v.kept&keptRange == 0 && v.column != scenes.Heading && !isComponent(v.column) {
+		exactZero := f.Top == 1<<f.Bits-2 && !v.has("resolution")
+		edits, bounds = v.bounds(nil, exactZero || f.Min == -f.Max && isVelocity(v.column), digits)
 	}
 	steps := math.Exp2(float64(bits)) - 1
 	switch {
-	case !d.has("resolution"):
-		return d.set(edits, "bits", float64(bits)), d.kept&keptStep == 0
-	case d.kept&keptStep != 0:
-		resolution, _ := d.param("resolution")
-		return edits, codec.QuantizeByResolution(bounds.low, bounds.high, resolution).Bits == bits
+	case !v.has("resolution"):
+		return v.set(edits, "bits", float64(bits)), v.kept&keptStep == 0
+	case v.kept&keptStep != 0:
+		resolution, _ := v.param("resolution")
+		return edits, codec.QuantizeByResolution(bounds.low, bounds.high, resolution.Value).Bits == bits
 	}
 	// The steps are counted in float32, which must not round them up into another bit.
-	return d.set(edits, "resolution", roundUp(bounds.width()/steps*(1+1e-6), digits-1)), true
+	return v.set(edits, "resolution", roundUp(bounds.width()/steps*(1+1e-6), digits-1)), true
 }
 
 // bounds adds the edits that fit the field's bounds to its values.
-func (d *variable) bounds(edits []schema.Edit, symmetric bool, digits int) ([]schema.Edit, extent) {
+func (v *variable) bounds(edits []schema.Edit, symmetric bool, digits int) ([]schema.Edit, extent) {
 	if symmetric {
-		reach := cmp.Or(roundUp(d.values.reach(), digits), 1)
-		return d.set(edits, "range", reach), extent{-reach, reach}
+		reach := cmp.Or(roundUp(v.values.reach(), digits), 1)
+		return v.set(edits, "range", reach), extent{-reach, reach}
 	}
 	// A value that never changes gets code 0, which is exact at any width.
-	x := extent{d.values.low, math.Floor(d.values.low) + max(1, math.Ceil(math.Abs(d.values.low)))}
-	if d.values.width() > 0 {
-		x = d.values.outward(digits)
+	x := extent{v.values.low, math.Floor(v.values.low) + max(1, math.Ceil(math.Abs(v.values.low)))}
+	if v.values.width() > 0 {
+		x = v.values.outward(digits)
 	}
-	return d.set(d.set(edits, "min", x.low), "max", x.high), x
+	return v.set(v.set(edits, "min", x.low), "max", x.high), x
 }
 
-func (d *variable) fixed(bits, variant int) (edits []schema.Edit, ok bool) {
-	f, step := d.field, d.field.Step
+func (v *variable) fixed(bits, variant int) (edits []schema.Edit, ok bool) {
+	f, step := v.field, v.field.Step
 	if f.Varint == 0 {
-		edits = d.set(edits, "bits", float64(bits))
+		edits = v.set(edits, "bits", float64(bits))
 	}
-	least := d.values.reach() / (math.Exp2(float64(bits-1)) - 1)
+	least := v.values.reach() / (math.Exp2(float64(bits-1)) - 1)
 	switch {
 	case bits == 1:
 		return nil, false
-	case d.kept&keptRange != 0 && f.Varint == 0:
-		return d.set(edits, "step", math.Ldexp(step, f.Bits-bits)), d.kept&keptStep == 0
-	case d.kept&keptStep != 0:
+	case v.kept&keptRange != 0 && f.Varint == 0:
+		return v.set(edits, "step", math.Ldexp(step, f.Bits-bits)), v.kept&keptStep == 0
+	case v.kept&keptStep != 0:
 		return edits, least <= step && f.Varint == 0
 	case variant == 0 && least <= step && step < 2*least || least == 0:
 		return edits, true
 	}
-	return d.set(edits, "step", roundUp(least, variant+2)), true
+	return v.set(edits, "step", roundUp(least, variant+2)), true
 }
 
 // retyped gives a width of its own choosing to a field whose type has none.
-func (d *variable) retyped(bits, digits int) []schema.Edit {
-	name := d.schema.ShortName(d.field)
-	edits := []schema.Edit{{Path: name + ".type", Value: "quantized"}, d.schema.Set(d.field, "bits", float64(bits))}
+func (v *variable) retyped(bits, digits int) []schema.Edit {
+	name := v.schema.ShortName(v.field)
+	edits := []schema.Edit{{Path: name + ".type", Value: "quantized"}, v.schema.Set(v.field, "bits", float64(bits))}
 	exactZero := schema.Edit{Path: name + ".exact_zero", Value: "true"}
 	switch {
-	case d.column == scenes.Heading:
+	case v.column == scenes.Heading:
 		edits[0].Value = "angle"
-	case isComponent(d.column):
-		edits = append(d.set(edits, "range", 1), exactZero)
-	case isVelocity(d.column): // or what rests would drift
-		edits, _ = d.bounds(edits, true, digits)
+	case isComponent(v.column):
+		edits = append(v.set(edits, "range", 1), exactZero)
+	case isVelocity(v.column): // or what rests would drift
+		edits, _ = v.bounds(edits, true, digits)
 		edits = append(edits, exactZero)
 	default:
-		edits, _ = d.bounds(edits, false, digits)
+		edits, _ = v.bounds(edits, false, digits)
 	}
 	return edits
 }
 
 // set adds an edit, unless the key has that value already.
-func (d *variable) set(edits []schema.Edit, key string, value float64) []schema.Edit {
-	if old, ok := d.param(key); ok && old == value {
+func (v *variable) set(edits []schema.Edit, key string, value float64) []schema.Edit {
+	if old, ok := v.param(key); ok && old.Value == value {
 		return edits
 	}
-	return append(edits, d.schema.Set(d.field, key, value))
+	return append(edits, v.schema.Set(v.field, key, value))
 }
 
-func (d *variable) param(key string) (float64, bool) {
-	i := slices.IndexFunc(d.field.Params, func(p schema.Param) bool { return p.Key == key })
+func (v *variable) param(key string) (schema.Param, bool) {
+	i := slices.IndexFunc(v.field.Params, func(p schema.Param) bool { return p.Key == key })
 	if i < 0 {
-		return 0, false
+		return schema.Param{}, false
 	}
-	return d.field.Params[i].Value, true
+	return v.field.Params[i], true
 }
 
-func (d *variable) has(key string) bool {
-	_, ok := d.param(key)
+func (v *variable) has(key string) bool {
+	_, ok := v.param(key)
 	return ok
 }
 
-func (d *variable) tunesThreshold() bool { return d.kept&keptThreshold == 0 && d.has("threshold") }
+func (v *variable) tunesThreshold() bool { return v.kept&keptThreshold == 0 && v.has("threshold") }
 
-func (d *variable) tunesDifference() bool {
-	return d.kept&keptDifference == 0 && d.field.Relative != nil
+func (v *variable) tunesDifference() bool {
+	return v.kept&keptDifference == 0 && v.field.Relative != nil
 }
 
 // span is the most that the field's value can be off by.
-func (d *variable) span() float64 {
-	if d.column == scenes.Heading || isComponent(d.column) {
+func (v *variable) span() float64 {
+	if v.column == scenes.Heading || isComponent(v.column) {
 		return 180
 	}
-	return d.values.width()
+	return v.values.width()
 }
 
 func isPosition(c scenes.Column) bool { return c <= scenes.Z }

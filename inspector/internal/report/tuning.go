@@ -1,15 +1,20 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
+	"strings"
 
 	"bitlens/inspector/internal/describe"
+	"bitlens/scenes"
 	"bitlens/scenes/tune"
 )
 
 // Tuning prints a layout's cost before and after a search, and the edits between the two.
-func Tuning(w io.Writer, result *tune.Result) {
+func Tuning(w io.Writer, source scenes.Source, result *tune.Result) {
 	before, after, title := result.Before, result.After, "after"
 	if !result.Met {
 		title = "best possible"
@@ -18,6 +23,7 @@ func Tuning(w io.Writer, result *tune.Result) {
 		{"", "before", title},
 		{"payload bytes", whole(before.PayloadBytes), whole(after.PayloadBytes)},
 		{"kbit/s", describe.Number(before.Kbps), describe.Number(after.Kbps)},
+		{"  in the busiest second", describe.Number(before.PeakKbps), describe.Number(after.PeakKbps)},
 		{"largest error", exact(before.Error.Max), exact(after.Error.Max)},
 	}
 	for _, was := range before.Fields {
@@ -33,8 +39,25 @@ func Tuning(w io.Writer, result *tune.Result) {
 	} else {
 		fmt.Fprintln(w, shellWords(describe.Flags(result.Edits, nil)))
 	}
+	printGuarantees(w, result)
 	if len(after.Findings) > 0 {
 		fmt.Fprintln(w)
 		printFindings(w, after.Findings)
+	}
+}
+
+func printGuarantees(w io.Writer, result *tune.Result) {
+	var bounds []string
+	for _, name := range slices.Sorted(maps.Keys(result.Guarantees)) {
+		bounds = append(bounds, exact(result.Guarantees[name])+" in "+cmp.Or(name, "position"))
+	}
+	if bounds != nil || result.Notes != nil {
+		fmt.Fprintln(w)
+	}
+	if bounds != nil {
+		paragraph(w, "", "Any motion within the bounds is off by at most "+strings.Join(bounds, ", and ")+".")
+	}
+	for _, note := range result.Notes {
+		paragraph(w, "  ! ", note)
 	}
 }
