@@ -105,6 +105,7 @@ func TestHARGivesItsMessagesInOrderOfTime(t *testing.T) {
 		t.Errorf("a cut file gave %q, %v", got.hex(), got.err)
 	}
 	read([]byte(strings.Replace(harFile, "é", "\xe9", 1)), Options{}).wantError(t, "line 3", "UTF-8")
+	read([]byte(strings.Replace(harFile, "100.5", "1700000000000", 1)), Options{}).wantError(t, "line 4", "seconds")
 	read([]byte(strings.Replace(harFile, "AQI=", "A!", 1)), Options{}).wantError(t, "line 5", "base64")
 	read([]byte("{\n\"log\": {\"entries\": []}}"), Options{}).wantError(t, "no WebSocket messages", "Chrome")
 	read([]byte(`{"log":{"a":`+strings.Repeat("[", 1000)), Options{}).wantError(t, "limit of 256")
@@ -141,6 +142,11 @@ func TestColumnsBesideThePayloadAreNoPartOfIt(t *testing.T) {
 	read([]byte("9405\t0a0b\n"), Options{}).wantNote(t, "column 2")
 	read([]byte("9405\t0a0b\n"), Options{Format: "hex-lines"}).wantHex(t, "94050a0b")
 	read([]byte("9405\t0a0b\n9405\t0a0\n"), Options{}).wantError(t, "line 2")
+	for _, row := range []string{"n/a\t::1\t::2\t7\t9", "1\tgame\t::2\t7\t9", "1\t::1\t::2\t7.0\t9", "1\t::1\t::2\t7,777\t9", "#N/A\t::1\t::2\t7\t9"} {
+		read([]byte("frame.time_relative\tipv6.src\tipv6.dst\tudp.srcport\tudp.dstport\tudp.payload\n"+row+"\t61\n"), Options{}).wantError(t, "line 2")
+	}
+	read([]byte("frame.time_relative;data\n0,25;61\n5E-01;62\n"), Options{}).wantSummary(t, `0 0.250000 no address "a"`, `0 0.500000 no address "b"`)
+	read([]byte("ip.src\tudp.srcport\n10.0.0.1\t7777\n"), Options{}).wantError(t, "-e udp.payload")
 	read([]byte("frame.time,udp.payload\nNov 14, 2023,0a0b\n"), Options{}).wantError(t, "line 2", "tabs")
 	read([]byte("frame.time_epoch\tipv6.src\tudp.srcport\tipv6.dst\tudp.dstport\tudp.payload\n1700000000.1\t::1\t7\t::2\t9\t61\n1700000000.3\t::2\t9\t::1\t7\t62\n"), Options{}).
 		wantSummary(t, `0 0.000000 [::1]:7 > [::2]:9 udp "a"`, `0 0.200000 [::2]:9 > [::1]:7 udp "b"`)

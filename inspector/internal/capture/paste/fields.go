@@ -4,7 +4,9 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"net/netip"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -22,6 +24,7 @@ type fieldsParser struct {
 	payload   int      // the column, without a header
 	spare     []int    // columns that were empty where payload was found
 	started   bool
+	found     bool // some row has had a payload
 	records   recordReader
 }
 
@@ -53,7 +56,7 @@ func columnName(cell string) string {
 func isHeader(cells []string) bool {
 	return slices.ContainsFunc(cells, func(cell string) bool {
 		name := columnName(cell)
-		return name == "data.data" || strings.HasSuffix(name, ".payload")
+		return name == "data.data" || strings.Contains(cell, ".") && name != ""
 	})
 }
 
@@ -121,6 +124,9 @@ func (f *fieldsParser) next(p *Packet) bool {
 	for !f.records.take(p) {
 		l, ok := f.text.nextWithText()
 		if !ok {
+			if !f.found && f.text.faults == 0 {
+				f.text.fault(1, errors.New("no row has a payload; give tshark -e udp.payload, or -e data.data for WebSocket"))
+			}
 			return false
 		}
 		if !f.started && !f.start(l) {
@@ -130,6 +136,7 @@ func (f *fieldsParser) next(p *Packet) bool {
 			f.text.fault(l.number, err)
 		}
 	}
+	f.found = true
 	return true
 }
 
@@ -138,15 +145,19 @@ func (f *fieldsParser) start(l line) bool {
 	if f.separator = separatorOf(l); f.separator == "" && !isHex(l.text) {
 		if someBytes.MatchString(l.text) && !strings.HasSuffix(l.raw, "\t") {
 			f.text.fault(l.number, errors.New("no column of this row is hex"))
+		} else { // a title, or a header with names of its own
+			f.text.note("left out the text before the first row with a payload")
 		}
-		return false // a title, or a header with names of its own
+		return false
 	}
 	if f.started = true; f.separator == "" {
 		f.separator = "\t"
 	}
 	if cells := f.cells(l); isHeader(cells) {
 		for _, cell := range cells {
-			f.names = append(f.names, columnName(cell))
+			if f.names = append(f.names, columnName(cell)); columnName(cell) == "" && cell != "" {
+				f.text.note("did not read the column %s", excerpt(cell))
+			}
 		}
 		return false
 	}
@@ -221,13 +232,44 @@ func (f *fieldsParser) named(cells []string) (rec record, err error) {
 		return nil, fmt.Errorf("the row has %d columns and the header %d; have tshark part them with tabs", len(cells), len(f.names))
 	}
 	for i, name := range f.names[:min(len(f.names), len(cells))] {
+		cell := cells[i]
+		if strings.HasPrefix(name, "frame.time") { // it occurs once, so a comma is a decimal one
+			cell = strings.Replace(cell, ",", ".", 1)
+		}
 		if name != "" {
-			if rec, err = appendValues(rec, name, cells[i]); err != nil {
+			if rec, err = appendValues(rec, name, cell); err != nil {
 				return nil, err
 			}
 		}
 	}
-	return rec, nil
+	return rec, checkValues(rec)
+}
+
+// checkValues refuses what a spreadsheet makes of tshark's numbers.
+func checkValues(rec record) (err error) {
+	addresses, ports := 0, 0
+	for _, f := range rec {
+		switch layer, key, _ := strings.Cut(f.name, "."); {
+		case key == "", key == "payload", key == "data", key == "protocols":
+		case layer == "ip", layer == "ipv6":
+			_, err = netip.ParseAddr(f.value)
+			addresses++
+		case strings.HasPrefix(key, "time"):
+			_, err = parseSeconds(f.value)
+		case strings.HasSuffix(key, "port"):
+			_, err = strconv.ParseUint(f.value, 10, 16)
+			ports++
+		default:
+			_, err = strconv.ParseUint(f.value, 0, 32)
+		}
+		if err != nil {
+			return fmt.Errorf("%s is %s, which is not as tshark prints it", f.name, excerpt(f.value))
+		}
+	}
+	if addresses >= 2 && ports > addresses {
+		return errors.New("the row has more ports than addresses; if a comma marks thousands, remove it")
+	}
+	return nil
 }
 
 func (f *fieldsParser) unnamed(cells []string) (record, error) {

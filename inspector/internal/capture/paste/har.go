@@ -104,12 +104,16 @@ func (h *harParser) readAll() {
 }
 
 func (h *harParser) addMessage(fields map[string]string) (err error) {
-	const opText, opBinary = "1", "2"
+	const opText, opBinary, opClose, opPing, opPong = "1", "2", "8", "9", "10"
 	m := harMessage{fromServer: fields["type"] == "receive", binary: fields["opcode"] == opBinary}
-	m.at, _ = time.ParseDuration(fields["time"] + "s") // 0 is unknown
+	if m.at, err = parseSeconds(cmp.Or(fields["time"], "0")); err != nil {
+		return fmt.Errorf(`a message's "time" is %s; it takes seconds since 1970`, excerpt(fields["time"]))
+	}
 	switch opcode := cmp.Or(fields["opcode"], opText); {
-	case fields["type"] == "error", opcode != opText && opcode != opBinary:
+	case fields["type"] == "error", opcode == opClose, opcode == opPing, opcode == opPong:
 		return nil
+	case opcode != opText && opcode != opBinary:
+		return fmt.Errorf(`a message's "opcode" is %s; it takes 1 for text or 2 for binary`, excerpt(opcode))
 	case !m.fromServer && fields["type"] != "send":
 		return fmt.Errorf(`a message's "type" is %s; it takes send or receive`, excerpt(fields["type"]))
 	case m.binary:

@@ -106,7 +106,7 @@ func carriesPayload(protocols string) bool {
 
 func (r *recordReader) describe(rec record) Packet {
 	p := Packet{Level: Payload, Frame: int(rec.number("frame.number"))}
-	if since, err := time.ParseDuration(rec.last("frame.time_relative").value + "s"); err == nil {
+	if since, err := parseSeconds(rec.last("frame.time_relative").value); err == nil {
 		p.Time, p.Timed = float64(since)/1e9, true
 	} else {
 		p.Time, p.Timed = r.clock.parse(rec.last("frame.time_epoch").value)
@@ -168,9 +168,18 @@ func (c *clock) since(at time.Duration) float64 {
 	return float64(at-c.origin) / 1e9
 }
 
-// parse reads seconds since the Unix epoch, without the rounding of a float.
+// parseSeconds keeps the nanoseconds of a time since the Unix epoch, which a float would round.
+func parseSeconds(s string) (time.Duration, error) {
+	if strings.ContainsAny(s, "eE") {
+		if seconds, err := strconv.ParseFloat(s, 64); err == nil {
+			s = strconv.FormatFloat(seconds, 'f', 9, 64)
+		}
+	}
+	return time.ParseDuration(s + "s")
+}
+
 func (c *clock) parse(seconds string) (float64, bool) {
-	at, err := time.ParseDuration(seconds + "s")
+	at, err := parseSeconds(seconds)
 	if err != nil {
 		return 0, false
 	}

@@ -130,8 +130,11 @@ func isFence(s string) bool { return strings.HasPrefix(s, "```") || strings.HasP
 var decoration = regexp.MustCompile(`^(#|//( |$)|[A-Za-z]:\\[^>]*>|PS( [^>]*)?>|In \[\d+\]:|[➜❯λ]|` +
 	`(\([\w.-]+\) )?([$%]|>|>>>|\[[^\]]*@[^\]]*\] ?[$#]|[\w.-]+@[\w.-]+([: ][^$#%>]*)?[$#%>]|[\w.~/:-]+ ?\$|(ba|z)?sh-[\d.]+#)( |$))`)
 
+// A spreadsheet's #N/A or #REF! starts no comment.
+var errorCell = regexp.MustCompile(`^#(N/A|[A-Z/0]+[!?])[\t,;]`)
+
 // isDecoration reports whether s is a comment, or a shell's prompt and command.
 func isDecoration(s string) bool {
 	start := s[:min(len(s), 200)]
-	return strings.ContainsAny(start, "#/>$%[➜❯λ") && decoration.MatchString(start)
+	return strings.ContainsAny(start, "#/>$%[➜❯λ") && decoration.MatchString(start) && !errorCell.MatchString(start)
 }
