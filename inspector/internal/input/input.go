@@ -97,7 +97,7 @@ func New(name string, r io.ReadCloser, size int64) (*Input, error) {
 
 var (
 	lessonText = regexp.MustCompile(`(?m)^pages\s*:`)
-	schemaText = regexp.MustCompile(`(?m)^(fields|bit_order)\s*:|^\s*\{[^{}]*"?fields"?\s*:`)
+	schemaText = regexp.MustCompile(`(?m)^[ \t]*(fields|bit_order)\s*:|^\s*\{[^{}]*"?fields"?\s*:`)
 )
 
 // IsLesson tells whether the input is meant as a lesson.

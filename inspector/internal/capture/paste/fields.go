@@ -55,6 +55,9 @@ func columnName(cell string) string {
 
 func isHeader(cells []string) bool {
 	return slices.ContainsFunc(cells, func(cell string) bool {
+		if len(cell) > maxLabel || cell == "" || cell[0] <= '9' {
+			return false
+		}
 		name := columnName(cell)
 		return name == "data.data" || strings.Contains(cell, ".") && name != ""
 	})
@@ -204,7 +207,7 @@ func (f *fieldsParser) readRow(l line) (err error) {
 	switch {
 	case len(cells) > maxColumns:
 		return fmt.Errorf("the row is over the limit of %d columns", maxColumns)
-	case isHeader(cells), isProse(l.text) && len(cells) == 1:
+	case isHeader(cells), len(cells) == 1 && isProse(l.text):
 		return nil
 	case f.names == nil:
 		rec, err = f.unnamed(cells)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 const (
@@ -21,7 +22,7 @@ type labelled struct{ label, bytes, note string }
 var (
 	// A time or a number can pass for hex.
 	stampStart = regexp.MustCompile(`^((\d{4}-\d\d-\d\d[T ])?\d\d?:\d\d:\d\d([.,]\d+)?|\d{1,3}[:.)]) +\S\S([^:]|$)`)
-	noteMark   = regexp.MustCompile(`\s(//|/\*|<-|<=|->|=>|--|- |[#;(\[←→—–])|\s\s\pL{3}`)
+	noteMarks  = strings.Split("//,/*,<-,<=,->,=>,--,- ,#,;,(,[,←,→,—,–", ",")
 	// Among bytes, some dumps put a dash with spaces round it.
 	dashedNote = regexp.MustCompile(`^([[:xdigit:]]{2} +)+- +[^ ]{3}`)
 )
@@ -40,19 +41,27 @@ func (c code) holds(s string) bool {
 
 // split finds the longest run of bytes on a line such as "12:00:01 recv: 01 fc 48 // spawn".
 func (c code) split(s string) (best labelled, ok bool) {
-	ends := []int{len(s)}
-	if strings.ContainsAny(s, "/<>-#;([←→—–") || strings.Contains(s, "  ") {
-		for _, mark := range noteMark.FindAllStringIndex(s, maxNoteMarks) {
-			ends = append(ends, mark[0])
-		}
-	}
-	for _, end := range ends {
-		head := strings.TrimSpace(s[:end])
-		if label, bytes := c.cutLabel(head); len(bytes) > len(best.bytes) && !isStamp(bytes) {
+	try := func(end int) {
+		if label, bytes := c.cutLabel(strings.TrimSpace(s[:end])); len(bytes) > len(best.bytes) && !isStamp(bytes) {
 			best = labelled{label, bytes, strings.TrimSpace(s[end:])}
 		}
 	}
+	try(len(s))
+	for i, marks := max(1, len(best.bytes)), 0; i < len(s) && marks < maxNoteMarks; i++ {
+		if (s[i-1] == ' ' || s[i-1] == '\t') && startsNote(s[i:]) {
+			marks++
+			try(i)
+		}
+	}
 	return best, best.bytes != ""
+}
+
+// startsNote is true of a mark, and of a word after a second space.
+func startsNote(s string) bool {
+	if s[0] == ' ' {
+		return len(s) > 3 && !strings.ContainsFunc(s[1:4], func(c rune) bool { return c < utf8.RuneSelf && !unicode.IsLetter(c) })
+	}
+	return !isAlphanumeric(s[0]) && slices.ContainsFunc(noteMarks, func(mark string) bool { return strings.HasPrefix(s, mark) })
 }
 
 var stamp = regexp.MustCompile(`^(\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d|\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)$`)
