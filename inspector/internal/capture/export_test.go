@@ -112,7 +112,14 @@ func TestHARGivesItsMessagesInOrderOfTime(t *testing.T) {
 }
 
 func TestWiresharksDecryptedMessagesAreTaken(t *testing.T) {
-	read([]byte(decryptedJSON), Options{}).wantMarks(t, "sb:ab s:hi")
+	record := strings.ReplaceAll(decryptedJSON, `"websocket.opcode"`, `"other"`)
+	got := read([]byte(record+decryptedJSON), Options{})
+	if got.wantMarks(t, "sb:ab s:hi"); got.notes != "" {
+		t.Errorf("notes %q", got.notes)
+	}
+	read([]byte(record), Options{}).wantError(t, "TLS")
+	read([]byte(strings.NewReplacer(`"data.data"`, `"mqtt.msg"`, `"websocket.opcode"`, `"websocket.fin": "1", "websocket.opcode"`).Replace(decryptedJSON)), Options{}).
+		wantNote(t, "another protocol")
 	read([]byte("No.  Time  Source\n1 0.000000  a  b  UDP  60  info\n"), Options{}).wantError(t, `tick "Bytes"`)
 }
 

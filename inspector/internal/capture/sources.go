@@ -190,6 +190,9 @@ func (s *pasteSource) addFrame() bool {
 		s.dissector.AddSegment(run.Src, run.Dst, *run.Segment, run.Data, stamp)
 		return true
 	case !forced && run.Level == paste.Payload:
+		if run.Transport == "ws" {
+			s.dissector.Decrypted()
+		}
 		return false
 	}
 	link, isFrame := dissect.GuessLink(run.Data)

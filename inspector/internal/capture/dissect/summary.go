@@ -69,6 +69,7 @@ type summary struct {
 	plainTCP     counter[route] // segments of streams that we cannot split
 	encrypted    counter[route]
 	encryptedUDP counter[encryptedRoute]
+	decrypted    bool
 	problems     [problemKinds]occurrence
 }
 
@@ -123,7 +124,7 @@ func (d *Dissector) Notes() []string {
 		notes = append(notes, fmt.Sprintf("left out TCP that is not WebSocket (%s); if its messages start with their length, try --prefix u16be, u32le or the like",
 			c.plainTCP.list(3, route.label)))
 	}
-	if len(c.encrypted) > 0 {
+	if len(c.encrypted) > 0 && !c.decrypted {
 		notes = append(notes, fmt.Sprintf("left out TCP encrypted with TLS (%s); save a HAR file from the browser's Network panel, "+
 			"give Wireshark the keys from SSLKEYLOGFILE and export its JSON, or capture ws:// and not wss://, as behind the proxy that ends TLS",
 			c.encrypted.list(3, route.label)))
@@ -140,6 +141,9 @@ func (d *Dissector) Notes() []string {
 	}
 	return notes
 }
+
+// Decrypted says that TLS needs no note, as another program has read what is in it.
+func (d *Dissector) Decrypted() { d.summary.decrypted = true }
 
 // Err reports the limits that cost messages, if any did.
 func (d *Dissector) Err() error {

@@ -28,6 +28,10 @@ type fieldsParser struct {
 	records   recordReader
 }
 
+func newFieldsParser(t *text) *fieldsParser {
+	return &fieldsParser{text: t, records: recordReader{text: t}}
+}
+
 func cellsOf(raw, separator string) []string {
 	cells := strings.SplitN(raw, separator, maxColumns+1)
 	if strings.Contains(raw, `"`) && len(cells) <= maxColumns {
@@ -253,7 +257,7 @@ func checkValues(rec record) (err error) {
 	addresses, ports := 0, 0
 	for _, f := range rec {
 		switch layer, key, _ := strings.Cut(f.name, "."); {
-		case key == "", key == "payload", key == "data", key == "protocols":
+		case key == "", key == "payload", key == "data", key == "protocols", key == "fin":
 		case layer == "ip", layer == "ipv6":
 			_, err = netip.ParseAddr(f.value)
 			addresses++

@@ -53,7 +53,7 @@ func (r *lineParser) next(p *Packet) bool {
 		}
 		if !r.forced && r.code.name == hexCode.name && strings.Contains(l.raw, "\t") && separatorOf(l) != "" {
 			r.text.putBack(l)
-			r.columns = &fieldsParser{text: r.text}
+			r.columns = newFieldsParser(r.text)
 			break
 		}
 		if r.wrapped || !r.settled && r.isWrapped(l) {

@@ -104,9 +104,9 @@ func NewReader(r io.Reader, form string, polling bool) (*Reader, error) {
 	case JSON:
 		reader.parser = &jsonParser{text: t}
 	case Fields:
-		reader.parser = &fieldsParser{text: t}
+		reader.parser = newFieldsParser(t)
 	case WiresharkJSON:
-		reader.parser = &wiresharkParser{document: newDocument(t)}
+		reader.parser = &wiresharkParser{document: newDocument(t), records: recordReader{text: t}}
 	case HAR:
 		reader.parser = &harParser{document: newDocument(t), polling: polling, clients: map[uint64]uint16{}}
 	default:

@@ -24,7 +24,7 @@ var fieldNames = func() map[string]string {
 	names := map[string]string{}
 	for name := range strings.FieldsSeq(`frame_raw frame.number frame.time_relative frame.time_epoch frame.protocols
 		ip.src ip.dst ipv6.src ipv6.dst udp.srcport udp.dstport udp.length udp.payload
-		tcp.srcport tcp.dstport tcp.seq tcp.ack tcp.flags tcp.len tcp.payload websocket.opcode data.data ` + textField) {
+		tcp.srcport tcp.dstport tcp.seq tcp.ack tcp.flags tcp.len tcp.payload websocket.fin websocket.opcode data.data ` + textField) {
 		layer, _, _ := strings.Cut(name, ".")
 		flat := strings.ReplaceAll(name, ".", "_") // as -T ek has it
 		names[name], names[flat], names[layer+"_"+flat] = name, name, name
@@ -49,8 +49,20 @@ func (r record) number(name string) uint32 {
 	return uint32(n)
 }
 
+// messagesEnded counts the WebSocket frames that are the last of a text or binary message.
+func (r record) messagesEnded() (n int) {
+	for i := 1; i < len(r); i++ {
+		final, _ := strconv.ParseBool(r[i-1].value)
+		if r[i-1].name == "websocket.fin" && final && r[i].name == "websocket.opcode" && r[i].value <= "2" && len(r[i].value) == 1 {
+			n++
+		}
+	}
+	return n
+}
+
 // A recordReader turns records into packets, and holds those not yet taken.
 type recordReader struct {
+	text    *text
 	clock   clock
 	pending []Packet
 }
@@ -71,7 +83,11 @@ func (r *recordReader) add(rec record) error {
 	switch {
 	case rec.has("websocket.opcode") && (strings.Contains(protocols, ":tls:") || !isSegment && !rec.has("frame_raw")):
 		p.Transport = "ws"
-		return r.addEach(p, rec, "data.data", textField)
+		err := r.addEach(p, rec, "data.data", textField)
+		if len(r.pending) < rec.messagesEnded() {
+			r.text.note("left out WebSocket messages that are empty, or that Wireshark read as another protocol and not as data")
+		}
+		return err
 	case rec.has("frame_raw"):
 		p.Level = Frame
 		return r.addValue(p, rec[slices.IndexFunc(rec, func(f field) bool { return f.name == "frame_raw" })])
