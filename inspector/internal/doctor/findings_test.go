@@ -116,6 +116,10 @@ func TestRadiansAreNamed(t *testing.T) {
 		if d, err := Diagnose(t.Context(), s, 0, packets); err != nil || strings.Contains(d.Verdict, "radians") != radians {
 			t.Errorf("in units of %g: %q, error %v", unit, d.Verdict, err)
 		}
+		if radians {
+			expect(t, "degrees", s, 0, packets, "--set heading.unit=radians")
+			expect(t, "radians", edited(t, s, "heading.unit=radians"), 0, packets, "")
+		}
 	}
 }
 

@@ -132,7 +132,7 @@ func (s *search) withAxes(c change, kind string) change {
 // inRadians returns a heading that fills one turn of radians and never leaves it, or nil.
 func (s *search) inRadians() *schema.Field {
 	for _, f := range s.now.Schema.Fields {
-		if f.Role != "heading" {
+		if f.Role != "heading" || f.Radians {
 			continue
 		}
 		lo, hi, leaps, codes := math.Inf(1), math.Inf(-1), 0, map[uint64]bool{}
