@@ -42,6 +42,7 @@ var importOrder = strings.Fields(`
 	inspector/internal/tap
 	inspector/internal/flow
 	inspector/internal/describe
+	inspector/internal/truth
 	inspector/internal/score
 	inspector/internal/doctor
 	inspector/internal/infer
