@@ -1,4 +1,4 @@
-package truth
+package infer
 
 import (
 	"math"
@@ -10,7 +10,7 @@ import (
 func curve(time float64) float64 { return time * time }
 
 // newLog has entity a for ten seconds, and b for the middle two.
-func newLog(t *testing.T) *Log {
+func newLog(t *testing.T) *gameLog {
 	t.Helper()
 	var r scenes.Recording
 	for frame := range 200 {
@@ -23,7 +23,7 @@ func newLog(t *testing.T) *Log {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return NewLog(source, scenes.X)
+	return readLog(source, scenes.X)
 }
 
 func TestValuesLieBetweenFramesWhileAnEntityExists(t *testing.T) {

@@ -1,5 +1,4 @@
-// Package truth sets a game's own log beside a capture, whose clock is another.
-package truth
+package infer
 
 import (
 	"math"
@@ -9,9 +8,9 @@ import (
 	"bitlens/scenes"
 )
 
-// A Log holds some columns of a trace, to be read at any time. Its times are
+// A gameLog holds some columns of a trace, to be read at any time. Its times are
 // the Source's, which start at 0.
-type Log struct {
+type gameLog struct {
 	scenes.Info
 	times    []float64
 	columns  []scenes.Column
@@ -25,9 +24,9 @@ type track struct {
 	values []float64
 }
 
-// NewLog reads the columns of every frame.
-func NewLog(source scenes.Source, columns ...scenes.Column) *Log {
-	l := &Log{Info: source.Info(), columns: columns, entityOf: map[string]int{}}
+// readLog reads the columns of every frame.
+func readLog(source scenes.Source, columns ...scenes.Column) *gameLog {
+	l := &gameLog{Info: source.Info(), columns: columns, entityOf: map[string]int{}}
 	l.times, l.tracks = make([]float64, l.Frames), make([]track, l.Entities)
 	for e := range l.Entities {
 		l.entityOf[l.ID(e)] = e
@@ -56,7 +55,7 @@ func NewLog(source scenes.Source, columns ...scenes.Column) *Log {
 }
 
 // ID returns an entity's id as the log spells it.
-func (l *Log) ID(entity int) string {
+func (l *gameLog) ID(entity int) string {
 	if l.IDs == nil {
 		return strconv.Itoa(entity)
 	}
@@ -64,36 +63,36 @@ func (l *Log) ID(entity int) string {
 }
 
 // Entity returns the entity with an id.
-func (l *Log) Entity(id string) (entity int, ok bool) {
+func (l *gameLog) Entity(id string) (entity int, ok bool) {
 	entity, ok = l.entityOf[id]
 	return entity, ok
 }
 
-// Columns returns those that the Log holds. Value takes a place among them.
-func (l *Log) Columns() []scenes.Column { return l.columns }
+// Columns returns those that the gameLog holds. Value takes a place among them.
+func (l *gameLog) Columns() []scenes.Column { return l.columns }
 
-// A Moment is a time among the frames of a Log: a frame, and a share of the way to the next.
-type Moment struct {
+// A moment is a time among the frames of a gameLog: a frame, and a share of the way to the next.
+type moment struct {
 	Frame int
 	Share float64
 }
 
 // At places a time. It fails more than half a frame outside the log.
-func (l *Log) At(time float64) (m Moment, ok bool) {
+func (l *gameLog) At(time float64) (m moment, ok bool) {
 	next, _ := slices.BinarySearch(l.times, time)
 	if next == 0 || next == len(l.times) {
 		m.Frame = max(0, next-1)
 		return m, len(l.times) > 0 && math.Abs(time-l.times[m.Frame])*l.FPS <= 0.5
 	}
-	return Moment{next - 1, (time - l.times[next-1]) / (l.times[next] - l.times[next-1])}, true
+	return moment{next - 1, (time - l.times[next-1]) / (l.times[next] - l.times[next-1])}, true
 }
 
 // Nearest returns the frame that is nearest to the moment.
-func (m Moment) Nearest() Moment { return Moment{Frame: m.Frame + int(math.Round(m.Share))} }
+func (m moment) Nearest() moment { return moment{Frame: m.Frame + int(math.Round(m.Share))} }
 
 // Value returns an entity's value in the column at a place of Columns, on a
 // straight line between frames. It is NaN if the entity does not exist then.
-func (l *Log) Value(entity, column int, m Moment) float64 {
+func (l *gameLog) Value(entity, column int, m moment) float64 {
 	at := func(frame int) float64 {
 		t := &l.tracks[entity]
 		if i := (frame-t.first)*len(l.columns) + column; frame >= t.first && i < len(t.values) {
@@ -113,7 +112,7 @@ const maxShifts = 40_000
 // Align finds what to add to a capture's times, which run from first to last, to
 // get the log's. It tries every shift at which the two overlap, a frame apart, then
 // narrows the best to a 64th of that. miss prices a shift, and is +Inf where it cannot.
-func (l *Log) Align(first, last float64, miss func(offset float64) float64) (offset, least float64) {
+func (l *gameLog) Align(first, last float64, miss func(offset float64) float64) (offset, least float64) {
 	if least = math.Inf(1); len(l.times) == 0 {
 		return 0, least
 	}
