@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"text/tabwriter"
 
+	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/lessons"
 	"bitlens/inspector/internal/workspace"
 )
@@ -29,17 +30,21 @@ func (f *learnFlags) run(c *console) error {
 	if f.List {
 		return listLessons(c)
 	}
+	var lesson *lessons.Lesson
+	var err error
 	if f.Lesson != "" {
-		lesson, err := lessons.Find(f.Lesson)
-		if err != nil {
-			return err
-		}
-		if err := workspace.CheckLesson(lesson); err != nil {
-			return err
+		if lesson, err = lessons.Find(f.Lesson); err == nil {
+			err = workspace.CheckLesson(lesson)
 		}
 	}
-	err := openWindow(workspace.Start{Lesson: f.Lesson, ChooseLesson: f.Lesson == ""})
-	if errors.Is(err, errNoDisplay) {
+	if err != nil {
+		return err
+	}
+	err = openWindow(workspace.Start{Lesson: f.Lesson, ChooseLesson: f.Lesson == ""})
+	if errors.Is(err, errNoDisplay) && lesson != nil && lesson.Number == 0 {
+		c.note("checked %s of %s and found no fault; nothing was shown, as %v", describe.Count(len(lesson.Pages), "page"), f.Lesson, err)
+		return nil
+	} else if errors.Is(err, errNoDisplay) {
 		return fmt.Errorf("%w; `bitlens serve` offers the lessons in a browser", err)
 	}
 	return err

@@ -45,7 +45,7 @@ func (f *openFlags) run(c *console) error {
 	defer in.Close()
 	err = openWindow(workspace.Start{
 		Input: in, Schema: f.Layout.Schema, Sets: f.Layout.Set, Settings: f.Settings,
-		Options: browse.Options{Format: options.Format, Prefix: options.Prefix, Port: options.Port, Skip: f.Packets.Skip, Filter: f.Packets.Filter},
+		Options: browse.Options{Format: options.Format, Prefix: options.Prefix, Port: options.Port, Server: options.Server, Skip: f.Packets.Skip, Filter: f.Packets.Filter},
 	})
 	if !errors.Is(err, errNoDisplay) {
 		return err

@@ -11,9 +11,11 @@ schema: |
 stage: steps
 pages:
   - text: >
-      A number needs only as many bits as its largest value. Each bit doubles
-      what fits: 3 bits count from 0 to 7, so 5 fits. 300 takes 9. Below, the
-      writer puts the 5 into a byte. Press “Next field” to see it add the 300.
+      In binary, each place is worth twice the one to its right: 1, 2, 4, 8 and
+      so on. So 101 is a 4, no 2 and a 1, which makes 5. Each place is one bit,
+      and each bit doubles what fits: 3 bits count from 0 to 7, and 300 takes 9.
+      Below, the writer puts the 5 into a byte, which is 8 bits. Press “Next
+      field” to see it add the 300.
     highlight: [Next field]
     facts: [a.value == 5, a.max == 7, b.value == 300]
     challenge: What is the fewest number of bits that holds 1,000?
@@ -27,9 +29,9 @@ pages:
   - text: >
       Most games fill each byte from its right end, the least significant bit
       (LSB). So 5, which is 101, sits at the right of byte 0. Then 300, which is
-      100101100, puts its lowest five bits to the left of that. Its other four
+      256 + 32 + 8 + 4 or 100101100, puts its lowest five bits to the left of that. Its other four
       start byte 1, again from the right. Bytes are written in hex: one digit
-      for every four bits, from 0 to 9 and then a (1010) to f (1111).
+      for every four bits, which are worth 8, 4, 2 and 1. After 9 come a (10) to f (15).
     predict: true
     highlight: [guess bytes]
     challenge: Pack them yourself. Type the two bytes in hex, in the box below.

@@ -42,8 +42,8 @@ pages:
       axes off at once, the error reaches {error}.
     highlight: [x.bits]
     challenge: Drag the bits slider until the error is under 0.1, with as few bits as will do.
-    check: [error < 0.1, x.bits <= 11]
-    keep: [y.bits <= 11]
+    check: [error < 0.1]
+    keep: [x.bits <= 11 (x has more bits than it needs), y.bits <= 11 (y has more bits than it needs)]
     hint: Each bit halves the step, and so the error. Count the halvings from 2.2 to under 0.1.
     facts: [error > 2, error < 2.3]
     solution:

@@ -8,8 +8,9 @@ pages:
       everything before it reads well, and everything after it is shifted. Read
       down the Fields panel to where the ids stop making sense.
     highlight: [x.bits, y.bits, fields]
-    challenge: Change one width so that every packet fits.
-    check: [failed == 0, fitting >= 196]
+    challenge: Change one width so that every packet fits, and the players stop scattering.
+    check: [failed == 0, fitting >= 196, x.bits == 11 (the players move smoothly)]
+    keep: [id.bits == 5 (the ids were right as they were), y.bits == 12 (y was right as it was)]
     hint: The first entity's id is right and the second's is not, so the fault is inside a record. The Doctor has tried each width for you.
     solution:
       set: [x.bits=11]

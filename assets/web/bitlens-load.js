@@ -81,6 +81,7 @@
     const contents = await (await get("bitlens.json")).json();
     bitlens.lessons = contents.lessons;
     const program = await download(contents);
+    await bitlens.restore();
     seal();
     element("message").textContent = "Starting…";
     element("progress").removeAttribute("value");

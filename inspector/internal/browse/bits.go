@@ -2,8 +2,11 @@ package browse
 
 import (
 	"fmt"
+	"slices"
+	"strconv"
 
 	"bitlens/codec"
+	"bitlens/codec/schema"
 	"bitlens/inspector/internal/view"
 )
 
@@ -46,5 +49,21 @@ func (r BitRange) Readings(v *view.Packet, bound float64) []Reading {
 			return fmt.Sprintf("%.5g", codec.Quantize(-bound, bound, r.Width).Decode(code))
 		})
 	}
+	if data := v.Data[min(len(v.Data), r.Start/8):min(len(v.Data), (r.Start+r.Width)/8)]; r.Start%8 == 0 && r.Width == 8*len(data) && r.Width > 32 {
+		shown := data[:min(len(data), 24)]
+		readings = append(readings,
+			Reading{"text", strconv.Quote(string(shown)), fmt.Sprint("type: string, size: ", len(data))},
+			Reading{"bytes", fmt.Sprintf("%x", shown), fmt.Sprint("type: bytes, size: ", len(data))})
+	}
 	return readings
+}
+
+// Fields returns the fields that have bits in the range, in the packet's order, each once.
+func (r BitRange) Fields(v *view.Packet) (fields []*schema.Field) {
+	for _, i := range v.Spans {
+		if e := &v.Values.Entries[i]; e.Field != nil && e.Bit < r.Start+r.Width && e.Bit+e.Width > r.Start && !slices.Contains(fields, e.Field) {
+			fields = append(fields, e.Field)
+		}
+	}
+	return fields
 }

@@ -3,36 +3,17 @@
 package browse
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"math"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"bitlens/codec/schema"
-	"bitlens/inspector/internal/capture"
 	"bitlens/inspector/internal/doctor"
 	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/job"
 	"bitlens/inspector/internal/tap"
 )
-
-// Options say how to read a capture. The zero value tells everything by content, and lists it all.
-type Options struct {
-	Format, Prefix string
-	Port           int
-	Skip           int
-	Filter         string
-	Flow           int // the one flow that is listed, counted from 1
-}
-
-// Reading returns the options that take packets out of a file.
-func (o Options) Reading() capture.Options {
-	return capture.Options{Format: o.Format, Port: o.Port, Prefix: o.Prefix}
-}
 
 // A Capture is packets, from a file, a tap or a lesson's values, and a place in them.
 // It is empty until it has been configured.
@@ -63,6 +44,11 @@ type Capture struct {
 // FromInput returns the capture in a file, which it opens again whenever that must be read another way.
 func FromInput(open func() (*input.Input, error)) *Capture { return &Capture{open: open, Marked: -1} }
 
+// Empty returns a capture with no packets.
+func Empty() *Capture {
+	return &Capture{loader: load(func(context.Context, *loader) ([]string, error) { return nil, nil }), Marked: -1}
+}
+
 // FromTap returns a capture that grows as a tap relays.
 func FromTap(tap *tap.Tap) *Capture { return &Capture{loader: loadTap(tap), tap: tap, Marked: -1} }
 
@@ -71,6 +57,9 @@ func FromValues(objects []string) *Capture { return &Capture{given: objects, Mar
 
 // Tap returns the live tap that feeds the capture, or nil.
 func (b *Capture) Tap() *tap.Tap { return b.tap }
+
+// Rereadable tells whether the packets come from a file, which can be read another way.
+func (b *Capture) Rereadable() bool { return b.open != nil }
 
 // Written tells whether the packets were written from values, and not captured.
 func (b *Capture) Written() bool { return b.given != nil }
@@ -85,7 +74,7 @@ func (b *Capture) Configure(s *schema.Schema, o Options) (changed bool, err erro
 	case b.given != nil && s != nil:
 		b.loader.close()
 		b.loader, b.Err = loadValues(s, b.given)
-	case b.open != nil && (b.loader == nil || o.Format != b.options.Format || o.Port != b.options.Port || o.Prefix != b.options.Prefix):
+	case b.open != nil && (b.loader == nil || o.Reading() != b.options.Reading()):
 		in, err := b.open()
 		if err != nil {
 			return false, err
@@ -114,6 +103,9 @@ func (b *Capture) Configure(s *schema.Schema, o Options) (changed bool, err erro
 // Update takes in what background work has finished, and tells whether that
 // changes the packet on show. The doctor starts only once edits have settled.
 func (b *Capture) Update(settled bool) (changed bool) {
+	if b.wanted > 0 && b.wanted <= b.Len() {
+		b.Seek(b.wanted - 1)
+	}
 	s := b.scanning.Result()
 	if changed, b.seen = s != b.seen, s; changed && b.narrow && b.Rows() > 0 && (b.Row() < b.Rows() || !b.scanning.Busy()) {
 		b.index = b.RowIndex(min(b.Row(), b.Rows()-1))
@@ -154,23 +146,4 @@ func (b *Capture) OtherFormats() (formats []string) {
 		formats = append(formats, m[1])
 	}
 	return formats
-}
-
-// Set changes the option that a flag names, if it is one of these.
-func (o *Options) Set(name, value string) (known bool, err error) {
-	value = strings.TrimSpace(value)
-	if at := map[string]*string{"input": &o.Format, "prefix": &o.Prefix, "filter": &o.Filter}[name]; at != nil {
-		*at = value
-		return true, nil
-	}
-	at, most := map[string]*int{"port": &o.Port, "skip": &o.Skip, "flow": &o.Flow}[name], 1<<24
-	if at == nil {
-		return false, nil
-	} else if name == "port" {
-		most = math.MaxUint16
-	}
-	if *at, err = strconv.Atoi(cmp.Or(value, "0")); err != nil || *at < 0 || *at > most {
-		return true, fmt.Errorf("%s cannot be %.40q; write a whole number from 0 to %d", name, value, most)
-	}
-	return true, nil
 }

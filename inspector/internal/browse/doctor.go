@@ -8,7 +8,12 @@ import (
 )
 
 // Diagnosis returns what the doctor makes of the capture, or nil until it is known.
-func (b *Capture) Diagnosis() *doctor.Diagnosis { return b.diagnosis.Result() }
+func (b *Capture) Diagnosis() *doctor.Diagnosis {
+	if d := b.diagnosis.Result(); d != nil {
+		return new(d.Over(new(b.Counts().Summary)))
+	}
+	return nil
+}
 
 // Diagnosable tells whether there will be a Diagnosis. A schema that is
 // being drafted from the bits is unfinished, not mistaken.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"bitlens/codec/schema"
 	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/doctor"
 	"bitlens/inspector/internal/flow"
@@ -15,6 +16,7 @@ type List struct {
 	messages *flow.Stored
 	narrow   bool // a filter or a flow leaves packets out
 	index    int
+	wanted   int     // the packet to go to once it is read, from 1
 	clock    float64 // how long the packet on show has been playing
 	scanning job.Job[scan]
 }
@@ -98,7 +100,10 @@ func (b *List) ReadRow(row int, r *Row) bool {
 }
 
 // Seek goes to a packet.
-func (b *List) Seek(index int) { b.index, b.clock = max(0, min(index, b.Len()-1)), 0 }
+func (b *List) Seek(index int) { b.index, b.clock, b.wanted = max(0, min(index, b.Len()-1)), 0, 0 }
+
+// SeekWhenRead is Seek for a packet that may be still to come.
+func (b *List) SeekWhenRead(index int) { b.wanted = index + 1 }
 
 // Step goes some rows on or back.
 func (b *List) Step(rows int) { b.Seek(b.RowIndex(max(0, min(b.Row()+rows, b.Rows()-1)))) }
@@ -116,3 +121,18 @@ func (b *List) SeekFailure(direction int) bool {
 
 // LargestJump returns the furthest move so far. Its Size is 0 if nothing moves.
 func (b *List) LargestJump() Jump { return b.scanned().jump }
+
+// SeekSeq goes back to the packet of this flow with a sequence number, and tells whether there is one.
+func (b *List) SeekSeq(seq uint64) bool {
+	var m flow.Message
+	shown := b.messages.FlowOf(b.index)
+	for i := b.index - 1; i >= max(0, b.index-flow.SeekReach); i-- {
+		if b.messages.FlowOf(i) == shown && b.messages.Read(&m, i, nil) && slices.ContainsFunc(m.Values.Entries, func(e schema.Entry) bool {
+			return e.Kind == schema.Value && e.Field == b.messages.Schema.Seq && e.Code == seq
+		}) {
+			b.Seek(i)
+			return true
+		}
+	}
+	return false
+}

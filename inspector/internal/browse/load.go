@@ -7,9 +7,12 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"strings"
+	"sync/atomic"
 
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/capture"
+	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/job"
@@ -30,6 +33,7 @@ type loader struct {
 	store    *capture.Store
 	work     job.Job[Loading]
 	progress job.Progress
+	stopped  atomic.Bool
 }
 
 func load(fill func(ctx context.Context, l *loader) (notes []string, err error)) *loader {
@@ -45,12 +49,17 @@ func load(fill func(ctx context.Context, l *loader) (notes []string, err error))
 func loadInput(in *input.Input, options capture.Options) *loader {
 	return load(func(ctx context.Context, l *loader) ([]string, error) {
 		defer in.Close()
-		return ReadPackets(l.progress.Reader(ctx, in, in.Size), options, math.MaxInt, l.store.Add)
+		return readPackets(l.progress.Reader(ctx, in, in.Size), options, math.MaxInt, func(p *capture.Packet) error {
+			if l.stopped.Load() {
+				return fmt.Errorf("the reading was cancelled after %s", describe.Count(l.store.Len(), "packet"))
+			}
+			return l.store.Add(p)
+		})
 	})
 }
 
-// ReadPackets hands over the first packets of an input, and returns the reader's notes.
-func ReadPackets(from io.Reader, options capture.Options, most int, add func(*capture.Packet) error) (notes []string, err error) {
+// readPackets hands over the first packets of an input, and returns the reader's notes.
+func readPackets(from io.Reader, options capture.Options, most int, add func(*capture.Packet) error) (notes []string, err error) {
 	r, err := capture.NewReader(from, options)
 	if err != nil {
 		return nil, err
@@ -112,8 +121,26 @@ func (l *loader) Loading() Loading {
 	return *cmp.Or(l.work.Result(), &Loading{Share: l.progress.Share()})
 }
 
+// StopLoading keeps the packets that have been read, and reads no more.
+func (l *loader) StopLoading() { l.stopped.Store(true) }
+
 // Flows returns the capture's flows.
 func (l *loader) Flows() []capture.FlowCount { return l.store.Flows() }
 
 // FlowCount returns the number of flows.
 func (l *loader) FlowCount() int { return l.store.FlowCount() }
+
+// Check tells why an input gives no packet at all, or returns nil.
+func Check(from io.Reader, o Options) error {
+	found := false
+	notes, err := readPackets(from, o.Reading(), 1, func(p *capture.Packet) error {
+		if found = true; o.Format == "" && !p.Src.IsValid() && len(p.Data) > math.MaxUint16 {
+			return errors.New("it is no capture, trace or schema that bitlens knows, and it is too large to be one packet")
+		}
+		return nil
+	})
+	if err == nil && !found {
+		err = errors.New(strings.TrimSpace("it holds no packets. " + strings.Join(notes, " ")))
+	}
+	return err
+}

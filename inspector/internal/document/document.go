@@ -44,9 +44,9 @@ func Open(name string) (Document, error) {
 	if err != nil {
 		return Document{}, err
 	}
-	d, err := Parse(name, text)
-	d.origin.isFile = isFile
-	return d, err
+	d := Document{origin: &origin{name, isFile, text}, unlinked: map[string]bool{}}
+	d.SetText(text)
+	return d, d.Broken
 }
 
 // Parse loads a text that has no file, with settings such as x.bits=10, which count as saved.
@@ -69,6 +69,9 @@ func (d *Document) Fork() Document {
 	}
 	return fork
 }
+
+// Detach makes it a schema of some name that has never been saved.
+func (d *Document) Detach(name string) { d.origin, d.unlinked = &origin{name: name}, map[string]bool{} }
 
 // Text returns the text, valid or not. Do not change it.
 func (d *Document) Text() []byte { return d.text }
@@ -96,11 +99,15 @@ func (d *Document) Edits() []schema.Edit { return d.edits }
 // SetText replaces the text. If that is broken, Schema stays as it was.
 func (d *Document) SetText(text []byte) {
 	if d.origin == nil {
-		d.origin, d.unlinked = &origin{name: draftName + ".yaml"}, map[string]bool{}
+		d.Detach(draftName + ".yaml")
 	} else if d.text != nil && bytes.Equal(text, d.text) {
 		return
 	}
-	s, err := schema.Parse(d.origin.name, text)
+	read := input.ReadFile
+	if !d.origin.isFile { // a link, a lesson or a paste may name only presets
+		read = nil
+	}
+	s, err := schema.Load(d.origin.name, text, read)
 	if d.text, d.Broken = text, err; err == nil {
 		d.Schema = s
 	}

@@ -2,14 +2,17 @@ package document
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"bitlens/codec"
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/input"
 )
 
@@ -24,11 +27,6 @@ const (
 // IsDraft tells whether a schema was started from the bits.
 func IsDraft(s *schema.Schema) bool { return s.Name == draftName }
 
-// NewDraft returns the text of a schema that has no fields yet.
-func NewDraft(order codec.Order) []byte {
-	return fmt.Appendf(nil, "version: 1\nname: %s\nbit_order: %s\nfields:\n", draftName, order)
-}
-
 // A NewField is some bits of a packet, and how to read them.
 type NewField struct {
 	Name, Keys   string
@@ -38,9 +36,9 @@ type NewField struct {
 // AddField makes a field of bits that lie after the last field of a packet, or
 // within one that only fills a gap. Bits left between become such fields.
 func (d *Document) AddField(p *schema.Packet, order codec.Order, add NewField) error {
-	field := fmt.Sprintf("{name: %q, %s}", add.Name, add.Keys)
+	field := fmt.Sprintf("{name: %s, %s}", quoted(add.Name), add.Keys)
 	if d.origin == nil {
-		return d.setLines(append([]string{string(NewDraft(order))}, items("  ", append(gap(0, add.Start), field))...))
+		return d.setLines(append([]string{draftHead(order)}, items("  ", append(gap(0, add.Start), field))...))
 	} else if err := d.editable(); err != nil {
 		return err
 	}
@@ -50,6 +48,9 @@ func (d *Document) AddField(p *schema.Packet, order codec.Order, add NewField) e
 			continue
 		}
 		if end = max(end, e.Bit+e.Width); strings.HasPrefix(e.Field.Name, gapPrefix) && e.Bit <= add.Start && add.Start+add.Width <= end {
+			if e.Field.Shape == schema.Data && e.Field.MinBits() == 0 { // it runs to the end, however long the packet
+				end = 0
+			}
 			return d.replaceField(e.Field, slices.Concat(gap(e.Bit, add.Start), []string{field}, gap(add.Start+add.Width, end)))
 		}
 	}
@@ -129,7 +130,7 @@ var itemStart = regexp.MustCompile(`^( *)- `)
 
 func itemOf(lines []string, f *schema.Field) (item, error) {
 	var start []string
-	if f.Line >= 1 && f.Line <= len(lines) && f.Line != f.Parent.Line {
+	if writtenIn(lines, f) && f.Line != f.Parent.Line {
 		start = itemStart.FindStringSubmatch(lines[f.Line-1])
 	}
 	if start == nil {
@@ -142,4 +143,155 @@ func itemOf(lines []string, f *schema.Field) (item, error) {
 		}
 	}
 	return at, nil
+}
+
+// expressionKeys matches a key whose value is an expression, and that value.
+var expressionKeys = regexp.MustCompile(`\b(if|repeat|until|size|switch|value|baseline|bits): *("[^"]*"|[^,}#\n]*)`)
+
+// Rename names a field anew, in the expressions that read it too.
+func (d *Document) Rename(f *schema.Field, name string) error {
+	if err := d.editable(); err != nil {
+		return err
+	}
+	lines := d.lines()
+	if d.Schema.ShortName(f) == f.Name { // so every mention is of this field
+		old := regexp.MustCompile(`\b` + regexp.QuoteMeta(f.Name) + `\b`)
+		for i, line := range lines {
+			lines[i] = expressionKeys.ReplaceAllStringFunc(line, func(pair string) string {
+				key, value, _ := strings.Cut(pair, ":")
+				return key + ":" + old.ReplaceAllLiteralString(value, name)
+			})
+		}
+	}
+	at, err := itemOf(lines, f)
+	if err != nil {
+		return err
+	}
+	own := regexp.MustCompile(`\bname: *["']?` + regexp.QuoteMeta(f.Name) + `\b["']?`)
+	if i := slices.IndexFunc(lines[at.from:at.to], own.MatchString); i >= 0 {
+		lines[at.from+i] = own.ReplaceAllLiteralString(lines[at.from+i], "name: "+quoted(name))
+	}
+	return d.setLines(lines)
+}
+
+var plainName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+func quoted(name string) string {
+	if plainName.MatchString(name) {
+		return name
+	}
+	return strconv.Quote(name)
+}
+
+// Retype gives a field another type, with whatever keys that needs to take the same bits.
+func (d *Document) Retype(f *schema.Field, to string, bits int) error {
+	if err := d.editable(); err != nil {
+		return err
+	}
+	width, size := fmt.Sprint("bits=", bits), fmt.Sprint("size=", bits/8)
+	for _, keys := range [][]string{{}, {width}, {width, "range=100"}, {width, "step=0.01"}, {size}, {fmt.Sprint("bits=", (bits-2)/3)}} {
+		sets := []string{f.Path + ".type=" + to}
+		for _, key := range keys {
+			sets = append(sets, f.Path+"."+key)
+		}
+		next := *d
+		if edits, err := input.Edits(sets); err == nil && next.Apply(edits...) == nil {
+			if g, err := next.Schema.Find(f.Path); err == nil && (g.Bits == bits || g.Shape == schema.Data && bits%8 == 0) {
+				*d = next
+				return nil
+			}
+		}
+	}
+	return fmt.Errorf("%s has %s, which cannot be read as %s; change its width first, or edit the text (F2)", f.Name, describe.Count(bits, "bit"), to)
+}
+
+// Delete removes a field. The fields after it then start that much sooner.
+func (d *Document) Delete(f *schema.Field) error {
+	if err := d.editable(); err != nil {
+		return err
+	} else if len(d.Schema.Fields) == 1 {
+		return errors.New("a schema needs a field; choose none as the schema to start again")
+	}
+	return d.replaceField(f, nil)
+}
+
+// Move swaps a field with the one after it, or with -1 the one before.
+func (d *Document) Move(f *schema.Field, direction int) error {
+	siblings := f.Parent.Fields
+	i := slices.Index(siblings, f) + min(direction, 0)
+	if i < 0 || i+1 >= len(siblings) || siblings[i].Case != siblings[i+1].Case {
+		return fmt.Errorf("%s is already at that end of its group", f.Name)
+	}
+	lines, a, b, err := d.run(siblings[i], siblings[i+1])
+	if err != nil {
+		return err
+	}
+	return d.setLines(slices.Concat(lines[:a.from], lines[b.from:b.to], lines[a.to:b.from], lines[a.from:a.to], lines[b.to:]))
+}
+
+// Repeat makes a record of the fields from first to last, repeated as an expression says.
+func (d *Document) Repeat(first, last *schema.Field, name, count string) error {
+	lines, a, b, err := d.run(first, last)
+	if err != nil {
+		return err
+	}
+	record := []string{fmt.Sprintf("%s- name: %s\n%[1]s  repeat: %[3]s\n%[1]s  fields:\n", a.indent, quoted(name), count)}
+	for _, line := range lines[a.from:b.to] {
+		record = append(record, "    "+line)
+	}
+	return d.setLines(slices.Replace(lines, a.from, b.to, record...))
+}
+
+// run finds two fields of one group in the text.
+func (d *Document) run(first, last *schema.Field) (lines []string, a, b item, err error) {
+	if first.Parent != last.Parent || first.Case != last.Case {
+		return nil, a, b, fmt.Errorf("%s and %s are in different groups", first.Name, last.Name)
+	}
+	lines = d.lines()
+	a, errA := itemOf(lines, first)
+	b, errB := itemOf(lines, last)
+	return lines, a, b, cmp.Or(d.editable(), errA, errB)
+}
+
+// AddHeader puts some bytes before the first field, which is what --skip does.
+func (d *Document) AddHeader(size int) error {
+	if err := d.editable(); err != nil {
+		return err
+	} else if d.Schema.Over() != nil || d.Schema.Connected() || d.Schema.PadTo > 8 || slices.ContainsFunc(d.Schema.Fields, func(f *schema.Field) bool { return f.Shape == schema.Align && f.Bits > 8 }) {
+		return errors.New("this schema cannot hold a header as a field")
+	}
+	lines := d.lines()
+	at, err := itemOf(lines, d.Schema.Root.Fields[0])
+	if err != nil {
+		return err
+	}
+	return d.setLines(slices.Insert(lines, at.from, items(at.indent, []string{fmt.Sprintf("{name: skipped, type: bytes, size: %d}", size)})...))
+}
+
+// Owns tells whether a field is written in this text, and not in one that it imports or in the data.
+func (d *Document) Owns(f *schema.Field) bool { return writtenIn(d.lines(), f) }
+
+func writtenIn(lines []string, f *schema.Field) bool {
+	return f.Node == nil && f.Line >= 1 && f.Line <= len(lines) && strings.Contains(strings.Join(lines[f.Line-1:min(len(lines), f.Line+3)], ""), f.Name)
+}
+
+// FieldAt returns the field whose text holds a line, or nil.
+func (d *Document) FieldAt(line int) (found *schema.Field) {
+	lines := d.lines()
+	for _, f := range d.Schema.Fields {
+		if f.Line <= line && (found == nil || f.Line > found.Line) && writtenIn(lines, f) {
+			found = f
+		}
+	}
+	return found
+}
+
+func draftHead(order codec.Order) string {
+	return fmt.Sprintf("version: 1\nname: %s\nbit_order: %s\nfields:\n", draftName, order)
+}
+
+// Start begins a schema that reads the whole packet as bytes, to be typed over.
+func (d *Document) Start(order codec.Order) {
+	d.Type(draftHead(order) + "  - {name: " + gapPrefix + "0, type: bytes, size: end}\n")
+	d.origin.saved = d.text
 }

@@ -3,6 +3,7 @@
 package host
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -71,7 +72,10 @@ func ChooseFiles() { page().Call("chooseFiles") }
 // Given returns the next file that was dropped on the page, pasted or chosen,
 // or a nil content when there is none.
 func Given() (name string, content *io.SectionReader, err error) {
-	file := page().Call("takeFile")
+	return fileOf(page().Call("takeFile"))
+}
+
+func fileOf(file js.Value) (name string, content *io.SectionReader, err error) {
 	if file.IsUndefined() {
 		return "", nil, nil
 	}
@@ -96,10 +100,46 @@ func (b pageBytes) ReadAt(dst []byte, offset int64) (int, error) {
 
 // Describe gives the page's title and a screen reader what the canvas shows.
 // The title and the news are spoken when they change; the lesson, when asked for.
-func Describe(title, news, lesson string) { page().Call("describe", title, news, lesson) }
+// The places of the controls are there for a script that drives the page.
+func Describe(title, news, lesson string, places map[string][4]float64) {
+	page().Call("describe", title, news, lesson, toJSON(places))
+}
 
-// SetUnsaved tells the page whether to ask before it is closed.
-func SetUnsaved(unsaved bool) { page().Set("unsaved", unsaved) }
+// SetUnsaved gives the page a draft to keep across a reload, and tells it whether to ask before it is closed.
+func SetUnsaved(draft string, unsaved bool) { page().Call("setUnsaved", draft, unsaved) }
+
+// Draft returns the draft that the page had before it was reloaded.
+func Draft() string { return page().Call("draft").String() }
+
+// Kept returns the file that it had on show, or a nil content.
+func Kept() (name string, content *io.SectionReader) {
+	name, content, _ = fileOf(page().Get("kept")) // one that cannot be read is as good as none
+	return name, content
+}
+
+// Remember keeps a short text for later visits.
+func Remember(key, text string) { page().Call("remember", key, text) }
+
+// Recall returns what was remembered, or "".
+func Recall(key string) string { return page().Call("recall", key).String() }
+
+// Keys returns the keys that the page has taken for the window: shortcuts by
+// the letters of the user's layout, and what a keyboard on the screen has typed.
+func Keys() (keys []string) {
+	for key := page().Call("takeKey"); key.Type() == js.TypeString; key = page().Call("takeKey") {
+		keys = append(keys, key.String())
+	}
+	return keys
+}
+
+// SetTyping tells the page whether a text box has the keyboard, and where such
+// boxes are, in shares of the page. A phone shows its keyboard only within a tap.
+func SetTyping(typing bool, boxes [][4]float64) { page().Call("setTyping", typing, toJSON(boxes)) }
+
+func toJSON(v any) string {
+	text, _ := json.Marshal(v) // only a number that is not finite fails, and the page then keeps what it had
+	return string(text)
+}
 
 // Lessons returns the texts of a teacher's lessons that came with the page, by name.
 func Lessons() map[string][]byte {

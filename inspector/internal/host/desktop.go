@@ -4,8 +4,12 @@ package host
 
 import (
 	"errors"
+	"fmt"
 	"io"
+	"os"
 	"path/filepath"
+	"runtime"
+	"unicode/utf16"
 
 	"github.com/atotto/clipboard"
 )
@@ -24,7 +28,39 @@ func Paste() (string, error) {
 	if err != nil {
 		return "", errors.New("the clipboard holds no text")
 	}
-	return text, nil
+	return text, checkWhole(text, runtime.GOOS)
+}
+
+// maxWindowsPaste is where the clipboard library cuts a text short, in UTF-16 units.
+const maxWindowsPaste = 1 << 20
+
+func checkWhole(text, system string) error {
+	if system == "windows" && len(utf16.Encode([]rune(text))) >= maxWindowsPaste {
+		return fmt.Errorf("the clipboard is past the limit of %d characters on Windows, so none of it was read; save it as a file, and drop that", maxWindowsPaste)
+	}
+	return nil
+}
+
+func memoryPath(key string) (string, error) {
+	folder, err := os.UserConfigDir()
+	return filepath.Join(folder, "bitlens", key), err
+}
+
+// Remember keeps a short text for later runs. It is a convenience, so a failure is not reported.
+func Remember(key, text string) {
+	if path, err := memoryPath(key); err == nil && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
+		_ = WriteFile(path, []byte(text))
+	}
+}
+
+// Recall returns what was remembered, or "".
+func Recall(key string) string {
+	path, err := memoryPath(key)
+	if err != nil {
+		return ""
+	}
+	text, _ := os.ReadFile(path)
+	return string(text)
 }
 
 // Copy puts text on the clipboard.
@@ -65,10 +101,22 @@ func ChooseFiles() {}
 func Given() (name string, content *io.SectionReader, err error) { return "", nil, nil }
 
 // Describe gives a page's title and a screen reader what the window shows.
-func Describe(_, _, _ string) {}
+func Describe(_, _, _ string, _ map[string][4]float64) {}
 
-// SetUnsaved tells the page whether to ask before it is closed.
-func SetUnsaved(bool) {}
+// SetUnsaved gives a page a draft to keep across a reload, and tells it whether to ask before it is closed.
+func SetUnsaved(string, bool) {}
+
+// Draft returns the draft that a page had before it was reloaded.
+func Draft() string { return "" }
+
+// Kept returns the file that it had on show.
+func Kept() (name string, content *io.SectionReader) { return "", nil }
+
+// Keys returns the keys that a page has taken for the window.
+func Keys() []string { return nil }
+
+// SetTyping tells a page whether a text box has the keyboard, and where such boxes are.
+func SetTyping(bool, [][4]float64) {}
 
 // Lessons returns the texts of a teacher's lessons that came with the page, by name.
 func Lessons() map[string][]byte { return nil }

@@ -11,15 +11,17 @@ import (
 type Condition struct {
 	Figure, Op string
 	Value      float64
+	// Words, in brackets after the number, are shown in its place, so as not to give it away.
+	Words string
 }
 
-var conditionForm = regexp.MustCompile(`^\s*([^\s<>=!~]+)\s*(<=|>=|==|!=|<|>|~)\s*(\S+)\s*$`)
+var conditionForm = regexp.MustCompile(`^\s*([^\s<>=!~]+)\s*(<=|>=|==|!=|<|>|~)\s*([^\s(]+)\s*(?:\((.+)\)\s*)?$`)
 
 // UnmarshalText implements [encoding.TextUnmarshaler].
 func (c *Condition) UnmarshalText(text []byte) (err error) {
 	parts := conditionForm.FindSubmatch(text)
 	if parts != nil {
-		c.Figure, c.Op = string(parts[1]), string(parts[2])
+		c.Figure, c.Op, c.Words = string(parts[1]), string(parts[2]), string(parts[4])
 		c.Value, err = strconv.ParseFloat(string(parts[3]), 64)
 	}
 	if parts == nil || err != nil {

@@ -139,6 +139,7 @@ func (s *Settings) table() map[string]setting {
 		"duration":  plain(&s.Duration, time.ParseDuration),
 		"seed":      plain(&s.Seed, func(text string) (uint64, error) { return strconv.ParseUint(text, 10, 64) }),
 		"fps":       plain(&s.FPS, number),
+		"map":       {get: s.mapText, set: s.setMap},
 		"ground":    plain(&s.Ground, word),
 		"rate":      plain(&s.Rate, number),
 		"players":   plain(&s.Players, strconv.Atoi),
@@ -171,7 +172,7 @@ func (s Settings) With(name, value string) (Settings, error) {
 		return s, fmt.Errorf("there is no setting %q; use one of %s", name, strings.Join(slices.Sorted(maps.Keys(table)), ", "))
 	}
 	if entry.set(value) != nil {
-		return s, fmt.Errorf("%s cannot be %.40q; write it as its flag takes it, such as 20 or 80ms", name, value)
+		return s, fmt.Errorf("%s cannot be %.40q; write it as its flag takes it, such as 20, 80ms or x=pos_x", name, value)
 	}
 	if name == "link" {
 		s.Loss, s.Burst, s.Latency, s.Jitter = nil, nil, nil, nil
@@ -213,3 +214,28 @@ func (s Settings) Source(in *input.Input) (scenes.Source, error) {
 	}
 	return scenes.ReadTrace(in, scenes.TraceOptions{Name: in.Name, FPS: s.FPS, Columns: s.Map, Ground: s.Ground, Duration: s.Duration, Rate: s.Rate})
 }
+
+func (s *Settings) mapText() string {
+	var pairs []string
+	for _, role := range slices.Sorted(maps.Keys(s.Map)) {
+		pairs = append(pairs, role+"="+s.Map[role])
+	}
+	return strings.Join(pairs, ",")
+}
+
+func (s *Settings) setMap(text string) error {
+	s.Map = nil
+	for pair := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' }) {
+		role, column, ok := strings.Cut(pair, "=")
+		if !ok {
+			return strconv.ErrSyntax
+		} else if s.Map == nil {
+			s.Map = map[string]string{}
+		}
+		s.Map[strings.TrimSpace(role)] = strings.TrimSpace(column)
+	}
+	return nil
+}
+
+// TraceFlags name the settings that say how a trace is read.
+var TraceFlags = []string{"map", "fps", "ground", "duration"}

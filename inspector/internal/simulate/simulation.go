@@ -356,3 +356,42 @@ func (m *Simulation) FindDatagram(entity int) {
 		return len(entities) > 0 && slices.Max(entities) >= entity
 	}))
 }
+
+// SeekSeq goes back to the packet with a sequence number, and tells whether it is within reach.
+func (m *Simulation) SeekSeq(seq uint64) bool {
+	if m.Err != nil || m.main.run.Schema().Seq == nil {
+		return false
+	}
+	period, start := m.main.run.Schema().Seq.Top+1, m.frame
+	for range schema.HistoryDepth {
+		tick := m.main.run.Tick()
+		if i := slices.IndexFunc(tick.Packets, func(p replication.Datagram) bool { return uint64(p.Seq)&(period-1) == seq }); i >= 0 {
+			m.datagram = i
+			return true
+		} else if tick.Frame == 0 {
+			break
+		}
+		if m.Seek(tick.Frame - 1); m.Err != nil {
+			return false
+		}
+	}
+	m.Seek(start)
+	return false
+}
+
+// Timed returns a trace of frame numbers with the frame rate that it is shown
+// at, so that a lower send rate skips frames and does not stretch them.
+func Timed(source scenes.Source) scenes.Source {
+	if !source.Info().Untimed {
+		return source
+	}
+	return &timed{source}
+}
+
+type timed struct{ scenes.Source }
+
+func (t *timed) Info() scenes.Info {
+	info := t.Source.Info()
+	info.Untimed = false
+	return info
+}

@@ -25,6 +25,7 @@ type atlas struct {
 	pen    image.Point
 	shelf  int // height of the row being filled
 	full   bool
+	fresh  bool // nothing has been drawn from it yet
 }
 
 type spriteKey struct {
@@ -53,13 +54,10 @@ func (a *atlas) prepare(scale float64) {
 		a.image.Deallocate()
 	}
 	side := atlasSide * min(int(scale), 2)
-	*a = atlas{image: ebiten.NewImage(side, side), scale: scale, others: map[spriteKey]*Sprite{}}
+	*a = atlas{image: ebiten.NewImage(side, side), scale: scale, fresh: true, others: map[spriteKey]*Sprite{}}
 	for s, t := range typefaces {
 		a.faces[s] = sync.OnceValue(func() font.Face {
-			parsed, err := opentype.Parse(t.ttf)
-			if err != nil {
-				return nil // the control style has none
-			}
+			parsed, _ := opentype.Parse(t.ttf) // the Go fonts are valid
 			face, _ := opentype.NewFace(parsed, &opentype.FaceOptions{Size: t.size * scale, DPI: 72, Hinting: font.HintingFull})
 			return face
 		})
@@ -101,16 +99,11 @@ func (a *atlas) glyph(s Style, r rune) *Sprite {
 	return g
 }
 
-// rasterize falls back on debugui's bitmap face, which has Chinese, Japanese and Korean.
+// rasterize falls back on a bitmap face, which has Chinese, Japanese and Korean.
 func (a *atlas) rasterize(s Style, r rune) *Sprite {
 	face, unit := a.faces[s](), 1/a.scale
-	if face != nil {
-		if _, ok := face.GlyphAdvance(r); !ok {
-			face = nil
-		}
-	}
 	enlarge := 1
-	if face == nil {
+	if _, ok := face.GlyphAdvance(r); !ok {
 		face, enlarge = bitmapfont.Face, int(a.scale)
 	}
 	bounds, mask, from, advance, _ := face.Glyph(fixed.Point26_6{}, r)

@@ -3,6 +3,7 @@ package ui
 import (
 	"image"
 	"math"
+	"slices"
 
 	"github.com/hajimehoshi/ebiten/v2"
 )
@@ -14,6 +15,7 @@ type Canvas struct {
 	vertices []ebiten.Vertex
 	indices  []uint32 // the same two triangles for every quad
 	sections []section
+	before   []ebiten.Vertex
 	Area     Box // what is drawn is cut to this
 }
 
@@ -31,6 +33,14 @@ func (c *Canvas) reset(a *atlas, area Box) {
 func (c *Canvas) Clip(area Box) {
 	c.Area = area
 	c.sections = append(c.sections, section{area, len(c.vertices)})
+}
+
+// remember keeps the triangles, and tells whether they are those that it kept last.
+func (c *Canvas) remember() (same bool) {
+	if same = slices.Equal(c.vertices, c.before); !same {
+		c.before = append(c.before[:0], c.vertices...)
+	}
+	return same
 }
 
 func (c *Canvas) draw(screen *ebiten.Image) {
@@ -166,4 +176,34 @@ func (c *Canvas) Dashes(b Box, tint Colour) {
 		c.Fill(Rect(b.X, y, 1, min(dash, visible.Bottom()-y)), tint)
 		c.Fill(Rect(b.Right(), y, 1, min(dash, visible.Bottom()-y)), tint)
 	}
+}
+
+// Round paints a box with round corners.
+func (c *Canvas) Round(b Box, tint Colour) {
+	s := c.atlas.ring(cornerRadius, 0)
+	r := s.size.X / 2
+	if b = b.Inset(cornerRadius-r, cornerRadius-r); b.Y > c.Area.Bottom() || b.Bottom() < c.Area.Y {
+		return
+	}
+	// Nine patches: the disc's quarters, with its middle stretched between them.
+	half := s.source.W / 2
+	xs, ys := [4]float64{b.X, b.X + r, b.Right() - r, b.Right()}, [4]float64{b.Y, b.Y + r, b.Bottom() - r, b.Bottom()}
+	from, size := [3]float64{0, half, half}, [3]float64{half, 0, half}
+	for i := range 9 {
+		x, y := i%3, i/3
+		c.quad(Rect(xs[x], ys[y], xs[x+1]-xs[x], ys[y+1]-ys[y]).corners(), Rect(s.source.X+from[x], s.source.Y+from[y], size[x], size[y]), tint)
+	}
+}
+
+// Card is the ground of something that floats.
+func (c *Canvas) Card(b Box) {
+	c.Round(b.Inset(-1, -1), Faint.Alpha(0.6))
+	c.Round(b, Raised)
+}
+
+// Tick draws a check mark.
+func (c *Canvas) Tick(at Point, size float64, tint Colour) {
+	foot := at.Add(Pt(-1, 4).Times(size))
+	c.Line(at.Add(Pt(-5, 0).Times(size)), foot, 2*size, tint)
+	c.Line(foot, at.Add(Pt(6, -5).Times(size)), 2*size, tint)
 }

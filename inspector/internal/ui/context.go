@@ -5,10 +5,9 @@
 package ui
 
 import (
+	"image"
 	"image/color"
 	"math"
-	"slices"
-	"time"
 
 	"github.com/ebitengine/debugui"
 	"github.com/hajimehoshi/ebiten/v2"
@@ -21,26 +20,35 @@ type Context struct {
 	Size    Point // in layout units
 	// Modal leaves only what is drawn after Above within reach.
 	Modal bool
+	// Roomy makes controls large enough for a finger.
+	Roomy bool
 	// Highlighted tells whether a named place is to glow.
 	Highlighted func(name string) bool
 	// Copy puts text on the clipboard.
 	Copy func(text string) error
 
 	// These are made afresh on each frame.
-	Places map[string]Box // by name
-	Hint   string         // about what is under the pointer
-	Err    error          // in something that was typed
+	Places     map[string]Box // by name
+	TextPlaces []Box          // where a tap should bring up a keyboard
+	Hint       string         // about what is under the pointer
+	Err        error          // in something that was typed
 
 	scale  float64 // whole pixels to a unit
 	atlas  atlas
-	layers struct{ panels, dock, top Canvas }
-	debug  debugui.DebugUI
-	ctx    *debugui.Context
+	layers [layers]Canvas
+	forms  map[string]*debugui.DebugUI
+	menu   menu
+	drawn  image.Rectangle
 	focus  focus
 	cursor ebiten.CursorShapeType
-	// picks changes the identity of every dropdown after a choice, which closes it.
-	picks int
 }
+
+const (
+	baseLayer = iota
+	topLayer
+	menuLayer
+	layers
+)
 
 // Resize takes the size in layout units and the screen's pixels to each, and
 // returns the size in pixels. debugui scales only by whole numbers, so the
@@ -51,60 +59,64 @@ func (c *Context) Resize(size Point, density float64) (width, height int) {
 }
 
 // Frame reads the devices, and lets contents lay out one picture.
-func (c *Context) Frame(contents func(whole Box)) error {
+func (c *Context) Frame(contents func(whole Box)) {
 	whole := Box{W: c.Size.X, H: c.Size.Y}
 	c.In.read(c.scale)
 	c.atlas.prepare(c.scale)
-	for _, layer := range []*Canvas{&c.layers.top, &c.layers.dock, &c.layers.panels} {
-		layer.reset(&c.atlas, whole)
-		c.Canvas = layer
+	for i := range c.layers {
+		c.layers[i].reset(&c.atlas, whole)
 	}
 	if clear(c.Places); c.Places == nil {
-		c.Places = map[string]Box{}
+		c.Places, c.forms = map[string]Box{}, map[string]*debugui.DebugUI{}
 	}
+	c.Canvas, c.TextPlaces = &c.layers[baseLayer], c.TextPlaces[:0]
 	c.Hint, c.Err, c.focus.seen, c.cursor = "", nil, false, ebiten.CursorShapeDefault
-	if slices.Contains(c.In.keys, "Escape") {
-		c.picks++
-	}
-	state, err := c.debug.Update(func(ctx *debugui.Context) error {
-		c.ctx = ctx
-		ctx.SetScale(int(c.scale))
-		contents(whole)
-		return nil
-	})
-	if !c.focus.seen {
+	c.showMenu()
+	if contents(whole); !c.focus.seen {
 		c.Blur()
 	}
 	if ebiten.CursorShape() != c.cursor {
 		ebiten.SetCursorShape(c.cursor)
 	}
-	c.In.finish(state&debugui.InputCapturingStateFocus != 0 && !c.Modal)
-	return err
+	c.In.finish()
 }
 
 // Above draws the rest of the frame over all that came before.
-func (c *Context) Above() { c.Canvas = &c.layers.top }
+func (c *Context) Above() { c.Canvas = &c.layers[topLayer] }
 
-// Draw plays the last frame back.
+// Draw plays the last frame back, unless the screen has it already.
 func (c *Context) Draw(screen *ebiten.Image) {
-	if c.Canvas == nil {
+	same := screen.Bounds() == c.drawn && !c.atlas.fresh
+	for i := range c.layers {
+		same = c.layers[i].remember() && same
+	}
+	if c.Canvas == nil || same {
 		return
 	}
+	c.drawn, c.atlas.fresh = screen.Bounds(), false
 	screen.Fill(color.RGBA{R: uint8(Background[0] * 255), G: uint8(Background[1] * 255), B: uint8(Background[2] * 255), A: 255})
-	c.layers.panels.draw(screen)
-	c.debug.Draw(screen)
-	c.layers.top.draw(screen)
+	for i := range c.layers {
+		c.layers[i].draw(screen)
+	}
 }
 
 // Batches returns the draw calls of the last frame.
-func (c *Context) Batches() int {
-	return len(c.layers.panels.sections) + len(c.layers.dock.sections) + len(c.layers.top.sections)
+func (c *Context) Batches() (n int) {
+	for i := range c.layers {
+		n += len(c.layers[i].sections)
+	}
+	return n
 }
 
 // Reachable tells whether a point is on a box, on its visible part, and under nothing modal.
 func (c *Context) Reachable(b Box, p Point) bool { return b.Has(p) && c.Area.Has(p) && c.awake() }
 
-func (c *Context) awake() bool { return !c.Modal || c.Canvas == &c.layers.top }
+func (c *Context) awake() bool {
+	if c.menuOpen() {
+		return c.Canvas == &c.layers[menuLayer]
+	}
+	return !c.Modal || c.Canvas != &c.layers[baseLayer]
+}
 
 // Hovering tells whether the pointer rests on a box.
 func (c *Context) Hovering(b Box) bool { return c.In.Dragging == "" && c.Reachable(b, c.In.At) }
@@ -127,6 +139,7 @@ func (c *Context) Dragged(id string, b Box) bool {
 // Interrupt lets go of the pointer and the keyboard, as when a dialog opens.
 func (c *Context) Interrupt() {
 	c.In.Dragging, c.In.waiting, c.In.Pressed, c.In.keys = "", false, false, nil
+	c.menu = menu{}
 	c.Blur()
 }
 
@@ -144,8 +157,8 @@ func (c *Context) Name(name string, b Box) {
 	}
 }
 
-// Glow draws a pulsing frame around a box.
+// Glow draws a frame around a box, to point it out.
 func (c *Context) Glow(b Box) {
-	beat := math.Sin(float64(time.Now().UnixMilli()) / 300)
-	c.Outline(b.Inset(-2, -2), 2, Accent.Alpha(0.75+0.25*beat))
+	c.Outline(b.Inset(-3, -3), 1, Accent.Alpha(0.35))
+	c.Outline(b.Inset(-2, -2), 2, Accent)
 }

@@ -1,118 +1,79 @@
 package ui
 
 import (
-	"fmt"
+	"cmp"
 	"image"
-	"slices"
+	"strings"
 
 	"github.com/ebitengine/debugui"
-	"github.com/hajimehoshi/ebiten/v2"
 )
 
-// debugui's windows float, take their bounds once, and always have a title bar
-// and a resize corner. To dock one, it is made so large that both are off
-// screen, and holds a Panel that is sized on every frame.
-
-// Sizes that debugui uses and does not export.
-const (
-	uiTitle   = 24
-	uiPadding = 5
-	uiSpacing = 4
-	uiRow     = 18
-	offScreen = 20000
-)
-
-// A Form lays out rows of controls with debugui.
+// A Form is rows of controls. debugui lays them out, and takes the clicks on
+// their buttons and checkboxes. Its look cannot be changed, so the theme draws them.
 type Form struct {
-	ui  *Context
-	ctx *debugui.Context
+	ui     *Context
+	ctx    *debugui.Context
+	width  float64
+	bottom float64
 }
 
-// Dock shows contents in an area that touches the top of the screen, and
-// either its bottom or its right.
-func (c *Context) Dock(area Box, tall bool, contents func(*Form)) {
-	c.Canvas = &c.layers.dock
-	defer func() { c.Canvas = &c.layers.panels }()
-	c.Clip(area)
-	bounds := image.Rect(int(area.X), -uiTitle-uiSpacing-1, offScreen, int(area.Bottom()))
-	if tall {
-		bounds.Max = image.Pt(int(area.Right()), offScreen)
+const (
+	// debugui's windows float, and always have a title bar and a resize corner.
+	// A form's reaches this far each way, so that neither is ever on screen.
+	offScreen = 1 << 22
+	// gridSpacing is the gap between debugui's cells, which it does not export.
+	gridSpacing = 4
+)
+
+// Form lays out controls from the top of an area, and takes their height off it.
+func (c *Context) Form(id string, area *Box, contents func(*Form)) {
+	if c.forms[id] == nil {
+		c.forms[id] = &debugui.DebugUI{}
 	}
-	c.ctx.IDScope(fmt.Sprint(bounds), func() {
-		c.ctx.Window("", bounds, func(debugui.ContainerLayout) {
-			c.ctx.SetGridLayout([]int{int(area.W) - 2*uiPadding}, []int{1, int(area.H) - 2*uiPadding})
-			c.ctx.DrawOnlyWidget(func(screen *ebiten.Image) {
-				if tall {
-					c.layers.dock.draw(screen)
-				}
-			})
-			contents(&Form{c, c.ctx})
+	_, err := c.forms[id].Update(func(ctx *debugui.Context) error {
+		ctx.SetScale(int(c.scale))
+		ctx.Window("", image.Rect(-offScreen, -offScreen, offScreen, offScreen), func(debugui.ContainerLayout) {
+			f := &Form{ui: c, ctx: ctx, width: area.W}
+			corner := f.Space(1)
+			ctx.SetGridLayout([]int{int(area.X-corner.X) - gridSpacing, int(area.W)}, []int{int(area.Y-corner.Bottom()) - 2*gridSpacing, 1})
+			for range 3 { // those above the area, and the one beside it
+				f.Cell()
+			}
+			ctx.GridCell(func(image.Rectangle) { contents(f) })
+			area.CutTop(f.bottom - area.Y)
 		})
+		return nil
 	})
+	c.Err = cmp.Or(c.Err, err)
 }
 
-// Cell takes the next place in debugui's layout, for us to draw in.
-func (f *Form) Cell() (b Box) {
-	f.ctx.GridCell(func(bounds image.Rectangle) { b = boxOf(bounds) })
-	return b
+// ScrollForm is a Form that scrolls in a view.
+func (c *Context) ScrollForm(id string, s *Scroll, view Box, contents func(*Form)) {
+	c.Flow(id, s, view, func(area *Box) {
+		area.CutTop(2)
+		c.Form(id, area, contents)
+	})
 }
 
 // Row starts a row of columns. A negative width is a share of what is left.
-func (f *Form) Row(widths ...int) { f.ctx.SetGridLayout(widths, nil) }
+func (f *Form) Row(widths ...int) { f.ctx.SetGridLayout(widths, []int{int(f.ui.RowHeight())}) }
 
-// widget names the next place in the layout, and lets debugui fill it.
-func (f *Form) widget(name, hint string, add func() debugui.EventHandler) (acted bool) {
+// Cell takes the next place, for the caller to draw in.
+func (f *Form) Cell() Box {
+	b, _ := f.place("", nil)
+	return b
+}
+
+// place takes the next cell. If add is set, debugui puts a widget there.
+func (f *Form) place(name string, add func() debugui.EventHandler) (b Box, acted bool) {
 	f.ctx.GridCell(func(bounds image.Rectangle) {
-		f.ctx.IDScope(name, func() { add().On(func() { acted = !f.ui.Modal }) })
-		f.ui.Name(name, boxOf(bounds))
-		f.ui.Tip(boxOf(bounds), hint)
-	})
-	return acted
-}
-
-// Button fills the next place, and tells whether it was clicked.
-func (f *Form) Button(label, hint string) bool {
-	return f.widget(label, hint, func() debugui.EventHandler { return f.ctx.Button(label) })
-}
-
-// Checkbox fills the next place.
-func (f *Form) Checkbox(name, label, hint string, on bool) (toggled bool) {
-	return f.widget(name, hint, func() debugui.EventHandler { return f.ctx.Checkbox(&on, label) })
-}
-
-// Dropdown is a labelled row. If current is not among the options, it is shown first.
-func (f *Form) Dropdown(label, hint, current string, options []string) (picked string, ok bool) {
-	f.Row(sliderLabel-uiSpacing, -1)
-	f.ui.Text(f.Cell(), Control, Ink, label)
-	if !slices.Contains(options, current) {
-		options = slices.Insert(slices.Clone(options), 0, current)
-	}
-	index := slices.Index(options, current)
-	f.ctx.GridCell(func(bounds image.Rectangle) {
-		shown := make([]string, len(options))
-		for i, option := range options {
-			shown[i] = f.ui.Shorten(Control, option, float64(bounds.Dx()-30))
+		if b = boxOf(bounds); add != nil {
+			f.ctx.SetGridLayout(nil, []int{bounds.Dy()})
+			f.ctx.IDScope(name, func() { add().On(func() { acted = f.ui.Reachable(b, f.ui.In.At) }) })
 		}
-		f.ctx.IDScope(fmt.Sprint(label, f.ui.picks), func() {
-			f.ctx.Dropdown(&index, shown).On(func() { ok, f.ui.picks = !f.ui.Modal, f.ui.picks+1 })
-		})
-		f.ui.Name(label, boxOf(bounds))
-		f.ui.Tip(boxOf(bounds), hint)
 	})
-	return options[index], ok
-}
-
-// Note is wrapped text among the controls.
-func (f *Form) Note(tint Colour, text string) {
-	for _, line := range f.ui.Wrap(Control, text, f.ui.Area.W-4*uiPadding-4) {
-		f.ui.Text(f.Space(11), Control, tint, line)
-	}
-}
-
-// Slider puts a slider on a row of its own.
-func (f *Form) Slider(s Slider) (float64, bool) {
-	f.Row(-1)
-	return f.ui.Slider(f.Cell(), s)
+	f.bottom = b.Bottom()
+	return b, acted
 }
 
 // Space takes a row of some height.
@@ -121,31 +82,63 @@ func (f *Form) Space(height int) Box {
 	return f.Cell()
 }
 
-// Columns starts a row of some height.
-func (f *Form) Columns(height int, widths ...int) { f.ctx.SetGridLayout(widths, []int{height}) }
+// Button fills the next place, and tells whether it was clicked.
+func (f *Form) Button(t Button) bool {
+	b, clicked := f.place(t.Label, func() debugui.EventHandler { return f.ctx.Button("") })
+	f.ui.drawButton(b, t)
+	return clicked && !t.Disabled
+}
+
+// Checkbox fills the next place, and tells whether it was clicked.
+func (f *Form) Checkbox(name, label, hint string, on bool) bool {
+	c := f.ui
+	b, toggled := f.place(name, func() debugui.EventHandler { return f.ctx.Checkbox(new(on), "") })
+	c.Name(name, b)
+	c.Tip(b, hint)
+	at := b.CutLeft(20).Centre().Sub(Pt(3, 0))
+	if !on {
+		c.Round(Around(at, 7), Face)
+	} else {
+		c.Round(Around(at, 7), Accent)
+		c.Tick(at, 0.7, Black)
+	}
+	c.Text(b, Body, Ink, label)
+	return toggled
+}
 
 // Labelled starts a row with a label, and returns the place beside that.
-func (f *Form) Labelled(label string) Box {
-	f.Row(sliderLabel-uiSpacing, -1)
-	f.ui.Text(f.Cell(), Control, Ink, label)
-	return f.Cell()
+func (f *Form) Labelled(label, hint string) Box {
+	f.Row(-1)
+	row := f.Cell()
+	f.ui.Tip(row, hint)
+	f.ui.Text(row.CutLeft(labelWidth), Body, Muted, label)
+	return row
 }
 
-// Bar lays out one row of columns, over all that is left.
-func (f *Form) Bar(widths []int, contents func()) {
-	f.ctx.GridCell(func(bounds image.Rectangle) {
-		f.Columns(bounds.Dy(), widths...)
-		contents()
-	})
+// Dropdown is a labelled row that offers some options.
+func (f *Form) Dropdown(label, hint, current string, options []string) (picked string, ok bool) {
+	return f.ui.Dropdown(label, f.Labelled(label, hint), current, options)
 }
 
-// Scrolled lays out contents that scroll, down to the bottom of an area.
-func (f *Form) Scrolled(id string, area Box, contents func()) {
-	f.Columns(int(area.Bottom()-f.Space(1).Y) - 2*uiPadding)
-	f.ctx.IDScope(id, func() {
-		f.ctx.Panel(func(layout debugui.ContainerLayout) {
-			f.ui.Clip(boxOf(layout.BodyBounds))
-			contents()
-		})
-	})
+// TextBox is a labelled row to type in.
+func (f *Form) TextBox(label, hint, value, placeholder string) (text string, entered bool) {
+	return f.ui.TextBox(f.Labelled(label, hint), TextBox{ID: label, Value: value, Placeholder: placeholder, Style: Body})
+}
+
+// Slider puts a slider on a row of its own.
+func (f *Form) Slider(s Slider) (float64, bool) {
+	f.Row(-1)
+	return f.ui.Slider(f.Cell(), s)
+}
+
+// Note is wrapped text among the controls.
+func (f *Form) Note(tint Colour, text string) {
+	area := f.Space(len(f.ui.Wrap(Small, text, f.width)) * int(Small.LineHeight()))
+	f.ui.Paragraph(&area, Small, tint, text)
+}
+
+// Heading starts a group of controls.
+func (f *Form) Heading(text string) {
+	row := f.Space(22)
+	f.ui.Text(row.CutBottom(16), Small, Faint, strings.ToUpper(text))
 }

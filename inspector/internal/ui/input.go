@@ -14,8 +14,8 @@ import (
 
 // Input is the pointer and the keyboard on this frame.
 //
-// A press reaches our own widgets one frame late, once debugui has said that
-// none of its own took it. A finger presses only once it is known not to scroll.
+// A press reaches the widgets one frame late, so that a text box has handed over
+// its text by then. A finger presses only once it is known not to scroll.
 type Input struct {
 	At, Moved Point
 	MovedAt   time.Time
@@ -31,7 +31,7 @@ type Input struct {
 
 	keys     []string // named as for Context.Key, in order
 	given    []string
-	waiting  bool // a press that debugui has yet to pass on
+	waiting  bool // a press that the widgets get on the next frame
 	mouse    Point
 	finger   bool // one is down, and has yet to tap, drag or scroll
 	swiping  bool // it is going up or down
@@ -82,9 +82,8 @@ func (in *Input) gesture() (press bool) {
 	return press
 }
 
-// finish ends the frame. taken tells whether a debugui widget has the mouse.
-func (in *Input) finish(taken bool) {
-	in.waiting = in.waiting && !taken
+// finish ends the frame.
+func (in *Input) finish() {
 	if !in.Down {
 		in.Dragging = ""
 	}

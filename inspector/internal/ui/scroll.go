@@ -5,6 +5,7 @@ import "math"
 // A Scroll is how far a panel's contents have been scrolled.
 type Scroll struct {
 	Offset float64
+	toEnd  int     // frames for which it keeps to the end, while the contents settle
 	height float64 // of contents that flow, as of the last frame
 }
 
@@ -24,8 +25,10 @@ func (c *Context) Scroll(id string, s *Scroll, view Box, height float64) Box {
 			s.Offset = (c.In.At.Y - track.Y - thumb/2) / (track.H - thumb) * (height - view.H)
 		}
 		at := Clamp(s.Offset/(height-view.H), 0, 1)
-		c.Fill(track, Raised)
-		c.Fill(Rect(track.X+1, track.Y+at*(track.H-thumb), track.W-2, thumb), Faint)
+		c.Fill(Rect(track.X+2, track.Y+at*(track.H-thumb), track.W-4, thumb), Faint.Alpha(0.6))
+	}
+	if s.toEnd > 0 {
+		s.Offset, s.toEnd = height, s.toEnd-1
 	}
 	s.Offset = math.Round(Clamp(s.Offset, 0, max(0, height-view.H)))
 	c.Clip(view)
@@ -60,9 +63,12 @@ func (c *Context) List(id string, s *Scroll, view Box, count int, height float64
 // ListRow shades a row that is selected or under the mouse, and tells whether it was clicked.
 func (c *Context) ListRow(b Box, selected bool) bool {
 	if selected {
-		c.Fill(b, Accent.Alpha(0.22))
+		c.Fill(b, Accent.Alpha(0.18))
 	} else if c.Hovering(b) {
 		c.Fill(b, Ink.Alpha(0.06))
 	}
 	return c.Clicked(b)
 }
+
+// ToEnd scrolls to the end of contents that may just have grown.
+func (s *Scroll) ToEnd() { s.toEnd = 3 }

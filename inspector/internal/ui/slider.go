@@ -77,17 +77,16 @@ func (s Slider) valueAt(t float64) float64 {
 }
 
 const (
-	sliderLabel = 66
-	sliderValue = 50
-	thumbWidth  = 8
+	sliderValue = 52
+	thumbWidth  = 12
 )
 
 // Slider returns a new value when it is dragged or typed to one.
 func (c *Context) Slider(row Box, s Slider) (v float64, changed bool) {
 	c.Name(s.ID, row)
 	c.Tip(row, s.Hint)
-	c.Text(row.CutLeft(sliderLabel), Control, Ink, s.Label)
-	text, entered := c.TextBox(row.CutRight(sliderValue), TextBox{ID: s.ID + " value", Value: strconv.FormatFloat(s.Value, 'g', 6, 64), Style: Control})
+	c.Text(row.CutLeft(labelWidth), Body, Muted, s.Label)
+	text, entered := c.TextBox(row.CutRight(sliderValue), TextBox{ID: s.ID + " value", Value: strconv.FormatFloat(s.Value, 'g', 6, 64), Style: Body})
 	row.CutRight(4)
 	travel := row.Inset(thumbWidth/2, 0)
 	c.Places[s.ID+" track"] = travel
@@ -108,12 +107,12 @@ func (c *Context) Slider(row Box, s Slider) (v float64, changed bool) {
 		s.Tint = Muted
 	}
 	x := math.Round(travel.X + s.position(v)*travel.W)
-	track := row.Inset(0, row.H/2-2)
-	c.Fill(track, Black)
+	track := Rect(row.X, math.Round(row.Centre().Y)-2, row.W, 3)
+	c.Fill(track, Face)
 	c.Fill(Rect(track.X, track.Y, x-track.X, track.H), s.Tint.Alpha(0.6))
 	if c.In.Dragging == s.ID || c.Hovering(row) {
 		s.Tint = Ink
 	}
-	c.Fill(Rect(x-thumbWidth/2, row.Y+2, thumbWidth, row.H-4), s.Tint)
+	c.Disc(Pt(x, track.Centre().Y), thumbWidth/2, s.Tint)
 	return v, v != s.Value
 }

@@ -159,9 +159,7 @@ func (a *TextArea) placeAt(c *Context, row int, x float64) int {
 
 // point moves the caret with a click, selects with a drag, and takes a word with a second click.
 func (a *TextArea) point(c *Context, id string, contents Box) {
-	if c.Hovering(c.Area) {
-		c.cursor = ebiten.CursorShapeText
-	}
+	c.takesText(c.Area)
 	pressed := c.In.Pressed
 	if !c.Dragged(id, c.Area) {
 		return

@@ -45,28 +45,34 @@ func (c *Context) Insert(text string) bool {
 }
 
 // pressedOutside tells whether a press is about to reach something other than a box.
-func (c *Context) pressedOutside(b Box) bool { return c.In.waiting && !b.Has(c.In.PressAt) && !c.Modal }
+func (c *Context) pressedOutside(b Box) bool { return c.In.waiting && !b.Has(c.In.PressAt) }
 
 // A TextBox shows a value of one line that can be typed over. debugui's own has
 // no caret, no paste and no way to cancel.
 type TextBox struct {
 	ID, Value, Placeholder string
 	Style                  Style
+	// Stays keeps the keyboard until Enter, whatever else is clicked.
+	Stays bool
 }
 
 // TextBox returns what was typed when Enter is pressed, or when a click
 // elsewhere leaves it changed. Escape puts the value back.
 func (c *Context) TextBox(b Box, t TextBox) (text string, entered bool) {
-	inner := b.Inset(4, 0)
+	inner := b.Inset(5, 0)
 	if c.focus.id != t.ID && c.Clicked(b) {
 		c.Edit(t.ID, t.Value, true)
 	}
 	c.Name(t.ID, b)
-	if c.Fill(b, Black); c.Hovering(b) {
-		c.cursor = ebiten.CursorShapeText
+	edge := Rule
+	if c.focus.id == t.ID {
+		edge = Accent
 	}
+	c.Round(b, edge)
+	c.Round(b.Inset(1, 1), Black)
+	c.takesText(b)
 	if c.focus.id != t.ID {
-		if c.Outline(b, 1, Rule); t.Value == "" {
+		if t.Value == "" {
 			c.Text(inner, t.Style, Faint, t.Placeholder)
 		}
 		c.Text(inner, t.Style, Ink, t.Value)
@@ -75,12 +81,13 @@ func (c *Context) TextBox(b Box, t TextBox) (text string, entered bool) {
 	c.focus.seen = true
 	e, escaped := c.focus.buffer, false
 	c.In.take(func(key string) bool {
-		entered, escaped = entered || key == "Enter", escaped || key == "Escape" && !c.Modal
+		entered, escaped = entered || key == "Enter", escaped || key == "Escape" && !t.Stays
 		return e.press(c, key) || key == "Enter" || escaped || key == "Ctrl+Z" || key == "Ctrl+Y"
 	})
-	c.Outline(b, 1, Accent)
-	c.typing(inner, t)
-	if text = strings.TrimSpace(e.String()); !entered && !escaped && !c.pressedOutside(b) {
+	if c.typing(inner, t); len(e.text) == 0 {
+		c.Text(inner, t.Style, Faint, t.Placeholder)
+	}
+	if text = strings.TrimSpace(e.String()); !entered && !escaped && (t.Stays || !c.pressedOutside(b)) {
 		return "", false
 	}
 	c.Blur()
@@ -101,4 +108,13 @@ func (c *Context) typing(inner Box, t TextBox) {
 	c.Text(line, t.Style, Ink, e.String())
 	c.Fill(Rect(line.X+along(e.caret), line.Y+3, 1, line.H-6), Ink)
 	c.Clip(outer)
+}
+
+func (c *Context) takesText(b Box) {
+	if c.Hovering(b) {
+		c.cursor = ebiten.CursorShapeText
+	}
+	if c.awake() {
+		c.TextPlaces = append(c.TextPlaces, b.Within(c.Area))
+	}
 }

@@ -22,14 +22,14 @@ func (c Colour) Alpha(a float64) Colour {
 
 // The palette.
 var (
-	Background = RGB(0x17191d)
-	Raised     = RGB(0x22252b)
-	Face       = RGB(0x343841) // of a button
-	Rule       = RGB(0x3a3e46)
-	Ink        = RGB(0xe8eaed)
-	Muted      = RGB(0xa0a6b0)
-	Faint      = RGB(0x6f7580)
-	Black      = RGB(0x101114)
+	Background = RGB(0x161920)
+	Raised     = RGB(0x1f232c)
+	Face       = RGB(0x2f3541) // of a button
+	Rule       = RGB(0x313743)
+	Ink        = RGB(0xe6e9ef)
+	Muted      = RGB(0xa3abb9)
+	Faint      = RGB(0x7d8696)
+	Black      = RGB(0x0f1116)
 	Accent     = RGB(0x7cc4ff)
 	Warning    = RGB(0xff8a70)
 	Good       = RGB(0x5fd3ae)
@@ -38,9 +38,9 @@ var (
 // The spacing, in layout units.
 const (
 	Pad            = 8
-	HeaderRow      = 26
 	ScrollbarWidth = 8
-	buttonRow      = 20
+	labelWidth     = 76
+	cornerRadius   = 4
 )
 
 // A Style is a typeface at a size.
@@ -55,7 +55,7 @@ const (
 	Prose   // lessons, for the back of a room
 	Heading // and headline figures
 	Digits  // the bits of a worked step
-	Control // debugui's own face, for what sits among its widgets
+	Brief   // lessons, on a phone
 	styles
 )
 
@@ -64,5 +64,16 @@ var typefaces = [styles]struct {
 	size float64
 }{
 	Small: {goregular.TTF, 11}, Body: {goregular.TTF, 13}, Strong: {gobold.TTF, 13}, Mono: {gomono.TTF, 12},
-	Prose: {goregular.TTF, 17}, Heading: {gobold.TTF, 19}, Digits: {gomono.TTF, 17}, Control: {nil, 12},
+	Prose: {goregular.TTF, 17}, Heading: {gobold.TTF, 19}, Digits: {gomono.TTF, 17}, Brief: {goregular.TTF, 14},
 }
+
+// RowHeight returns the height of a control, which is more where fingers are likely.
+func (c *Context) RowHeight() float64 {
+	if c.Roomy {
+		return 30
+	}
+	return 21
+}
+
+// HeaderHeight returns the height of a row of buttons.
+func (c *Context) HeaderHeight() float64 { return c.RowHeight() + 7 }

@@ -12,6 +12,8 @@ import (
 type Fact struct {
 	Label, Text string
 	Warn        bool
+	// Baseline is the sequence number of the packet that it speaks of, if any.
+	Baseline *uint64
 }
 
 // truth returns what the sender was given for an entry, if that is known.
@@ -70,7 +72,7 @@ func (in *Inspector) Detail() (title string, facts []Fact) {
 		facts = append(facts, Fact{Label: "true", Text: describe.Components(f, truth)})
 	}
 	if d, ok := v.Values.Delta(entry); ok {
-		facts = append(facts, Fact{Label: "code", Text: fmt.Sprintf("%d in packet %d, %+d = %d", d.Base, d.Baseline, d.Difference, e.Code)})
+		facts = append(facts, Fact{Label: "code", Text: fmt.Sprintf("%d %+d = %d", d.Base, d.Difference, e.Code), Baseline: &d.Baseline})
 	} else if f.Shape != schema.Computed {
 		facts = append(facts, Fact{Label: "code", Text: codeText(f, e.Code)})
 	}

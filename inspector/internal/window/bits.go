@@ -15,6 +15,7 @@ const (
 	packetRow   = 50
 	offsetWidth = 40
 	byteGap     = 6
+	textCell    = 7
 )
 
 // A bitGrid places a packet's bits on screen.
@@ -181,5 +182,22 @@ func (p *packetPanel) bit(b ui.Box, bit int, written bool, digit ui.Colour) {
 	}
 	if written {
 		p.TextCentred(b, ui.Mono, digit, bitDigits[v.Bit(bit)])
+	}
+}
+
+// character writes a byte in the text column, at the right of its row.
+func (p *packetPanel) character(grid bitGrid, i int) {
+	v, last := &p.View, grid.byteBox(i-i%grid.perRow+grid.perRow-1)
+	b := ui.Rect(last.Right()+ui.Pad+float64(i%grid.perRow)*textCell, last.Y, textCell, last.H)
+	text, tint := string(rune(v.Data[i])), ui.Ink
+	if v.Data[i] < ' ' || v.Data[i] > '~' || p.Concealed() {
+		text, tint = "·", ui.Faint
+	}
+	if p.Fill(b, ui.Raised); p.Selection.Entry >= 0 && v.SpanAt(i*8) == p.Selection.Entry {
+		p.Fill(b, ui.Accent.Alpha(0.3))
+	}
+	p.Text(b, ui.Mono, tint, text)
+	if p.Tip(b, "The bytes of this row as text."); p.Clicked(b) {
+		p.do(workspace.SelectBit(i * 8))
 	}
 }

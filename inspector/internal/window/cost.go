@@ -72,6 +72,13 @@ func (p *costPanel) headline(area *ui.Box, r, pinned *replication.Report) {
 		p.Text(row.CutLeft(half), ui.Body, pinnedColour, bandwidth(pinned.Kbps)+" pinned")
 		p.Text(row, ui.Body, pinnedColour, describe.Number(pinned.Error.Max))
 	}
+	if c := p.Captured; c != nil {
+		row := area.CutTop(18)
+		p.Tip(row, "What the flow that this motion came from really cost, with every message in it.")
+		if p.Text(row, ui.Body, pinnedColour, bandwidth(c.Kbps)+" as captured"); c.Unresolved > 0 {
+			p.Paragraph(area, ui.Small, ui.Warning, describe.Count(c.Unresolved, "record")+" had no baseline in the capture. Their entities are left out meanwhile.")
+		}
+	}
 	area.CutTop(4)
 	p.figure(area, "typical error", describe.Number(r.Error.RMS), "The root mean square of the error, over every entity in every packet.")
 	p.figure(area, "worst on screen", describe.Number(r.Shown.Max), "The worst error that a player sees, after the send rate, the link and smoothing.")

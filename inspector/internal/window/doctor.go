@@ -45,7 +45,7 @@ func (p *doctorPanel) show(title, rest ui.Box) {
 			p.Paragraph(area, ui.Small, ui.Muted, note)
 		}
 		for _, format := range c.OtherFormats() {
-			if row := area.CutTop(24); p.Button(&row, ui.Button{Label: "Read as " + format, Hint: "Read the same text another way."}) {
+			if row := area.CutTop(p.HeaderHeight()); p.Button(&row, ui.Button{Label: "Read as " + format, Hint: "Read the same text another way."}) {
 				p.do(workspace.Set{"input": format})
 			}
 		}
@@ -54,7 +54,9 @@ func (p *doctorPanel) show(title, rest ui.Box) {
 
 func (p *doctorPanel) counts(area *ui.Box) {
 	t, tint := p.Capture.Counts(), ui.Good
-	if t.With[flow.Failed] > 0 {
+	if t.Matched == 0 {
+		tint = ui.Muted
+	} else if t.With[flow.Failed] > 0 {
 		tint = ui.Warning
 	} else if t.With[flow.Fits] < t.Matched {
 		tint = ui.Ink
@@ -67,8 +69,7 @@ func (p *doctorPanel) counts(area *ui.Box) {
 		p.Paragraph(area, ui.Small, ui.Muted, describe.Thousands(t.With[flow.LeftOver])+" read without an error, but with bytes left over")
 	}
 	if p.Doc.Schema.Seq != nil {
-		s := t.Sequence
-		p.Paragraph(area, ui.Small, ui.Muted, fmt.Sprintf("By %s: %d lost, %d reordered, %d duplicated", p.Doc.Schema.Seq.Name, s.Lost, s.Reordered, s.Duplicated))
+		p.Paragraph(area, ui.Small, ui.Muted, "By "+p.Doc.Schema.Seq.Name+": "+t.Sequence.String())
 	}
 	area.CutTop(6)
 }
@@ -86,7 +87,7 @@ func (p *doctorPanel) suggestions(area *ui.Box) {
 		}
 	default:
 		for i, s := range d.Suggestions {
-			row := area.CutTop(24)
+			row := area.CutTop(p.RowHeight() + 3)
 			if p.ButtonRight(&row, ui.Button{Label: "Apply", Hint: "Make this change. Undo takes it back.", Primary: i == 0}) {
 				p.do(workspace.Repair(s))
 			}

@@ -78,6 +78,8 @@ type screen struct {
 	Data                           []byte
 	Schema, Source, Status, Dialog string
 	Editing, Dragging, Field       string
+	Text, Error                    string
+	Tabs                           int
 	Entity, Entry                  int
 }
 
@@ -119,14 +121,14 @@ func (p *probe) report() screen {
 	runtime.ReadMemStats(&memory)
 	s := screen{Frame: p.frame, Mallocs: memory.Mallocs, Spots: map[string][4]float64{}}
 	w := p.window
-	if w.Workspace == nil {
+	if w.Workspace == nil || w.tabs[w.Tab] == nil {
 		return s
 	}
 	note := func(name string, b ui.Box) { s.Spots[name] = [4]float64{b.X, b.Y, b.W, b.H} }
 	for name, b := range w.Places {
 		note(name, b)
 	}
-	packet, _ := w.panels().made["packet"].(*packetPanel)
+	packet, _ := w.tabs[w.Tab].made["packet"].(*packetPanel)
 	for bit := 0; packet != nil && packet.grid.perRow > 0 && bit < min(w.View.Bits(), 256); bit++ {
 		note(fmt.Sprint("bit ", bit), packet.grid.run(bit, 1))
 	}
@@ -134,7 +136,7 @@ func (p *probe) report() screen {
 	s.Busy, s.Playing, s.Met = w.Busy(), w.Playing, w.Lesson != nil && w.Lesson.Met
 	s.Data, s.Source, s.Status = w.View.Data, w.Source, w.Status.Text
 	s.Editing, s.Dragging, s.Field, s.Entity = w.Focused(), w.In.Dragging, w.Selection.Field, w.Selection.Entity
-	s.Entry = w.Selection.Entry
+	s.Entry, s.Tabs, s.Text, s.Error = w.Selection.Entry, len(w.Tabs), w.Doc.Typed(), w.Error
 	s.Batches = w.Batches()
 	if w.Doc.Schema != nil {
 		s.Schema = string(w.Doc.Schema.Text())
@@ -167,7 +169,7 @@ func open(t testing.TB, l launch) *user {
 	u.check(err)
 	u.process = exec.Command(self)
 	u.process.Dir, u.process.Stderr = u.folder, &u.stderr
-	u.process.Env = append(os.Environ(), "DISPLAY="+u.display, childVariable+"="+string(request), "HOME="+u.folder, "MESA_SHADER_CACHE_DISABLE=true")
+	u.process.Env = append(os.Environ(), "DISPLAY="+u.display, childVariable+"="+string(request), "HOME="+u.folder, "XDG_CONFIG_HOME="+u.folder, "MESA_SHADER_CACHE_DISABLE=true")
 	u.ask, err = u.process.StdinPipe()
 	u.check(err)
 	answers, err := u.process.StdoutPipe()
@@ -245,7 +247,7 @@ func (u *user) frames(n int) (s screen) {
 
 func (u *user) until(what string, holds func(screen) bool) screen {
 	u.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); ; {
+	for deadline := time.Now().Add(time.Minute); ; {
 		if s := u.look(); holds(s) {
 			return s
 		} else if time.Now().After(deadline) {
@@ -323,12 +325,11 @@ func (u *user) slide(name string, share float64) screen {
 	return u.drag(u.along(name+" track", 0.5), u.along(name+" track", share))
 }
 
-// choose picks the nth option of a dropdown, counted from 0.
-func (u *user) choose(name string, n int) screen {
+// choose picks an option of a dropdown.
+func (u *user) choose(name, option string) screen {
 	u.Helper()
 	u.click(name)
-	at := image.Pt(u.along(name, 0.3).X, u.place(name).Max.Y+5+n*22+9)
-	return u.drag(at, at)
+	return u.click("option " + option)
 }
 
 func (u *user) press(keys ...string) (s screen) {

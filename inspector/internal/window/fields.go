@@ -5,25 +5,26 @@ import (
 	"math"
 	"slices"
 
-	"bitlens/codec"
-	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/ui"
 	"bitlens/inspector/internal/view"
 	"bitlens/inspector/internal/workspace"
 )
 
 func init() {
-	register(func(f *frame) panel { return &fieldsPanel{frame: f, bound: 100} }, kind{name: "fields", slot: fieldsSlot})
+	register(func(f *frame) panel { return &fieldsPanel{frame: f, bound: 100, count: "end"} }, kind{name: "fields", tab: "Fields", slot: fieldsSlot})
 }
 
 type fieldsPanel struct {
 	*frame
-	scroll   ui.Scroll
-	lines    []view.Line
-	followed view.Selection
-	room     float64 // the height that it was scrolled into
-	bound    float64 // the range that dragged bits are tried as quantized over
-	name     string  // for a field made of them
+	scroll      ui.Scroll
+	lines       []view.Line
+	followed    view.Selection
+	room        float64 // the height that it was scrolled into
+	bound       float64 // the range that dragged bits are tried as quantized over
+	editing     bool
+	count       string // of a record made of them
+	rangeScroll ui.Scroll
+	name        string // for a field made of them
 }
 
 const (
@@ -47,8 +48,11 @@ func (p *fieldsPanel) show(title, rest ui.Box) {
 	case e >= 0 && p.World != nil:
 		p.Write(&title, ui.Body, ui.Accent, "entity "+p.EntityName(e))
 	}
-	p.TextRight(title, ui.Small, ui.Muted, "bits")
-	p.detail(&rest)
+	if p.Toggle(&title, "Edit", "Rename, retype, move or delete the selected field.", &p.editing); p.editing {
+		p.editField(&rest)
+	} else {
+		p.detail(&rest)
+	}
 
 	p.lines = p.Lines(p.lines[:0])
 	selected := slices.IndexFunc(p.lines, func(line view.Line) bool {
@@ -89,7 +93,8 @@ func (p *fieldsPanel) fieldLine(row ui.Box, line view.Line, selected bool) {
 	row.CutLeft(float64(min(line.Depth, 6)) * 9)
 	p.Fill(row.CutLeft(4).Inset(0, 3), fieldColour(line.Field))
 	row.CutLeft(5)
-	p.TextRight(row.CutRight(34), ui.Small, ui.Muted, bits)
+	p.Tip(ui.Rect(row.Right()-34, row.Y, 34, row.H), "The bits that it takes.")
+	p.TextRight(row.CutRight(34), ui.Small, ui.Faint, bits)
 	p.Write(&row, ui.Body, tint, line.Name)
 	p.TextRight(row, ui.Body, tint, value)
 }
@@ -98,6 +103,9 @@ func (p *fieldsPanel) fieldLine(row ui.Box, line view.Line, selected bool) {
 func (p *fieldsPanel) detail(rest *ui.Box) {
 	title, facts := p.Detail()
 	if title == "" && p.Capture != nil {
+		return
+	}
+	if rest.H < detailHeight+2*fieldRow {
 		return
 	}
 	b := rest.CutBottom(detailHeight)
@@ -118,6 +126,9 @@ func (p *fieldsPanel) detail(rest *ui.Box) {
 		row := b.CutTop(ui.Body.LineHeight())
 		p.Tip(row, fact.Label+": "+fact.Text)
 		p.Text(row.CutLeft(60), ui.Body, ui.Muted, fact.Label)
+		if fact.Baseline != nil {
+			p.baselineLink(&row, *fact.Baseline)
+		}
 		face := ui.Body
 		if p.Measure(ui.Body, fact.Text) > row.W {
 			face = ui.Small
@@ -126,54 +137,21 @@ func (p *fieldsPanel) detail(rest *ui.Box) {
 	}
 }
 
-// readings takes the place of the tree while some bits are dragged over.
-func (p *fieldsPanel) readings(title, rest ui.Box) {
-	r := p.Capture.Range
-	if p.ButtonRight(&title, ui.Button{Label: "Close", Hint: "Let go of these bits. (Esc)"}) {
-		p.do(workspace.SelectRange{})
-	}
-	p.Text(title, ui.Strong, ui.Ink, fmt.Sprintf("%s from bit %d", describe.Count(r.Width, "bit"), r.Start))
-	rest = rest.Inset(ui.Pad, 4)
-	readings := r.Readings(&p.View, p.bound)
-	if len(readings) == 0 {
-		p.Paragraph(&rest, ui.Body, ui.Muted, "A number is at most 64 bits, all within the packet. Drag over fewer.")
-		return
-	}
-	row := rest.CutTop(24)
-	p.Text(row.CutLeft(50), ui.Body, ui.Muted, "order")
-	for _, order := range []codec.Order{codec.LSB, codec.MSB} {
-		hint := "Take each byte from its " + [...]string{"least", "most"}[order] + " significant bit. This is the schema's bit_order."
-		if p.Button(&row, ui.Button{Label: order.String() + " first", Hint: hint, On: p.View.Order == order}) {
-			p.do(workspace.SetOrder(order))
-		}
-	}
-	row = rest.CutTop(24)
-	p.Text(row.CutLeft(50), ui.Body, ui.Muted, "name")
-	if text, ok := p.TextBox(row.Inset(0, 2), ui.TextBox{ID: "field name", Value: p.name, Placeholder: fmt.Sprint("field_", r.Start), Style: ui.Body}); ok {
-		p.name = text
-	}
-	for _, reading := range readings {
-		row := rest.CutTop(24)
-		if p.ButtonRight(&row, ui.Button{Label: "Add", Hint: "Add these bits to the schema as a field of this kind."}) {
-			p.do(workspace.AddField{Name: p.name, Keys: reading.Keys})
-			p.name = ""
-		}
-		p.Places["Add "+reading.Name] = p.Places["Add"]
-		p.Write(&row, ui.Body, ui.Muted, reading.Name)
-		p.TextRight(row.Inset(4, 0), ui.Body, ui.Ink, reading.Value)
-	}
-	if r.Width <= 32 {
-		bound := ui.Slider{ID: "bound", Label: "range ±", Hint: "The range to try these bits as quantized over.", Value: p.bound, Lo: 0.1, Hi: 1e4, Log: true}
-		if v, ok := p.Slider(rest.CutTop(24).Inset(0, 3), bound); ok && v > 0 {
-			p.bound = v
-		}
-	}
-}
-
 // height is all that a simulation's lines need. They keep still, so Cost can have the rest.
 func (p *fieldsPanel) height(float64) float64 {
 	if p.Motion == nil {
 		return math.Inf(1)
 	}
-	return ui.HeaderRow + float64(max(len(p.lines), 4))*fieldRow + 4 + detailHeight
+	return p.HeaderHeight() + float64(max(len(p.lines), 4))*fieldRow + 4 + detailHeight
+}
+
+func (p *fieldsPanel) baselineLink(row *ui.Box, seq uint64) {
+	text := fmt.Sprint("from packet ", seq)
+	b := row.CutRight(p.Measure(ui.Small, text))
+	p.Text(b, ui.Small, ui.Accent, text)
+	p.Fill(ui.Rect(b.X, b.Bottom()-2, b.W, 1), ui.Accent.Alpha(0.6))
+	p.Name("baseline link", b)
+	if p.Tip(b, "Go to the packet that this is a difference from."); p.Clicked(b) {
+		p.do(workspace.SeekBaseline(seq))
+	}
 }

@@ -1,16 +1,12 @@
 package window
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
-	"image"
-	"image/png"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
 
@@ -20,7 +16,7 @@ import (
 	"bitlens/inspector/internal/workspace"
 )
 
-// This file is what goes in and out: files, the clipboard and a page's address.
+// This file is what goes in and out: files and the clipboard.
 
 // serveHost takes what the desktop or the browser has handed over since the last frame.
 func (w *window) serveHost() {
@@ -32,15 +28,13 @@ func (w *window) serveHost() {
 	}
 	if name, content, err := host.Given(); !w.Failed(err) && content != nil {
 		w.dialog = nil
-		w.do(workspace.OpenData{Name: name, Data: content})
+		w.do(workspace.OpenData(name, content))
 	}
 	if ebiten.IsWindowBeingClosed() {
 		w.askToQuit()
 	}
 	w.savePicture()
-	if host.Browser {
-		w.syncAddress()
-	}
+	w.pasteKey()
 }
 
 func (w *window) openDropped(dropped fs.FS) {
@@ -49,7 +43,16 @@ func (w *window) openDropped(dropped fs.FS) {
 	w.dialog = nil
 	for _, entry := range entries {
 		if onDisk, ok := entry.(ebiten.AbsPather); ok {
-			w.do(workspace.Open(onDisk.AbsPath()))
+			w.openPath(onDisk.AbsPath())
+		}
+	}
+}
+
+// pasteKey takes Ctrl+V. A page gets the clipboard from its browser instead.
+func (w *window) pasteKey() {
+	if !host.Browser && w.Key("Ctrl+V") {
+		if text, err := host.Paste(); !w.Failed(err) {
+			w.paste(text)
 		}
 	}
 }
@@ -62,27 +65,32 @@ func (w *window) paste(text string) {
 	w.do(workspace.Paste(text))
 }
 
-// typedPath undoes what shells and file managers do to a path that is copied.
-func typedPath(text string) string {
-	text = strings.Trim(strings.TrimSpace(text), `"'`)
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(text, "~/") {
-		return filepath.Join(home, text[2:])
-	}
-	return text
-}
-
 func (w *window) askToOpen() {
 	if host.Browser {
-		w.open(&dialog{
-			title: "Open", text: "Drop a capture, a trace, a schema or a lesson on this page, or press Ctrl+V to paste a hex dump. Nothing leaves your computer.",
-			buttons: []item{{name: "Choose a file", run: host.ChooseFiles}},
-		})
+		host.ChooseFiles()
 		return
 	}
-	w.open(&dialog{
-		title: "Open", text: "Type the path of a capture, a trace, a schema or a lesson. You can also drop a file on the window, or paste a hex dump into it with Ctrl+V.",
-		enter: func(text string) { w.do(workspace.Open(typedPath(text))) }, buttons: []item{{name: "Open"}},
-	})
+	picker{
+		frame: &w.frame, title: "Open", button: "Open", recent: true, choose: w.openPath,
+		about: "A capture, a trace, a schema or a lesson. You can also drop one on the window, or paste a hex dump with Ctrl+V.",
+	}.show(w.folder())
+}
+
+const recentFiles = "recent-files"
+
+// openPath opens a file, or a scene or a preset by its name.
+func (w *window) openPath(path string) {
+	if full, err := filepath.Abs(path); err == nil && isFile(full) {
+		remember(recentFiles, full, 8)
+		w.lastFolder = filepath.Dir(full)
+	}
+	w.do(workspace.Open(path))
+}
+
+// folder is where a picker starts.
+func (w *window) folder() string {
+	here, _ := os.Getwd() // without one, the picker shows the error
+	return cmp.Or(w.lastFolder, here)
 }
 
 // saveAs asks where a file goes, and again before it replaces another.
@@ -97,19 +105,24 @@ func (w *window) saveAs(title, path string, ask bool, write func(path string, ov
 					{name: "Replace", run: func() { attempt(path, true) }},
 				},
 			})
-		} else if !w.Failed(err) && then != nil {
-			then()
+		} else if !w.Failed(err) {
+			if w.lastFolder = filepath.Dir(path); !filepath.IsAbs(path) {
+				w.lastFolder = ""
+			}
+			if then != nil {
+				then()
+			}
 		}
 	}
 	if !ask || host.Browser {
 		attempt(path, false)
 		return
 	}
-	folder, _ := os.Getwd() // only for the hint
-	w.open(&dialog{
-		title: title, text: "A relative path starts from " + folder + ".", value: path,
-		enter: func(text string) { attempt(typedPath(text), false) }, buttons: []item{{name: "Save"}},
-	})
+	folder := w.folder()
+	if full, err := filepath.Abs(path); err == nil && isFile(full) {
+		folder = filepath.Dir(full)
+	}
+	picker{frame: &w.frame, title: title, button: "Save", name: filepath.Base(path), choose: func(path string) { attempt(path, false) }}.show(folder)
 }
 
 func (w *window) save(rename bool, then func()) {
@@ -123,6 +136,7 @@ func (w *window) save(rename bool, then func()) {
 func (w *window) askToExport() {
 	about := map[string]string{
 		"go": "Go", "ts": "TypeScript, for browsers, Node and Cocos", "cs": "C#, for Unity", "lua": "A Wireshark dissector",
+		"cpp": "C++, for Unreal and Godot",
 	}
 	d := &dialog{title: "Export", text: "Write this layout as one file of code with no dependencies."}
 	for _, language := range export.Languages() {
@@ -135,79 +149,40 @@ func (w *window) askToExport() {
 	w.open(d)
 }
 
+// askToClose closes a tab, once nothing in it would be lost.
+func (w *window) askToClose(t *workspace.Tab) {
+	w.protect(t, func() { w.Do(workspace.CloseTab{Tab: t}) })
+}
+
+// askToQuit closes each tab that has unsaved work, and then the window.
 func (w *window) askToQuit() {
-	quit := func() { w.quit = true }
-	if i := slices.IndexFunc(w.Tabs, func(t *workspace.Tab) bool { return t.Lesson == nil && t.Doc.Unsaved() }); i >= 0 && !w.Doc.Unsaved() {
-		w.Do(workspace.ShowTab{Tab: w.Tabs[i]})
+	i := slices.IndexFunc(w.Tabs, func(t *workspace.Tab) bool { return t.Lesson == nil && (t.Doc.Unsaved() || t.Abandoned() != "") })
+	if w.quit = i < 0; !w.quit {
+		t := w.Tabs[i]
+		w.protect(t, func() {
+			w.Do(workspace.CloseTab{Tab: t})
+			w.askToQuit()
+		})
 	}
-	discard := item{name: "Close without saving", run: quit}
-	switch left := w.Abandoned(); {
-	case left != "":
+}
+
+// protect asks before going on, if that would lose a tab's changes to a schema.
+func (w *window) protect(t *workspace.Tab, goOn func()) {
+	if !w.Unsaved(t) {
+		goOn()
+		return
+	}
+	w.Do(workspace.ShowTab{Tab: t})
+	discard := item{name: "Close without saving", run: goOn}
+	if left := t.Abandoned(); left != "" {
 		w.open(&dialog{
 			title: "Close without saving?", buttons: []item{discard},
 			text: "Your changes to " + left + " were not saved before another schema was opened. Undo leads back to them.",
 		})
-	case w.Doc.Unsaved() && w.Lesson == nil:
-		w.open(&dialog{
-			title: "Save before closing?", text: "The schema has changes that are not saved.",
-			buttons: []item{{name: "Save", run: func() { w.save(false, quit) }}, discard},
-		})
-	default:
-		quit()
-	}
-}
-
-// A picture is a screenshot on its way from Draw to a file.
-type picture struct {
-	wanted bool
-	taken  *image.RGBA
-}
-
-func (pic *picture) take(screen *ebiten.Image) {
-	if pic.wanted {
-		pic.wanted, pic.taken = false, image.NewRGBA(screen.Bounds())
-		screen.ReadPixels(pic.taken.Pix)
-	}
-}
-
-func (w *window) savePicture() {
-	if w.picture.taken == nil {
 		return
 	}
-	var file bytes.Buffer
-	if !w.Failed(png.Encode(&file, w.picture.taken)) {
-		name := time.Now().Format("bitlens-20060102-150405.000.png")
-		w.Failed(w.SaveFile(name, file.Bytes(), false))
-	}
-	w.picture.taken = nil
-}
-
-// address is the page's address, as it was last read or written.
-type address struct {
-	text   string
-	synced time.Time
-}
-
-// syncAddress follows a link that the user has opened, and otherwise keeps the address up to date.
-func (w *window) syncAddress() {
-	a := &w.address
-	if time.Since(a.synced) < 300*time.Millisecond {
-		return
-	}
-	if given := host.Address(); given != a.text && given != "" {
-		w.Do(workspace.Visit(given))
-		w.firstRun = false
-	}
-	host.SetAddress(w.Address())
-	host.SetUnsaved(w.Doc.Unsaved() && w.Lesson == nil)
-	w.describeToPage()
-	a.text, a.synced = host.Address(), time.Now()
-}
-
-func (w *window) copyLink() {
-	host.SetAddress(w.Address())
-	w.address.text = host.Address()
-	if !w.Failed(host.Copy(host.Link())) {
-		w.Sayf("Copied a link to this view.")
-	}
+	w.open(&dialog{
+		title: "Save before closing?", text: "The schema has changes that are not saved.",
+		buttons: []item{{name: "Save", run: func() { w.save(false, goOn) }}, discard},
+	})
 }

@@ -1,6 +1,8 @@
 package window
 
 import (
+	"slices"
+
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"bitlens/inspector/internal/host"
@@ -27,7 +29,9 @@ var keyList = []item{
 	{name: "Ctrl+O, Ctrl+V", about: "Open a file; paste packets, a trace or a schema"},
 	{name: "Ctrl+S, Ctrl+E", about: "Save the schema; export it as code"},
 	{name: "Ctrl+Z, Ctrl+Y", about: "Undo, redo"},
-	{name: "Esc", about: "Cancel, or put flipped bits back"},
+	{name: "F2", about: "Edit the schema's text; Tab completes, Ctrl+Space offers"},
+	{name: "[, ]", about: "The tab before, or the next"},
+	{name: "Esc", about: "Cancel, dismiss an error, or put flipped bits back"},
 }
 
 func (w *window) showKeys() { w.open(&dialog{title: "Keys", items: keyList}) }
@@ -43,6 +47,12 @@ func (w *window) handleKeys() {
 		*on = *on != w.Key(key)
 	}
 	switch {
+	case w.Key("["):
+		w.turnTab(-1)
+	case w.Key("]"):
+		w.turnTab(1)
+	case !host.Browser && w.Key("Ctrl+W"):
+		w.askToClose(w.Tab)
 	case w.Key("?"):
 		w.showKeys()
 	case w.Key("+"), w.Key("="):
@@ -65,8 +75,11 @@ func (w *window) handleKeys() {
 		w.toggleSmoothing()
 	case w.Capture != nil && w.Capture.Range.Width > 0 && w.Key("Escape"):
 		w.do(workspace.SelectRange{})
+	case w.Error == "" && w.maximised != noSlot && w.Key("Escape"):
+		w.maximised = noSlot
+	case w.Error != "" && w.Key("Escape"):
+		w.do(workspace.Dismiss{})
 	case w.Key("Escape"):
-		w.Status = workspace.Status{}
 		w.do(workspace.Unflip{})
 	}
 }
@@ -119,9 +132,13 @@ func heldAxis(less, more ebiten.Key) (d float64) {
 
 // rescale enlarges the interface in quarters, as far as the panels still fit.
 func (w *window) rescale(by float64) {
-	if by > 0 && min(w.Size.X/minWidth, w.Size.Y/minHeight) < 1.01 {
+	if by > 0 && !w.Roomy && min(w.Size.X/minWidth, w.Size.Y/minHeight) < 1.01 {
 		w.Sayf("The panels just fit. Make the window larger to scale them up further.")
 		return
 	}
 	w.zoom = ui.Clamp(w.zoom+by/4, 1, 4)
+}
+
+func (w *window) turnTab(by int) {
+	w.do(workspace.ShowTab{Tab: w.Tabs[(slices.Index(w.Tabs, w.Tab)+by+len(w.Tabs))%len(w.Tabs)]})
 }

@@ -3,6 +3,7 @@ package window
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"bitlens/inspector/internal/lessons"
@@ -14,17 +15,19 @@ type lessonPanel struct {
 	*frame
 	scroll, challengeScroll ui.Scroll
 	width                   float64
+	noted                   bool // that the page has been passed
+	revealed                [2]bool
 }
 
 func init() {
 	register(func(f *frame) panel { return &lessonPanel{frame: f} }, kind{
-		name: "lesson", slot: lessonSlot, applies: func(t *workspace.Tab) bool { return t.Lesson != nil },
+		name: "lesson", tab: "Lesson", slot: lessonSlot, applies: func(t *workspace.Tab) bool { return t.Lesson != nil },
 	})
 }
 
 // columns returns the widths of the page's text and of its challenge.
 func (p *lessonPanel) columns() (left, right float64) {
-	if p.Lesson.Page().Challenge == "" {
+	if p.Lesson.Page().Challenge == "" || p.narrow() {
 		return p.width - 2*ui.Pad, 0
 	}
 	right = math.Floor(p.width*0.42) - 2*ui.Pad
@@ -39,31 +42,57 @@ func (p *lessonPanel) height(width float64) float64 {
 	height := func(s ui.Style, text string, room float64) float64 {
 		return float64(len(p.Wrap(s, p.WithFigures(text), room-ui.ScrollbarWidth-8))) * s.LineHeight()
 	}
-	need := height(ui.Prose, p.PageText(), left)
-	if right > 0 {
-		need = max(need, height(ui.Prose, page.Challenge, right)+float64(len(page.Check))*20+8+height(ui.Body, page.Hint, right),
-			ui.Prose.LineHeight()+height(ui.Body, page.Solution.Text, right))
+	need := height(p.prose(), p.PageText(), left)
+	if p.narrow() {
+		need += p.HeaderHeight() + height(p.prose(), page.Challenge, left) + float64(len(page.Check))*(p.RowHeight()+5) + 8
+	} else if right > 0 {
+		need = max(need, height(p.prose(), page.Challenge, right)+float64(len(page.Check))*20+8+height(ui.Body, page.Hint, right),
+			p.prose().LineHeight()+height(ui.Body, page.Solution.Text, right))
 	}
-	return ui.HeaderRow + need + 12
+	return p.HeaderHeight() + need + 12
 }
 
 func (p *lessonPanel) show(title, b ui.Box) {
 	l := p.Lesson
+	p.width = b.W
 	_, right := p.columns()
 	p.Fill(b, ui.Accent.Alpha(0.07))
-	p.buttons(&title)
-	if l.Number > 0 {
+	if p.ButtonRight(&title, ui.Button{Label: "Close", Quiet: true, Hint: "Leave the lesson, and go back to what you had open."}) {
+		p.do(workspace.CloseTab{Tab: p.Tab})
+	}
+	if p.narrow() {
+		p.buttons(new(b.CutBottom(p.HeaderHeight()).Inset(ui.Pad, 0)))
+	} else {
+		p.buttons(&title)
+	}
+	if l.Met && !p.noted {
+		p.noted = true
+		remember(passedPages, pageKey(l.Name, l.At), 1000)
+	}
+	if l.Number > 0 && !p.narrow() {
 		p.Write(&title, ui.Strong, ui.Accent, fmt.Sprint("Lesson ", l.Number))
 	}
-	p.Write(&title, ui.Strong, ui.Ink, l.Title)
-	p.Text(title, ui.Body, ui.Muted, fmt.Sprintf("%d of %d", l.At+1, len(l.Pages)))
+	page := fmt.Sprintf("%d of %d", l.At+1, len(l.Pages))
+	p.Write(&title, ui.Strong, ui.Ink, p.Shorten(ui.Strong, l.Title, title.W-p.Measure(ui.Body, page)-10))
+	p.Text(title, ui.Body, ui.Muted, page)
 	if right > 0 {
 		side := b.CutRight(right + 2*ui.Pad)
 		p.Fill(side, ui.Accent.Alpha(0.07))
 		p.Flow("challenge", &p.challengeScroll, side, p.challenge)
 	}
-	p.Flow("lesson", &p.scroll, b, func(area *ui.Box) { p.Paragraph(area, ui.Prose, ui.Ink, p.PageText()) })
+	p.Flow("lesson", &p.scroll, b, func(area *ui.Box) {
+		if p.Paragraph(area, p.prose(), ui.Ink, p.PageText()); p.narrow() && l.Page().Challenge != "" {
+			area.CutTop(6)
+			p.challenge(area)
+		}
+	})
+	if now := [2]bool{l.Met, l.Hinted}; p.narrow() && now != p.revealed { // they are at the end, and may be out of sight
+		p.revealed = now
+		p.scroll.ToEnd()
+	}
 }
+
+func (p *lessonPanel) narrow() bool { return p.width < 640 }
 
 func (p *lessonPanel) buttons(row *ui.Box) {
 	l := p.Lesson
@@ -73,8 +102,6 @@ func (p *lessonPanel) buttons(row *ui.Box) {
 		next.Label = "Next lesson"
 	}
 	switch {
-	case p.ButtonRight(row, ui.Button{Label: "Close", Hint: "Leave the lesson, and go back to what you had open."}):
-		p.do(workspace.CloseTab{Tab: p.Tab})
 	case p.ButtonRight(row, next):
 		if !last {
 			p.do(workspace.TurnPage(l.At + 1))
@@ -98,16 +125,16 @@ func (p *lessonPanel) challenge(area *ui.Box) {
 	l := p.Lesson
 	page := l.Page()
 	if l.Met {
-		row := area.CutTop(ui.Prose.LineHeight())
+		row := area.CutTop(p.prose().LineHeight())
 		p.tick(row.CutLeft(22).Centre(), true)
-		p.Text(row, ui.Prose, ui.Good, "Done.")
+		p.Text(row, p.prose(), ui.Good, "Done.")
 		p.Paragraph(area, ui.Body, ui.Ink, p.WithFigures(page.Solution.Text))
 		return
 	}
-	p.Paragraph(area, ui.Prose, ui.Accent, p.WithFigures(page.Challenge))
+	p.Paragraph(area, p.prose(), ui.Accent, p.WithFigures(page.Challenge))
 	if l.Asks() {
-		row := area.CutTop(26).Inset(0, 2)
-		if text, ok := p.TextBox(row.CutLeft(130), ui.TextBox{ID: "answer", Placeholder: "a number, then Enter", Style: ui.Body}); ok && text != "" {
+		row := area.CutTop(p.RowHeight()+5).Inset(0, 2)
+		if text, ok := p.TextBox(row.CutLeft(140), ui.TextBox{ID: "answer", Placeholder: "a number, then Enter", Style: ui.Body}); ok && text != "" {
 			p.do(workspace.Answer(text))
 		}
 		if row.CutLeft(ui.Pad); len(l.Goals) > 0 {
@@ -133,8 +160,7 @@ func (p *lessonPanel) tick(at ui.Point, met bool) {
 		p.Ring(at, 6, 1.5, ui.Muted)
 		return
 	}
-	p.Line(at.Add(ui.Pt(-5, 0)), at.Add(ui.Pt(-1, 4)), 2, ui.Good)
-	p.Line(at.Add(ui.Pt(-1, 4)), at.Add(ui.Pt(6, -5)), 2, ui.Good)
+	p.Tick(at, 1, ui.Good)
 }
 
 func (f *frame) chooseLesson() {
@@ -149,10 +175,38 @@ func (f *frame) chooseLesson() {
 		if l.Class {
 			item.mark = "class"
 		}
+		if finished(l) {
+			item.mark = "finished  " + item.mark
+		}
 		if f.Lesson != nil && f.Lesson.Name == l.Name {
 			item.mark = "you are here  " + item.mark
 		}
 		d.items = append(d.items, item)
 	}
 	f.open(d)
+}
+
+// prose is the style of running text: large for the back of a room, but not on a phone.
+func (f *frame) prose() ui.Style {
+	if f.Roomy {
+		return ui.Brief
+	}
+	return ui.Prose
+}
+
+const passedPages = "passed-pages"
+
+func pageKey(lesson string, page int) string { return fmt.Sprint(lesson, "/", page+1) }
+
+// finished tells whether each of a lesson's challenges has been met, in any session.
+func finished(l *lessons.Lesson) bool {
+	passed, challenges := recall(passedPages), 0
+	for i, page := range l.Pages {
+		if page.Challenge != "" {
+			if challenges++; !slices.Contains(passed, pageKey(l.Name, i)) {
+				return false
+			}
+		}
+	}
+	return challenges > 0
 }

@@ -12,7 +12,7 @@ import (
 )
 
 func init() {
-	register(func(f *frame) panel { return &packetPanel{frame: f} }, kind{name: "packet", slot: packetSlot})
+	register(func(f *frame) panel { return &packetPanel{frame: f} }, kind{name: "packet", tab: "Bits", slot: packetSlot})
 }
 
 type packetPanel struct {
@@ -36,11 +36,15 @@ func (p *packetPanel) show(title, rest ui.Box) {
 		return
 	}
 	room := rest.W - offsetWidth - ui.ScrollbarWidth - ui.Pad + byteGap
-	grid := bitGrid{perRow: max(1, int(room/(8*9+byteGap))), reversed: v.Order == codec.LSB && !p.wireOrder}
-	if p.Motion == nil { // in a run the length changes all the time, and the bits must keep still
-		grid.perRow = min(grid.perRow, max(len(v.Data), int(room/(8*18+byteGap)), 1))
+	gap := float64(byteGap)
+	if captured(p.Tab) { // for the text column
+		room, gap = room-ui.Pad, byteGap+textCell
 	}
-	grid.cell = min(18, math.Floor((room/float64(grid.perRow)-byteGap)/8))
+	grid := bitGrid{perRow: max(1, int(room/(8*9+gap))), reversed: v.Order == codec.LSB && !p.wireOrder}
+	if p.Motion == nil { // in a run the length changes all the time, and the bits must keep still
+		grid.perRow = min(grid.perRow, max(len(v.Data), int(room/(8*18+gap)), 1))
+	}
+	grid.cell = min(18, math.Floor((room/float64(grid.perRow)-gap)/8))
 	rows := (len(v.Data) + grid.perRow - 1) / grid.perRow
 	rest.CutTop(2)
 	p.followSelection(grid, rest.H)
@@ -52,7 +56,9 @@ func (p *packetPanel) show(title, rest ui.Box) {
 	first := int(p.scroll.Offset/packetRow) * grid.perRow
 	end := min(len(v.Data), first+(int(rest.H/packetRow)+2)*grid.perRow)
 	for i := first; i < end; i++ {
-		p.packetByte(grid, i)
+		if p.packetByte(grid, i); captured(p.Tab) {
+			p.character(grid, i)
+		}
 	}
 }
 
@@ -62,7 +68,7 @@ func (p *packetPanel) packetTitle(title ui.Box) {
 	if p.wireOrder {
 		order = ui.Button{Label: "Wire order", Hint: "Bits run in the order they are written. Click for byte order, which reads as the hex does. (B)"}
 	}
-	if p.ButtonRight(&title, order) {
+	if order.Quiet = true; p.ButtonRight(&title, order) {
 		p.wireOrder = !p.wireOrder
 	}
 	if len(v.Flipped) > 0 && p.ButtonRight(&title, ui.Button{Label: "Unflip", Hint: "Put the flipped bits back. (Esc)", On: true}) {

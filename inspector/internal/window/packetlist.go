@@ -14,6 +14,12 @@ import (
 	"bitlens/inspector/internal/workspace"
 )
 
+func init() {
+	register(func(f *frame) panel { return &listPanel{frame: f} }, kind{
+		name: "list", label: "Packets", hint: "Every packet of the capture.", slot: controlsSlot, applies: captured,
+	})
+}
+
 type listPanel struct {
 	*frame
 	flows    []string // their labels
@@ -39,28 +45,35 @@ var fitMarks = [...]struct {
 	flow.Failed:     {"FAIL", "The schema cannot read this packet.", ui.Warning},
 }
 
-// fill takes the column below the tabs.
-func (p *listPanel) fill(form *ui.Form, column ui.Box) {
-	b := p.Capture
+func (p *listPanel) choose(form *ui.Form) {
 	p.flowPicker(form)
-	cell := form.Labelled("filter")
-	p.Tip(cell, `An expression over the fields, and n, time, len, src, dst, transport. For example: id == 3 && x > 50`)
-	if text, ok := p.TextBox(cell, ui.TextBox{ID: "filter", Value: p.Options.Filter, Placeholder: "len > 20 && seq < 100", Style: ui.Control}); ok {
+	const hint = "An expression over the fields, and n, time, len, src, dst, transport. For example: id == 3 && x > 50. (/)"
+	if text, ok := form.TextBox("filter", hint, p.Options.Filter, "len > 20 && seq < 100"); ok {
 		p.do(workspace.Set{"filter": text})
 		if _, err := schema.NewFilter(p.Doc.Schema, text); err != nil && text != "" {
 			p.Edit("filter", text, false) // to be corrected, not typed again
 		}
 	}
+	if p.Capture.Err != nil {
+		form.Note(ui.Warning, "Not in use. "+p.Capture.Err.Error())
+	}
+	if counts := p.Capture.Counts(); p.Doc.Schema == nil || counts.With[flow.Fits] == counts.Matched {
+		return
+	}
 	form.Row(-1, -1)
-	if form.Button("< failure", "The previous packet that does not fit. (Shift+N)") {
+	if form.Button(ui.Button{Label: "‹ Failure", Hint: "The previous packet that does not fit. (Shift+N)"}) {
 		p.do(workspace.SeekFailure(-1))
 	}
-	if form.Button("failure >", "The next packet that does not fit. (N)") {
+	if form.Button(ui.Button{Label: "Failure ›", Hint: "The next packet that does not fit. (N)"}) {
 		p.do(workspace.SeekFailure(1))
 	}
-	column.CutTop(form.Space(1).Y)
-	p.Fill(column, ui.Background)
-	p.listFooter(column.CutBottom(20))
+}
+
+func (p *listPanel) show(_, column ui.Box) {
+	b, top := p.Capture, column.Inset(ui.Pad, 6)
+	p.Form("list", &top, p.choose)
+	column.CutTop(top.Y + 6 - column.Y)
+	p.listFooter(column.CutBottom(p.RowHeight() + 2))
 
 	wide := column.W > 280
 	number := max(26, p.Measure(ui.Small, strconv.Itoa(b.Len()))+6)
@@ -68,12 +81,12 @@ func (p *listPanel) fill(form *ui.Form, column ui.Box) {
 		row = row.Inset(4, 0)
 		p.TextRight(row.CutLeft(number), ui.Small, tint, cells[0])
 		if wide {
-			p.TextRight(row.CutLeft(54), ui.Small, tint, cells[1])
-			p.TextRight(row.CutLeft(30), ui.Small, tint, cells[2])
+			p.TextRight(row.CutLeft(44), ui.Small, tint, cells[1])
+			p.TextRight(row.CutLeft(28), ui.Small, tint, cells[2])
 		}
-		p.TextRight(row.CutLeft(36), ui.Small, tint, cells[3])
+		p.TextRight(row.CutLeft(34), ui.Small, tint, cells[3])
 		row.CutLeft(8)
-		p.TextRight(row.CutRight(34), ui.Small, fit, cells[5])
+		row.CutRight(p.TextRight(row, ui.Small, fit, cells[5]) + 4)
 		p.Text(row, ui.Small, tint, cells[4])
 	}
 	header := column.CutTop(listRow)
@@ -141,10 +154,13 @@ func (p *listPanel) listFooter(row ui.Box) {
 	case !loading.Done:
 		text += ", loading"
 	case loading.Err != nil:
-		text += ", then damage"
+		text += ", and not the rest"
 		p.Tip(row, loading.Err.Error())
 	}
-	p.Text(row.Inset(ui.Pad, 0), ui.Small, ui.Muted, text)
+	if row = row.Inset(ui.Pad, 0); !loading.Done && b.Rereadable() && p.ButtonRight(&row, ui.Button{Label: "Stop", Hint: "Keep what has been read, and read no more."}) {
+		p.do(workspace.StopLoading{})
+	}
+	p.Text(row, ui.Small, ui.Muted, text)
 }
 
 // listedTime writes seconds in the few characters that their column holds.

@@ -2,6 +2,7 @@ package window
 
 import (
 	"slices"
+	"time"
 
 	"bitlens/inspector/internal/ui"
 	"bitlens/inspector/internal/workspace"
@@ -15,9 +16,14 @@ type frame struct {
 	actions              []workspace.Action
 	dialog               *dialog
 
+	typedAt time.Time // in the schema's text
+
 	// The user's choices of view, which hold in every tab.
 	trails, arrows, loupe bool
 	wireOrder             bool // each byte's bits run in the order they are sent, not as its hex reads
+	writing               bool // the schema's text has the place of the controls
+	maximised             slot
+	splits                [noSlot]ui.Split
 	firstRun              bool // no slider has been moved yet
 }
 
@@ -43,16 +49,22 @@ const (
 	fieldsSlot
 	summarySlot
 	lessonSlot
+	setupSlot
+	controlsSlot
+	textSlot
+	noSlot
 )
 
 // A kind says where and when a panel is shown.
 type kind struct {
 	name        string // as lessons highlight it
 	label, hint string // its title or its tab. With none, it writes its own
+	tab         string // on a phone, if it has no label
 	slot        slot
 	order       int
 	stage       workspace.Stage           // in stageSlot, the one that shows it
 	applies     func(*workspace.Tab) bool // nil for always
+	holds       func(control string) bool // so that a lesson can bring it forward
 	create      func(*frame) panel
 }
 
@@ -77,6 +89,26 @@ type panels struct {
 	*frame
 	made   map[string]panel
 	chosen map[slot]string // by label
+	pane   slot            // on a phone, the one beneath the stage
+}
+
+// newPanels brings forward whatever a lesson's page points at.
+func newPanels(f *frame) *panels {
+	p := &panels{frame: f, made: map[string]panel{}, chosen: map[slot]string{}, pane: controlsSlot}
+	if p.Lesson == nil {
+		return p
+	}
+	if f.writing, f.maximised = false, noSlot; p.Stage == workspace.StepByStep {
+		p.pane = noSlot
+	}
+	for _, name := range slices.Backward(p.Lesson.Page().Highlight) {
+		for _, k := range kinds {
+			if k.slot != stageSlot && (k.name == name || k.holds != nil && k.holds(name)) {
+				p.chosen[k.slot], p.pane = k.label, k.slot
+			}
+		}
+	}
+	return p
 }
 
 // in returns the kinds that a slot offers, and the one of them on show.
@@ -116,26 +148,58 @@ func (p *panels) height(s slot, width, most float64) float64 {
 func (p *panels) show(s slot, area ui.Box) {
 	offered, shown := p.in(s)
 	p.Clip(area)
-	body := area
-	title := body.CutTop(ui.HeaderRow)
-	p.Fill(title, ui.Raised)
-	p.Fill(ui.Rect(area.X, area.Y, area.W, 1), ui.Rule)
-	p.Fill(ui.Rect(area.X, area.Y, 1, area.H), ui.Rule)
-	title = title.Inset(ui.Pad, 0)
-	for _, k := range offered {
-		switch {
-		case k.label == "":
-		case len(offered) == 1 && k.stage == "":
-			p.Write(&title, ui.Strong, ui.Ink, k.label)
-		case p.Button(&title, ui.Button{Label: k.label, Hint: k.hint, On: k.label == shown.label}):
-			if p.chosen[s] = k.label; k.stage != "" {
-				p.do(workspace.Show(k.stage))
-			}
+	body, title := area, ui.Box{}
+	if s != setupSlot {
+		title = p.titleRow(&body)
+		if !p.Roomy || s != lessonSlot {
+			p.maximiseButton(&title, s, shown)
 		}
+		p.tabs(&title, offered, shown)
+	}
+	if s == stageSlot && title.W < 230 { // its own buttons get a row to themselves
+		title = p.titleRow(&body)
 	}
 	p.of(shown).show(title, body)
 	p.Clip(area)
+	p.Fill(ui.Rect(area.X, area.Y, area.W, 1), ui.Rule)
+	if area.X > 0 {
+		p.Fill(ui.Rect(area.X, area.Y, 1, area.H), ui.Rule)
+	}
 	if p.Places[shown.name] = area; p.Tab.Highlighted(shown.name) || s == stageSlot && p.Tab.Highlighted("world") {
-		p.Glow(area.Inset(2, 2))
+		p.Glow(area.Inset(3, 3))
+	}
+}
+
+func (p *panels) titleRow(body *ui.Box) ui.Box {
+	title := body.CutTop(p.HeaderHeight())
+	p.Fill(title, ui.Raised)
+	title.CutLeft(ui.Pad)
+	title.CutRight(4)
+	return title
+}
+
+func (p *panels) maximiseButton(title *ui.Box, s slot, k kind) {
+	if !p.Maximise(title, "maximise "+k.name, p.maximised == s) {
+		return
+	} else if p.maximised == s {
+		s = noSlot
+	}
+	p.maximised = s
+}
+
+func (p *panels) tabs(title *ui.Box, offered []kind, shown kind) {
+	if len(offered) == 1 && shown.stage == "" {
+		if shown.label != "" {
+			p.Write(title, ui.Strong, ui.Ink, shown.label)
+		}
+		return
+	}
+	title.CutLeft(-6)
+	for _, k := range offered {
+		if p.Button(title, ui.Button{Label: k.label, Hint: k.hint, Tab: true, On: k.label == shown.label}) {
+			if p.chosen[k.slot] = k.label; k.stage != "" {
+				p.do(workspace.Show(k.stage))
+			}
+		}
 	}
 }

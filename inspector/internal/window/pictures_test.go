@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"bitlens/assets/prereq"
 	"bitlens/inspector/internal/workspace"
 	"bitlens/scenes"
 )
@@ -25,6 +26,9 @@ var picturesFolder = flag.String("pictures", "", "write the pictures of the docs
 // TestTheWalkthroughsOfTheDocs follows the pages on tuning, debugging and
 // teaching step by step. With -pictures it also saves what they show.
 func TestTheWalkthroughsOfTheDocs(t *testing.T) {
+	if *picturesFolder == "" {
+		prereq.LongOnly(t, "follows four pages in the window")
+	}
 	t.Run("window", func(t *testing.T) {
 		u := open(t, launch{})
 		for s := u.pauseAt(0.15); len(s.Data) < 20 || s.Entry < 0; {
@@ -62,7 +66,7 @@ func TestTheWalkthroughsOfTheDocs(t *testing.T) {
 		u.publish("tune-search.png")
 		u.click("Side by side")
 		u.click("Link")
-		u.choose("link", 4)
+		u.choose("link", "mobile")
 		u.click("Overlay")
 		u.settle()
 		if s := u.click("Worst moment"); s.Playing {
@@ -84,7 +88,7 @@ func TestTheWalkthroughsOfTheDocs(t *testing.T) {
 			t.Errorf("comparing packet %x", s.Data)
 		}
 		u.publish("debug-compare.png")
-		u.choose("schema", 1)
+		u.choose("schema", "none")
 		if s := u.drag(u.along("bit 36", 0.5), u.along("bit 39", 0.5)); s.Schema != "" {
 			t.Errorf("the schema is still\n%s", s.Schema)
 		}
@@ -126,7 +130,7 @@ func (u *user) publish(name string) {
 	if u.settle(); *picturesFolder == "" {
 		return
 	}
-	u.move(image.Pt(900, 14)) // off everything
+	u.move(image.Pt(500, 2)) // off everything
 	var file bytes.Buffer
 	u.check((&png.Encoder{CompressionLevel: png.BestCompression}).Encode(&file, u.picture()))
 	u.check(os.WriteFile(filepath.Join(*picturesFolder, name), file.Bytes(), 0o600))

@@ -28,7 +28,7 @@ func init() {
 
 // show draws one field on its way from a value to bits in the packet, or back.
 func (p *stepsPanel) show(title, b ui.Box) {
-	if p.ButtonRight(&title, ui.Button{Label: "Predict", Hint: "Hide each result until you have typed it.", On: p.Steps.Predict}) {
+	if p.ButtonRight(&title, ui.Button{Label: "Predict", Quiet: true, Hint: "Hide each result until you have typed it.", On: p.Steps.Predict}) {
 		p.do(workspace.Predict(!p.Steps.Predict))
 	}
 	step, ok := p.CurrentStep()
@@ -43,7 +43,7 @@ func (p *stepsPanel) show(title, b ui.Box) {
 		p.do(workspace.GoToStep(p.Steps.At - 1))
 	}
 	if p.Steps.Predict && !step.Reading {
-		p.guesses(b.CutBottom(50).Inset(ui.Pad, 0), step)
+		p.guesses(b.CutBottom(p.RowHeight()+29).Inset(ui.Pad, 0), step)
 	}
 	p.Flow("steps", &p.scroll, b, func(area *ui.Box) {
 		e := &p.View.Values.Entries[step.Entry]
@@ -73,9 +73,9 @@ func (p *stepsPanel) arithmetic(area *ui.Box, step view.Step) {
 		if fact.Warn {
 			tint = ui.Warning
 		}
-		p.Text(ui.Rect(area.X, area.Y, stepLabel, ui.Prose.LineHeight()), ui.Body, ui.Muted, fact.Label)
+		p.Text(ui.Rect(area.X, area.Y, stepLabel, p.prose().LineHeight()), ui.Body, ui.Muted, fact.Label)
 		text.CutLeft(stepLabel)
-		p.Paragraph(&text, ui.Prose, tint, fact.Text)
+		p.Paragraph(&text, p.prose(), tint, fact.Text)
 		area.CutTop(text.Y - area.Y)
 	}
 }
@@ -161,16 +161,20 @@ func (p *stepsPanel) movingBit(step view.Step, i int, inCode, inByte ui.Box, fac
 
 func (p *stepsPanel) guesses(b ui.Box, step view.Step) {
 	p.Fill(b.Inset(-ui.Pad+1, 0), ui.Raised)
-	row := b.CutTop(30).Inset(0, 4)
+	row := b.CutTop(p.RowHeight()+9).Inset(0, 4)
 	if p.ButtonRight(&row, ui.Button{Label: "Show", Hint: "Show this field's result without guessing.", Disabled: !step.Hidden}) {
 		p.do(workspace.Guess{})
 	}
-	p.Write(&row, ui.Body, ui.Ink, "This code:")
-	if text, ok := p.TextBox(row.CutLeft(96), ui.TextBox{ID: "guess code", Placeholder: "a number", Style: ui.Body}); ok && text != "" {
+	code, all, width := "This code:", "or all the bytes:", 96.0
+	if row.W < 400 {
+		code, all, width = "code", "or bytes", 76
+	}
+	p.Write(&row, ui.Body, ui.Ink, code)
+	if text, ok := p.TextBox(row.CutLeft(width), ui.TextBox{ID: "guess code", Placeholder: "a number", Style: ui.Body}); ok && text != "" {
 		p.do(workspace.Guess{Code: text})
 	}
 	row.CutLeft(12)
-	p.Write(&row, ui.Body, ui.Ink, "or all the bytes:")
+	p.Write(&row, ui.Body, ui.Ink, all)
 	row.CutRight(6)
 	if text, ok := p.TextBox(row, ui.TextBox{ID: "guess bytes", Value: p.bytes, Placeholder: "hex, as 4a 0f", Style: ui.Body}); ok && text != "" {
 		p.bytes = text

@@ -17,7 +17,7 @@ type timelinePanel struct {
 
 func init() {
 	register(func(f *frame) panel { return &timelinePanel{frame: f} }, kind{
-		name: "timeline", slot: timelineSlot, applies: func(t *workspace.Tab) bool { return t.Stage != workspace.StepByStep },
+		name: "timeline", tab: "Time", slot: timelineSlot, applies: func(t *workspace.Tab) bool { return t.Stage != workspace.StepByStep },
 	})
 }
 
@@ -41,13 +41,13 @@ func (p *timelinePanel) playButtons(row *ui.Box) {
 		p.do(workspace.TogglePlay{})
 	}
 	row.CutLeft(3)
-	if p.Button(row, ui.Button{Label: "‹ Back", Hint: "One packet back. (Left, or comma)"}) {
+	if p.Button(row, ui.Button{Label: "‹ Back", Quiet: true, Hint: "One packet back. (Left, or comma)"}) {
 		p.do(workspace.Step(-1))
 	}
-	if p.Button(row, ui.Button{Label: "Step ›", Hint: "One packet on. (Right, or full stop)"}) {
+	if p.Button(row, ui.Button{Label: "Step ›", Quiet: true, Hint: "One packet on. (Right, or full stop)"}) {
 		p.do(workspace.Step(1))
 	}
-	if p.Button(row, ui.Button{Label: fmt.Sprintf("%g×", p.Speed), Hint: "The speed of play. Click to change it."}) {
+	if p.Button(row, ui.Button{Label: fmt.Sprintf("%g×", p.Speed), Quiet: true, Hint: "The speed of play. Click to change it."}) {
 		p.do(workspace.SetSpeed(speeds[(slices.Index(speeds, p.Speed)+1)%len(speeds)]))
 	}
 	row.CutLeft(6)

@@ -30,19 +30,20 @@ func Run(start workspace.Start) error {
 // A window is the toolbar, the panels of each tab, and what goes in and out.
 type window struct {
 	frame
-	start   workspace.Start
-	opened  bool // Update has been called, so there is a display
-	quit    bool
-	last    time.Time
-	zoom    float64 // the user's enlargement
-	tabs    map[*workspace.Tab]*panels
-	picture picture
-	address address
+	start      workspace.Start
+	opened     bool // Update has been called, so there is a display
+	quit       bool
+	last       time.Time
+	zoom       float64 // the user's enlargement
+	tabs       map[*workspace.Tab]*panels
+	picture    picture
+	lastFolder string
+	address    address
 }
 
 func newWindow(start workspace.Start) *window {
 	w := &window{start: start, zoom: 1, tabs: map[*workspace.Tab]*panels{}}
-	w.frame = frame{trails: true, arrows: true, loupe: true, firstRun: true}
+	w.frame = frame{trails: true, arrows: true, loupe: true, firstRun: true, maximised: noSlot}
 	w.Context = &ui.Context{Highlighted: func(name string) bool { return w.Tab.Highlighted(name) }, Copy: host.Copy}
 	return w
 }
@@ -51,7 +52,7 @@ func newWindow(start workspace.Start) *window {
 func (w *window) run(wrapped ebiten.Game) error {
 	ebiten.SetWindowTitle("bitlens")
 	ebiten.SetWindowSize(1280, 800)
-	ebiten.SetWindowSizeLimits(minWidth, minHeight, -1, -1)
+	ebiten.SetWindowSizeLimits(360, 480, -1, -1)
 	ebiten.SetWindowResizingMode(ebiten.WindowResizingModeEnabled)
 	ebiten.SetWindowClosingHandled(true)
 	ebiten.SetTPS(ebiten.SyncWithFPS) // Update lays out a picture, so more than one a frame is waste
@@ -90,15 +91,15 @@ func (w *window) Update() error {
 	w.Workspace.Update(min(now.Sub(w.last).Seconds(), 0.25))
 	w.last = now
 	w.Modal = w.dialog != nil
-	if err := w.Frame(w.layOut); err != nil {
-		return err
-	}
+	w.Frame(w.layOut)
 	w.Failed(w.Err)
-	w.Hold(w.In.Dragging != "")
+	w.Hold(w.In.Dragging != "" || time.Since(w.typedAt) < typingPause)
 	for _, a := range w.actions {
 		w.Do(a)
 	}
-	w.actions = nil
+	if w.actions = nil; host.Browser {
+		w.syncPage()
+	}
 	if w.quit {
 		return ebiten.Termination
 	}
@@ -115,6 +116,9 @@ func (w *window) Draw(screen *ebiten.Image) {
 func (w *window) Layout(width, height int) (int, int) {
 	outer := ui.Pt(float64(max(width, 1)), float64(max(height, 1)))
 	zoom, device := min(w.zoom, outer.X/minWidth, outer.Y/minHeight), 1.0
+	if w.Roomy = zoom < leastZoom; w.Roomy {
+		zoom = 1
+	}
 	if monitor := ebiten.Monitor(); monitor != nil {
 		device = monitor.DeviceScaleFactor()
 	}

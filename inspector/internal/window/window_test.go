@@ -119,7 +119,7 @@ func TestTypedValuesAreCheckedAndClosingAsksToSave(t *testing.T) {
 
 func TestEachToolbarButtonOpensItsDialog(t *testing.T) {
 	u := open(t, launch{})
-	for button, title := range map[string]string{"Open": "Open", "Save": "Save the schema", "Keys ?": "Keys", "Learn": "Learn", "Export": "Export"} {
+	for button, title := range map[string]string{"Open": "Open", "Save": "Save the schema", "Keys": "Keys", "Learn": "Learn", "Export": "Export"} {
 		if s := u.click(button); s.Dialog != title {
 			t.Errorf("%s opened %q", button, s.Dialog)
 		}
@@ -143,7 +143,7 @@ func TestTheSampleCaptureIsMendedWithTheMouse(t *testing.T) {
 	if s := u.click("Largest jump"); s.Data[0] != 120 || s.Field != "entities.y" {
 		t.Errorf("the jump is in %x, at %s", s.Data, s.Field)
 	}
-	if s := u.choose("source", 2); s.Source != "crawl" || s.Packets != 0 {
+	if s := u.choose("source", "crawl"); s.Source != "crawl" || s.Packets != 0 || s.Spots["option crawl"][2] > 0 {
 		t.Errorf("the dropdown opened %s", s.Source)
 	}
 }
@@ -160,8 +160,15 @@ func TestAPasteIsReadAndDraggedBitsAreSavedAsASchema(t *testing.T) {
 	u.click("field name")
 	u.enter("x")
 	u.click("Add quantized")
+	u.click("Edit")
+	u.click("field unknown_0")
+	u.click("name")
+	u.enter("id")
+	u.choose("type", "int")
+	u.drag(u.along("bit 0", 0.5), u.along("bit 19", 0.5))
+	u.click("Make a record")
 	u.press("ctrl+s", "Return", "p")
-	if saved, _ := os.ReadFile(filepath.Join(u.folder, "capture.yaml")); !strings.Contains(string(saved), `{name: "x", type: quantized, range: 100, bits: 12}`) {
+	if saved, _ := os.ReadFile(filepath.Join(u.folder, "capture.yaml")); !strings.Contains(string(saved), "    repeat: end\n    fields:\n      - {name: id, type: int, bits: 8}\n      - {name: x, type: quantized, range: 100, bits: 12}\n") {
 		t.Errorf("saved %q", saved)
 	}
 	if pictures, _ := filepath.Glob(filepath.Join(u.folder, "bitlens-*.png")); len(pictures) != 1 {
@@ -220,7 +227,7 @@ func TestRandomInputNeverBreaksTheWindow(t *testing.T) {
 	u := open(t, launch{})
 	rng := rand.New(rand.NewPCG(*monkeySeed, 7))
 	keys := strings.Fields(`space Left Right Up Down Prior Next Home End w n N m x b o t v l i f slash question comma period
-		Escape Escape Escape Return BackSpace 1 9 0 minus plus ctrl+z ctrl+y ctrl+s ctrl+e`)
+		Escape Escape Escape Return BackSpace 1 9 0 minus plus ctrl+z ctrl+y ctrl+s ctrl+e F2 Tab bracketleft`)
 	names := append(append(input.SceneNames(), assets.Presets()...), "sample", "sample-mask", "sample-quaternion")
 	s, opened := u.look(), map[string]bool{}
 	actions := 100
@@ -261,11 +268,20 @@ func TestRandomInputNeverBreaksTheWindow(t *testing.T) {
 		s = u.look()
 		opened[s.Source] = true
 	}
-	u.press("Escape", "Escape", "0", "ctrl+o")
+	u.press("Escape", "Escape", "Escape", "Escape")
+	for u.look().Tabs > 1 {
+		if u.press("ctrl+w").Dialog != "" {
+			u.click("Close without saving")
+		}
+	}
+	u.press("0", "ctrl+o")
 	u.enter("crawl")
 	u.press("ctrl+o")
 	u.enter("delta")
 	u.resize(1280, 800)
+	if u.look().Spots["editor"][2] > 0 {
+		u.click("Schema")
+	}
 	u.click("Layout")
 	u.xdotool("mousemove", 100, 300, "click", "--repeat", 30, "--delay", 20, 4)
 	if s = u.slide("x.bits", 1); s.Dialog != "" || s.Editing != "" || s.Dragging != "" || !strings.Contains(s.Schema, "bits: 32") || len(opened) < 1+actions/100 {
@@ -288,5 +304,98 @@ func BenchmarkFrameRate(b *testing.B) {
 		b.ReportMetric(empty, "empty-fps")
 		b.ReportMetric(scene, "scene-fps")
 		b.ReportMetric(scene/empty, "ratio")
+	}
+}
+
+func (u *user) write(name, text string) {
+	u.Helper()
+	path := filepath.Join(u.folder, name)
+	u.check(os.MkdirAll(filepath.Dir(path), 0o700))
+	u.check(os.WriteFile(path, []byte(text), 0o600))
+}
+
+func (u *user) typeText(text string) screen {
+	u.Helper()
+	u.xdotool("type", "--", text)
+	return u.frames(3)
+}
+
+func TestTheEditorDecodesAsYouTypeAndKeepsTheLastGoodLayout(t *testing.T) {
+	u := open(t, launch{})
+	u.click("Sample capture")
+	if s := u.press("F2", "ctrl+End", "Up", "Up"); s.Editing != textID || s.Field != "entities.x" {
+		t.Fatalf("%q has the keyboard, and %q is selected", s.Editing, s.Field)
+	}
+	good := u.press("End", "ctrl+Left", "ctrl+Left", "ctrl+Left", "ctrl+shift+Right", "BackSpace").Schema
+	if s := u.look(); !strings.Contains(s.Text, "bits: , range") || !strings.Contains(good, "x, type: quantized, bits: 12") {
+		t.Fatalf("the text is\n%s\nand the schema\n%s", s.Text, good)
+	}
+	if s := u.typeText("11"); !strings.Contains(s.Schema, "x, type: quantized, bits: 11,") {
+		t.Errorf("the schema is\n%s", s.Schema)
+	}
+	u.press("ctrl+a")
+	u.typeText("fields: [{name: a, type: qua")
+	u.press("Tab")
+	u.typeText(", bits: 9, range: 1}]")
+	u.press("ctrl+s", "Return")
+	const want = "fields: [{name: a, type: quantized, bits: 9, range: 1}]"
+	if saved, _ := os.ReadFile(filepath.Join(u.folder, "sample.yaml")); string(saved) != want || u.look().Schema != want {
+		t.Errorf("saved %q", saved)
+	}
+	if s := u.press("ctrl+z"); s.Text == want {
+		t.Error("undo left the text")
+	}
+}
+
+func TestThePickerOpensFilesAsTabsThatKeepTheirOwnWork(t *testing.T) {
+	u := open(t, launch{})
+	u.write("logs/first.txt", "0102\n0103\n")
+	u.write("logs/notes.txt", "this is not a packet, at all!")
+	scene := u.slide("x.bits", 0.5)
+	u.click("Open")
+	u.click("item logs/")
+	u.click("item first.txt")
+	if s := u.settle(); s.Packets != 2 || s.Tabs != 2 {
+		t.Fatalf("%d packets, in %d tabs: %s", s.Packets, s.Tabs, s.Error)
+	}
+	u.press("ctrl+o")
+	u.typeText("not")
+	u.press("Down", "Return")
+	u.settle()
+	if s := u.click("tab orbits"); s.Schema != scene.Schema || s.Tabs != 2 || s.Error == "" {
+		t.Errorf("%d tabs, with the error %q and\n%s", s.Tabs, s.Error, s.Schema)
+	}
+	if s := u.click("Dismiss"); s.Error != "" {
+		t.Error("the error stays")
+	}
+	u.press("bracketright", "ctrl+w", "ctrl+o")
+	u.click("item ..")
+	if u.click("item first.txt"); u.settle().Packets != 2 {
+		t.Error("the recent file did not open")
+	}
+}
+
+func TestPanesResizeAndMaximise(t *testing.T) {
+	u := open(t, launch{})
+	u.click("Sample capture")
+	edge := u.along("packet edge", 0.5)
+	before := u.place("packet").Dy()
+	if u.drag(edge, edge.Sub(image.Pt(0, 100))); u.place("packet").Dy() < before+95 {
+		t.Errorf("a height of %d became %d", before, u.place("packet").Dy())
+	}
+	if s := u.click("maximise packet"); u.place("packet").Dx() != 1280 || s.Spots["fields"][2] > 0 {
+		t.Errorf("the panel has %v", u.place("packet"))
+	}
+	u.press("Escape")
+	u.place("fields")
+}
+
+func TestShortcutsFollowTheLettersOfAFrenchKeyboard(t *testing.T) {
+	layout := prereq.Program(t, "setxkbmap")
+	u := open(t, launch{})
+	u.check(exec.Command(layout, "-display", u.display, "fr").Run())
+	u.press("F2", "ctrl+a")
+	if s := u.press("BackSpace"); s.Text != "" || s.Dialog != "" {
+		t.Errorf("Ctrl+A opened %q, and left %q", s.Dialog, s.Text)
 	}
 }

@@ -43,10 +43,10 @@ func (p *worldPanel) show(title, rest ui.Box) {
 		p.Notice(rest, ui.Muted, p.whyNoWorld())
 		return
 	}
-	if p.ButtonRight(&title, ui.Button{Label: "Fit", Hint: "Show all the motion. Drag to pan; the wheel zooms. (F)"}) || p.Key("f") {
+	if p.ButtonRight(&title, ui.Button{Label: "Fit", Quiet: true, Hint: "Show all the motion. Drag to pan; the wheel zooms. (F)"}) || p.Key("f") {
 		p.camera = camera{}
 	}
-	if m := p.Motion; m != nil && p.ButtonRight(&title, ui.Button{Label: "Smooth", Hint: "Interpolate between packets. The wire stays integer. (I)", On: p.smoothed()}) {
+	if m := p.Motion; m != nil && p.ButtonRight(&title, ui.Button{Label: "Smooth", Quiet: true, Hint: "Interpolate between packets. The wire stays integer. (I)", On: p.smoothed()}) {
 		p.toggleSmoothing()
 	}
 	for _, t := range []struct {
@@ -115,7 +115,7 @@ func (p *worldPanel) advice() string {
 	case p.teaching():
 		return p.Fitting(ui.Body, p.Area.W-2*ui.Pad,
 			"The client gets only what fits in the bits. Drag the bits slider down; then pause with Space and click a bit.",
-			"Drag the bits slider down. Then pause with Space, and click a bit to flip it.")
+			"Drag the bits slider down. Then pause with Space, and click a bit to flip it.", "Drag the bits slider down.")
 	}
 	return ""
 }
@@ -259,6 +259,8 @@ func (f *frame) whyNoWorld() string {
 		return fmt.Sprintf("Waiting for packets. Point your game's client at %s.", f.Capture.Tap().Addr())
 	case !f.View.Present:
 		return "There are no packets to show yet."
+	case f.Capture != nil && f.Capture.Err != nil && f.Capture.Written():
+		return f.Capture.Err.Error()
 	case f.Doc.Schema == nil:
 		return "With a schema, the entities in these packets are replayed here. Pick one, or look at Changes to work one out."
 	}

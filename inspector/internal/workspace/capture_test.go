@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
+	"math/rand/v2"
 	"net"
 	"slices"
 	"strings"
@@ -14,6 +16,7 @@ import (
 	"bitlens/inspector/internal/browse"
 	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/input"
+	"bitlens/inspector/internal/simulate"
 	"bitlens/inspector/internal/tap"
 	"bitlens/scenes"
 	"bitlens/scenes/replication"
@@ -194,5 +197,117 @@ func TestAPacketShorterThanTheSkipFailsInTheListTheViewAndTheDoctor(t *testing.T
 	}
 	if got := fmt.Sprint(w.View.Err); !strings.Contains(got, "needs 2 bytes, 1 left") {
 		t.Errorf("the view says %s", got)
+	}
+}
+
+// record returns a file of what a scene's receiver got.
+func record(t *testing.T, scene, preset string, settings simulate.Settings) (path string, kbps float64) {
+	s, _ := input.Schema(preset, nil)
+	source, _ := scenes.New(scene, settings.Scene())
+	link, _ := settings.Replication()
+	var lines []string
+	jitter := rand.New(rand.NewPCG(1, 2))
+	report, err := replication.Measure(context.Background(), source, s, link, func(run *replication.Run) {
+		if tick := run.Tick(); tick.Frame == run.Frame() && !tick.Packets[0].Lost {
+			lines = append(lines, fmt.Sprintf(`{"time":%g,"src":"192.0.2.1:1","dst":"192.0.2.9:2","hex":"%x"}`, tick.Time+jitter.Float64()*0.02, tick.Packets[0].Data))
+		}
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return write(t, "match.jsonl", strings.Join(lines, "\n")), report.Kbps
+}
+
+func TestTuningOnACaptureStartsFromItsOwnBandwidth(t *testing.T) {
+	path, kbps := record(t, "arena", "shooter", simulate.Settings{Link: "wifi"})
+	w := start(t, Start{Schema: "shooter"})
+	w.Do(Open(path))
+	settle(t, w)
+	w.Do(Seek(200))
+	w.Do(SelectField{w.World.Fields[0]})
+	w.Do(SelectEntry(slices.IndexFunc(w.View.Values.Entries, func(e schema.Entry) bool { return e.Field == w.World.Fields[0] && e.Kind == schema.Value })))
+	_, facts := w.Detail()
+	if link := facts[0].Baseline; link == nil || !w.Do(SeekBaseline(*link)) || w.View.Values.Entries[1].Code != *link || w.Capture.Index() >= 200 {
+		t.Errorf("the baseline of %v is at packet %d: %s", facts, w.View.Number, w.Error)
+	}
+	w.Do(TuneOnCapture{})
+	settle(t, w)
+	r := w.Motion.Report()
+	t.Logf("sent %.3g kbit/s, captured %.3g, simulated %.3g in %d ticks", kbps, w.Captured.Kbps, r.Kbps, r.Ticks)
+	if math.Abs(r.Kbps/kbps-1) > 0.03 || math.Abs(w.Captured.Kbps/kbps-1) > 0.03 || r.Ticks < 390 || len(w.Tabs) != 3 {
+		t.Error("those differ")
+	}
+}
+
+func TestTheSelectionKeepsToItsPlayerInAnotherFlow(t *testing.T) {
+	w := start(t, Start{Schema: write(t, "game.yaml", position)})
+	line := `{"time":0,"src":"192.0.2.1:1","dst":"192.0.2.9:%d","hex":"%s"}` + "\n"
+	w.Do(Paste(fmt.Sprintf(line+line+line, 2, "0700000008000000", 3, "0800000007000000", 4, "09000000")))
+	settle(t, w)
+	w.Do(Seek(0))
+	w.Do(SelectEntity(0))
+	for packet, want := range []string{"7", "7", ""} {
+		if w.Do(Seek(packet)); w.EntityName(w.Selection.Entity) != want {
+			t.Errorf("packet %d selects %q", packet+1, w.EntityName(w.Selection.Entity))
+		}
+	}
+}
+
+func TestOneHistoryHoldsEditsFlagsAndFlips(t *testing.T) {
+	w := openSample(t)
+	state := func() string { return fmt.Sprintf("%d %d %x", field(t, w, "x").Bits, w.Options.Skip, w.View.Data) }
+	states := []string{state()}
+	for _, a := range []Action{Edit{{Path: "x.bits", Value: "11"}}, Set{"skip": "2"}, Flip(3), Flip(9), Set{"skip": "1"}} {
+		w.Do(a)
+		states = append(states, state())
+	}
+	for _, want := range slices.Backward(states[:len(states)-1]) {
+		if w.Do(Undo{}); state() != want {
+			t.Errorf("undo gave %s, not %s", state(), want)
+		}
+	}
+	for _, want := range states[1:] {
+		if w.Do(Redo{}); state() != want {
+			t.Errorf("redo gave %s, not %s", state(), want)
+		}
+	}
+}
+
+func TestALargeFileOfTheWrongKindLeavesTheCaptureOpen(t *testing.T) {
+	w := openSample(t)
+	for _, text := range []string{strings.Repeat("this is not a packet, at all!\n", 10_000), strings.Repeat("\x89PNG\x00\xff\xfe", 30_000)} {
+		w.Do(Dismiss{})
+		w.Do(Open(write(t, "wrong", text)))
+		if settle(t, w); w.Error == "" || w.Source != "sample" || len(w.Tabs) != 2 {
+			t.Errorf("%.8q opened %s: %q", text, w.Source, w.Error)
+		}
+	}
+}
+
+func TestAnIndentedPasteIsASchema(t *testing.T) {
+	w := openSample(t)
+	w.Do(Paste("    " + strings.ReplaceAll(position, "\n", "\n    ")))
+	if settle(t, w); w.Source != "sample" || string(w.Doc.Text()) != position {
+		t.Errorf("%s has %s (%s)", w.Source, w.Doc.Text(), w.Error)
+	}
+}
+
+func TestSavingKeepsTheSkipAndTheFilter(t *testing.T) {
+	packets, path := write(t, "game.txt", "aabb01000000\naabb02000000\n"), write(t, "game.yaml", position)
+	view := func(w *Workspace) string {
+		settle(t, w)
+		return fmt.Sprint(w.Capture.Rows(), w.Capture.Counts().With[flow.Fits], w.View.Number, w.EntityName(1), w.Error)
+	}
+	first := start(t, Start{Schema: path})
+	first.Do(Open(packets))
+	settle(t, first)
+	first.Do(Set{"skip": "2", "filter": "id == 2"})
+	want := view(first)
+	if err := first.Save(path, false); err != nil || first.Doc.Unsaved() || view(first) != want {
+		t.Fatal(err, view(first))
+	}
+	again := start(t, Start{Schema: path})
+	if again.Do(Open(packets)); view(again) != want || !strings.HasPrefix(want, "1 1 2") {
+		t.Errorf("%s became %s under\n%s", want, view(again), read(t, path))
 	}
 }

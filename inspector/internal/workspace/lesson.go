@@ -25,6 +25,7 @@ type Lesson struct {
 	Hinted bool
 	Goals  []Goal
 
+	listed *bool
 	answer float64
 	text   string // the page's, with the figures that it opened on
 }
@@ -131,8 +132,8 @@ func (a Answer) apply(w *Workspace) error {
 	if err != nil {
 		return errors.New("the answer is a number, such as 13 or 0.25")
 	}
-	w.Lesson.answer, w.Status = v, Status{}
-	return nil
+	w.Lesson.answer = v
+	return Dismiss{}.apply(w)
 }
 
 // Solve starts the page again and applies its solution.
@@ -232,6 +233,8 @@ func (t *Tab) checkLesson() {
 		case c.Figure == "answer" && !met && !math.IsNaN(f.value):
 			l.Goals = append(l.Goals, Goal{Text: "not " + f.text()})
 		case f.label == "" || i >= len(page.Check) && met:
+		case c.Words != "":
+			l.Goals = append(l.Goals, Goal{c.Words, met})
 		case isSwitch(c.Figure) && c.Holds(1):
 			l.Goals = append(l.Goals, Goal{f.label, met})
 		case isSwitch(c.Figure):
@@ -254,4 +257,13 @@ func (l *Lesson) Next() *lessons.Lesson {
 		return next
 	}
 	return nil
+}
+
+// Listed tells whether a link can name the lesson.
+func (l *Lesson) Listed() bool {
+	if l.listed == nil {
+		found, _ := lessons.Listed(l.Name)
+		l.listed = new(found != nil && found.File == l.File)
+	}
+	return *l.listed
 }

@@ -138,14 +138,16 @@ func TestALinkRestoresTheView(t *testing.T) {
 			w.Do(TurnPage(2))
 			w.Do(Edit(w.Doc.Slide(w.Doc.Controls(true)[0], "range", 20)))
 		},
-		"values": func(w *Workspace) { w.Do(OpenLesson("1")); w.Do(TurnPage(2)) },
-		"preset": func(w *Workspace) { w.Do(OpenLesson("3")); w.Do(Solve{}) },
+		"pin":     func(w *Workspace) { w.Do(Pin(true)); w.Do(Edit{{Path: "x.bits", Value: "9"}}) },
+		"predict": func(w *Workspace) { w.Do(Show(StepByStep)); w.Do(Predict(true)) },
+		"values":  func(w *Workspace) { w.Do(OpenLesson("1")); w.Do(TurnPage(2)) },
+		"preset":  func(w *Workspace) { w.Do(OpenLesson("3")); w.Do(Solve{}) },
 	} {
 		from, to := start(t, Start{}), start(t, Start{})
 		arrange(from)
 		to.Do(Visit(from.Address()))
 		if to.Status.Error || to.Address() != from.Address() || string(to.Doc.Schema.Text()) != string(from.Doc.Schema.Text()) ||
-			to.Source != from.Source || to.Stage != from.Stage || (to.Lesson == nil) != (from.Lesson == nil) {
+			to.Source != from.Source || to.Stage != from.Stage || to.Steps.Predict != from.Steps.Predict || len(from.LeftOut()) > 0 || (to.Lesson == nil) != (from.Lesson == nil) {
 			t.Errorf("%s: %s\nbecame %s\n%s", name, from.Address(), to.Address(), to.Status.Text)
 		}
 	}
@@ -192,4 +194,57 @@ func FuzzLink(f *testing.F) {
 			t.Error("the view has no address")
 		}
 	})
+}
+
+func TestLessonsRefuseWrongFixesAndKeepTheirAnswers(t *testing.T) {
+	for _, c := range []struct {
+		lesson string
+		page   TurnPage
+		sets   string
+	}{
+		{"10", 0, ""}, {"10", 0, "y.bits=11"}, {"10", 0, "id.bits=4"}, {"10", 0, "x.bits=11 id.bits=4 y.bits=13"},
+		{"2", 1, ""}, {"2", 1, "x.bits=14 y.bits=14"},
+	} {
+		w := start(t, Start{Lesson: c.lesson})
+		edits, _ := input.Edits(strings.Fields(c.sets))
+		w.Do(c.page)
+		w.Do(Edit(edits))
+		if settle(t, w); w.Lesson.Met || strings.Contains(fmt.Sprint(w.Lesson.Goals), " 11") {
+			t.Errorf("lesson %s with %q: met is %v, and the goals are %v", c.lesson, c.sets, w.Lesson.Met, w.Lesson.Goals)
+		}
+	}
+}
+
+func TestALessonLeavesTheWorkBeforeItAsItWas(t *testing.T) {
+	w := start(t, Start{Schema: write(t, "game.yaml", position)})
+	w.Do(Edit{{Path: "x.bits", Value: "9"}})
+	before := w.Address()
+	w.Do(OpenLesson("loss"))
+	w.Do(Edit{{Path: "x.bits", Value: "7"}})
+	w.Do(TurnPage(1))
+	page := w.Address()
+	if w.Do(Undo{}); w.Address() != page {
+		t.Errorf("undo crossed a page, to %s", w.Address())
+	}
+	if w.Do(CloseTab{w.Tab}); w.Address() != before || len(w.Tabs) != 1 || !w.CanUndo() {
+		t.Errorf("%s became %s", before, w.Address())
+	}
+}
+
+func TestAReloadedAddressGivesTheSameCaptureAndSaysWhatALinkLeavesOut(t *testing.T) {
+	file := func() *Request { return new(openBytes("game.txt", []byte("aa84000000\naa84010000\naa84020000\n"))) }
+	from := start(t, Start{})
+	from.Do(*file())
+	settle(t, from)
+	for _, a := range []Action{Open("raknet"), Set{"skip": "1"}, Seek(2)} {
+		from.Do(a)
+	}
+	to := start(t, Start{})
+	to.Do(Revisit{from.Address(), file()})
+	if settle(t, to); to.Error != "" || to.Address() != from.Address() || to.View.Number != 3 || !slices.Equal(from.LeftOut(), []string{"your capture"}) {
+		t.Errorf("%s became %s: %s", from.Address(), to.Address(), to.Error)
+	}
+	if to.Do(Visit(from.Address())); to.Error != "" || to.Doc.Name() != "raknet" || !strings.Contains(to.Status.Text, "game.txt") {
+		t.Errorf("without the file: %+v", to.Status)
+	}
 }

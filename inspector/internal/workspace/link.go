@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -18,26 +19,42 @@ import (
 )
 
 // This file puts a view into the fragment of a page's address, and takes it out
-// again. The keys are a promise: scene, schema, set, text, stage, lesson, page,
-// and the names of the settings.
+// again. The keys are a promise: scene, capture, trace, schema, set, text, pin,
+// stage, predict, packet, lesson, page, and the names of the flags.
 
 const maxLink = 64 << 10
 
 // Address returns the view as a link's fragment. A trace or a capture of the
-// user's own stays out of it.
+// user's own is only named.
 func (t *Tab) Address() string {
+	if t.Captured != nil && t.opener != nil { // which can be made again from its capture
+		return t.opener.Address()
+	}
 	q := url.Values{}
 	_, isSample := samples.Find(t.Source)
 	if isSample || t.IsScene {
 		q.Set("scene", t.Source)
+	} else if t.Motion != nil {
+		q.Set("trace", filepath.Base(t.Source))
+	} else if !t.Capture.Written() {
+		q.Set("capture", filepath.Base(t.Source))
 	}
-	for name, value := range t.Settings.Changed() {
+	if t.Capture != nil && t.Capture.Index() > 0 && !t.Playing {
+		q.Set("packet", strconv.Itoa(t.Capture.Index()+1))
+	}
+	if t.Pinned != nil {
+		q.Set("pin", pack(t.Pinned.Text()))
+	}
+	if t.Steps.Predict || t.Lesson != nil && t.Lesson.SetupOf(t.Lesson.At).Predict {
+		q.Set("predict", strconv.FormatBool(t.Steps.Predict))
+	}
+	for name, value := range t.Flags() {
 		q.Set(name, value)
 	}
-	if t.Stage == Overlay || t.Stage == StepByStep {
+	if t.Stage == Overlay || t.Stage == StepByStep || t.Stage == ChangeMap {
 		q.Set("stage", string(t.Stage))
 	}
-	if l := t.Lesson; l != nil {
+	if l := t.Lesson; l != nil && l.Listed() {
 		q.Set("lesson", l.Name)
 		q.Set("page", strconv.Itoa(l.At+1))
 	}
@@ -47,13 +64,35 @@ func (t *Tab) Address() string {
 	return strings.ReplaceAll(q.Encode(), "%3D", "=")
 }
 
+// LeftOut lists what is on show and does not travel in a link.
+func (t *Tab) LeftOut() (things []string) {
+	_, isSample := samples.Find(t.Source)
+	for _, thing := range []struct {
+		name string
+		out  bool
+	}{
+		{"your trace", t.Motion != nil && !t.IsScene},
+		{"your capture", t.Capture != nil && !isSample && !t.Capture.Written()},
+		{"your lesson (serve puts one on a site)", t.Lesson != nil && !t.Lesson.Listed()},
+		{"the text since its last valid state", t.Doc.Broken != nil},
+		{"flipped bits", len(t.View.Flipped) > 0},
+		{"the guesses made", t.Steps.Guess.Made || len(t.Steps.CodesRight) > 0},
+		{"the search's results", t.Motion != nil && t.Motion.Search.Found() != nil},
+	} {
+		if thing.out {
+			things = append(things, thing.name)
+		}
+	}
+	return things
+}
+
 // addSchema names a schema that the other end has, with the edits since. Any other goes whole.
 func (t *Tab) addSchema(q url.Values, isSample bool) {
 	d := &t.Doc
 	base, isPreset := assets.Preset(d.Name())
 	if sample, _ := samples.Find(t.Source); isSample && d.Name() == sample.Name {
 		base = sample.Schema
-	} else if l := t.Lesson; l != nil && d.Name() == l.Name {
+	} else if l := t.Lesson; l != nil && l.Listed() && d.Name() == l.Name {
 		base = []byte(l.SetupOf(l.At).Schema)
 	}
 	s, err := schema.Parse(d.Name(), base)
@@ -87,60 +126,6 @@ func unpack(packed string) (string, error) {
 		return "", errors.New("its schema is damaged; the link may have been cut short")
 	}
 	return string(text), nil
-}
-
-// Visit restores the view that a link's fragment holds.
-type Visit string
-
-func (a Visit) apply(w *Workspace) error {
-	if err := w.add(visit(string(a))); err != nil {
-		return fmt.Errorf("this link cannot be opened: %w", err)
-	}
-	return nil
-}
-
-func visit(address string) (*Tab, error) {
-	if len(address) > maxLink {
-		return nil, fmt.Errorf("it is past the limit of %d KiB", maxLink>>10)
-	}
-	q, err := url.ParseQuery(address)
-	if err != nil {
-		return nil, errors.New("it is damaged; it may have been cut short")
-	}
-	take := func(key string) string {
-		defer q.Del(key)
-		return q.Get(key)
-	}
-	name, setup := "linked", lessons.Setup{Settings: map[string]string{}}
-	var lesson *Lesson
-	if page := take("page"); q.Has("lesson") {
-		if lesson, err = linkedLesson(take("lesson"), page); err != nil {
-			return nil, err
-		}
-		if name, setup = lesson.Name, lesson.SetupOf(lesson.At); q.Has("scene") || q.Has("set") || q.Has("schema") || q.Has("text") {
-			setup.Set, setup.Settings = nil, map[string]string{} // the link has them as they were left
-		}
-	}
-	for key, into := range map[string]*string{"scene": &setup.Source, "schema": &setup.Schema, "stage": &setup.Stage} {
-		if value := take(key); value != "" {
-			*into = value
-		}
-	}
-	if packed := take("text"); packed != "" {
-		if setup.Schema, err = unpack(packed); err != nil {
-			return nil, err
-		}
-	}
-	setup.Set = append(setup.Set, q["set"]...)
-	for key := range q {
-		if key != "set" {
-			setup.Settings[key] = q.Get(key)
-		}
-	}
-	if lesson != nil {
-		return setUpPage(lesson.Lesson, lesson.At, setup)
-	}
-	return setUp(name, setup)
 }
 
 // linkedLesson finds a lesson among those of the page. A link never names a file.

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"errors"
+	"fmt"
 
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/browse"
@@ -92,6 +93,18 @@ func (a SeekFailure) apply(w *Workspace) error {
 	if fault, ok := errors.AsType[*schema.PacketError](w.View.Err); ok {
 		w.SelectBit(fault.Bit)
 	}
+	return nil
+}
+
+// SeekBaseline goes back to the packet with a sequence number.
+type SeekBaseline uint64
+
+func (a SeekBaseline) apply(w *Workspace) error {
+	if !w.source.SeekSeq(uint64(a)) {
+		return fmt.Errorf("no packet before this one has sequence number %d", a)
+	}
+	w.Playing = false
+	w.Refresh()
 	return nil
 }
 

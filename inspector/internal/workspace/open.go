@@ -12,7 +12,6 @@ import (
 
 	"bitlens/assets"
 	"bitlens/inspector/internal/browse"
-	"bitlens/inspector/internal/capture"
 	"bitlens/inspector/internal/document"
 	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/job"
@@ -29,9 +28,6 @@ func (a Open) apply(w *Workspace) error {
 	name := string(a)
 	_, isPreset := assets.Preset(name)
 	switch _, isSample := samples.Find(name); {
-	case w.Task.Name != "": // a schema that is dropped with a capture is meant for it
-		w.waiting = append(w.waiting, a)
-		return nil
 	case isSample:
 		return w.add(setUp(name, lessons.Setup{Source: name}))
 	case isPreset:
@@ -48,47 +44,35 @@ func (a Open) apply(w *Workspace) error {
 	case name == "" || name == "-":
 		return errors.New("give the path of a capture, a trace, a schema or a lesson")
 	}
-	return w.openFile(func() (*input.Input, error) { return input.Open(name, nil, false) }, true)
+	return Request{open: func() (*input.Input, error) { return input.Open(name, nil, false) }, hasPath: true}.apply(w)
 }
 
-// OpenData opens a file that has no path, as one dropped on a web page.
-type OpenData struct {
-	Name string
-	Data *io.SectionReader
+// OpenData returns the action that opens a file with no path, as one dropped on a web page.
+func OpenData(name string, data *io.SectionReader) Request {
+	return Request{open: func() (*input.Input, error) {
+		return input.New(name, io.NopCloser(io.NewSectionReader(data, 0, data.Size())), data.Size())
+	}}
 }
 
-func (a OpenData) apply(w *Workspace) error {
-	if w.Task.Name != "" {
-		w.waiting = append(w.waiting, a)
-		return nil
-	}
-	return w.openFile(a.open, false)
+func openBytes(name string, data []byte) Request {
+	return OpenData(name, io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
 }
 
-func (a OpenData) open() (*input.Input, error) {
-	return input.New(a.Name, io.NopCloser(io.NewSectionReader(a.Data, 0, a.Data.Size())), a.Data.Size())
-}
-
-func dataOf(name string, data []byte) OpenData {
-	return OpenData{name, io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))}
-}
-
-// Paste opens text from the clipboard: packets, a trace or a schema.
+// Paste opens text from the clipboard: packets, a trace, a schema or a lesson.
 type Paste string
 
 func (a Paste) apply(w *Workspace) error {
 	if strings.TrimSpace(string(a)) == "" {
 		return errors.New("the clipboard is empty; copy a hex dump or a line of a log first")
 	}
-	return dataOf("pasted text", []byte(a)).apply(w)
+	return openBytes("pasted text", []byte(document.Unindent(string(a)))).apply(w)
 }
 
 // An opener opens the same input each time it is called.
 type opener = func() (*input.Input, error)
 
-// reopener gives an input that is open already, and after that opens its file again.
-func reopener(in *input.Input) opener {
-	used := false
+// reopener gives an input that is open already, unless that is used up, and after that opens its file again.
+func reopener(in *input.Input, used bool) opener {
 	return func() (*input.Input, error) {
 		switch {
 		case !used:
@@ -101,20 +85,36 @@ func reopener(in *input.Input) opener {
 	}
 }
 
-func (w *Workspace) openFile(open opener, hasPath bool) error {
-	in, err := open()
-	switch {
-	case err != nil:
-		return err
-	case !in.IsLesson() && !in.IsSchema() && in.Kind == input.Trace:
-		return w.openMotion(in.Name, traceReader(in))
-	case !in.IsLesson() && !in.IsSchema():
-		w.openCapture(in, open)
+// A Request opens a file, whatever it holds. What is open stays as it is unless that works.
+type Request struct {
+	// Flags say how to read a capture or a trace.
+	Flags map[string]string
+	// IsTrace is set on one that was refused.
+	IsTrace bool
+
+	open    opener
+	hasPath bool
+	doc     *document.Document // in place of the schema on show
+	then    func(*Tab)
+}
+
+func (r Request) apply(w *Workspace) error {
+	if w.Task.Name != "" { // a schema that is dropped with a capture is meant for it
+		w.waiting = append(w.waiting, r)
 		return nil
 	}
-	defer in.Close()
+	in, err := r.open()
+	if err != nil {
+		return err
+	}
+	w.Refused = nil
 	isLesson := in.IsLesson()
-	if hasPath && !isLesson {
+	if !isLesson && !in.IsSchema() {
+		r.IsTrace = in.Kind == input.Trace && r.Flags["input"] == ""
+		return r.openSource(w, in)
+	}
+	defer in.Close()
+	if r.hasPath && !isLesson {
 		return w.useSchema(document.Open(in.Name))
 	}
 	text, err := input.ReadAll(in)
@@ -124,6 +124,68 @@ func (w *Workspace) openFile(open opener, hasPath bool) error {
 		return w.startLesson(lessons.Parse(in.Name, text))
 	}
 	return w.useSchema(document.Parse(in.Name, text))
+}
+
+func (r Request) openSource(w *Workspace, in *input.Input) (err error) {
+	var s state
+	switch {
+	case r.doc != nil:
+		s.Doc = *r.doc
+	case r.IsTrace:
+		s, err = w.motionState()
+		s.Settings.Duration, s.Settings.FPS = 0, 0 // those were a scene's
+	case w.Lesson == nil && !w.isGuess():
+		s.Doc = w.Doc.Fork()
+		if w.Capture != nil && w.Capture.Len() == 0 { // as after a link that named this file
+			s.Options = w.Options
+		}
+	}
+	if err = cmp.Or(err, s.set(r.Flags), s.recall(!r.IsTrace)); err != nil {
+		return errors.Join(err, in.Close())
+	}
+	w.startTask("Reading "+in.Name, func(ctx context.Context, progress *job.Progress) (func() error, error) {
+		create, err := r.read(ctx, progress, in, s)
+		return func() error {
+			if err != nil {
+				w.Refused = &r
+				return err
+			} else if err = w.add(create()); err == nil && r.then != nil {
+				r.then(w.Tab)
+			}
+			return err
+		}, nil
+	})
+	return nil
+}
+
+// isGuess tells whether the schema on show is one that the user has not chosen, and so says nothing of their packets.
+func (t *Tab) isGuess() bool {
+	_, isSample := samples.Find(t.Doc.Name())
+	return !t.Doc.Unsaved() && (isSample || t.Motion != nil && t.Doc.Name() == assets.DefaultPreset)
+}
+
+// read does the slow part: all of a trace, or enough of a capture to know that it is one.
+func (r Request) read(ctx context.Context, progress *job.Progress, in *input.Input, s state) (create func() (*Tab, error), err error) {
+	open := r.open
+	switch {
+	case r.IsTrace:
+		s.motion, err = traceReader(reopener(in, false))(ctx, progress, s.Settings)
+		return func() (*Tab, error) {
+			t, err := newMotionTab(in.Name, false, s)
+			if err == nil {
+				t.reread = traceReader(open)
+			}
+			return t, err
+		}, err
+	case in.Size == 0 && len(in.Head) > 0: // a pipe, which cannot be looked at first
+		open = reopener(in, false)
+	default:
+		defer in.Close()
+		if err := browse.Check(progress.Reader(ctx, in, in.Size), s.Options); err != nil {
+			return nil, fmt.Errorf("%s: %w", in.Name, err)
+		}
+	}
+	return func() (*Tab, error) { return newCaptureTab(in.Name, browse.FromInput(open), s) }, nil
 }
 
 // useSchema adopts a broken text all the same, with the schema in use kept running, so that it can be mended.
@@ -142,13 +204,22 @@ func (w *Workspace) useSchema(d document.Document, err error) error {
 	if err = w.sync(); w.SelectedField() == nil {
 		w.selectPosition()
 	}
+	if flags := w.savedFlags(w.Capture != nil); err == nil && len(flags) > 0 {
+		w.Sayf("As the schema was saved: %s", document.Spell(flags))
+		return Set(flags).apply(w)
+	}
 	return err
 }
 
-// motionState is what a new scene or trace starts from: this tab's settings, and its schema if that suits.
+// motionState is what a new scene or trace starts from: this tab's sender and link, and its schema if that suits.
 func (w *Workspace) motionState() (s state, err error) {
 	if w.Lesson == nil {
 		s = state{Doc: w.Doc.Fork(), Settings: w.Settings}
+	}
+	for _, name := range simulate.TraceFlags {
+		if !w.IsScene {
+			s.Settings, _ = s.Settings.With(name, "") // each may be empty
+		}
 	}
 	if !document.CarriesMotion(s.Doc.Schema) {
 		s.Doc, err = document.Open(assets.DefaultPreset)
@@ -159,17 +230,12 @@ func (w *Workspace) motionState() (s state, err error) {
 // A motionReader is slow work that gives a trace.
 type motionReader = func(context.Context, *job.Progress, simulate.Settings) (scenes.Source, error)
 
-func (w *Workspace) openMotion(name string, read motionReader) error {
-	s, err := w.motionState()
-	w.startTask("Reading "+name, func(ctx context.Context, progress *job.Progress) (_ func() error, err error) {
-		s.motion, err = read(ctx, progress, s.Settings)
-		return func() error { return w.add(newMotionTab(name, false, s)) }, err
-	})
-	return err
-}
-
-func traceReader(in *input.Input) motionReader {
+func traceReader(open opener) motionReader {
 	return func(ctx context.Context, progress *job.Progress, settings simulate.Settings) (scenes.Source, error) {
+		in, err := open()
+		if err != nil {
+			return nil, err
+		}
 		defer in.Close()
 		watched := *in
 		watched.ReadCloser = io.NopCloser(progress.Reader(ctx, in, in.Size))
@@ -177,39 +243,29 @@ func traceReader(in *input.Input) motionReader {
 	}
 }
 
-// openCapture makes a tab only once the input has proved to hold a packet.
-func (w *Workspace) openCapture(in *input.Input, open opener) {
-	var s state
-	if w.Lesson == nil && (w.Capture != nil || w.Doc.Name() != assets.DefaultPreset || w.Doc.Unsaved()) {
-		s.Doc = w.Doc.Fork() // but the default scene's layout is no guess at anyone's packets
-	}
-	w.startTask("Reading "+in.Name, func(ctx context.Context, progress *job.Progress) (func() error, error) {
-		if in.Size == 0 && len(in.Head) > 0 { // a pipe, which cannot be looked at first
-			open = reopener(in)
-		} else if err := checkPackets(ctx, progress, in); err != nil {
-			return nil, fmt.Errorf("%s: %w", in.Name, err)
-		}
-		return func() error { return w.add(newCaptureTab(in.Name, browse.FromInput(open), s)) }, nil
-	})
-}
-
-func checkPackets(ctx context.Context, progress *job.Progress, in *input.Input) error {
-	defer in.Close()
-	none := errors.New("it holds no packets")
-	_, err := browse.ReadPackets(progress.Reader(ctx, in, in.Size), capture.Options{}, 1, func(*capture.Packet) error {
-		none = nil
-		return nil
-	})
-	return cmp.Or(err, none)
-}
-
-// TuneOnCapture opens the motion of the flow on show as a trace.
+// TuneOnCapture opens the motion of the flow on show as a trace, sent as often as it was captured.
 type TuneOnCapture struct{}
 
 func (TuneOnCapture) apply(w *Workspace) error {
 	if w.World == nil {
 		return errors.New("this schema gives no motion; name its fields x and y, or give them those roles")
 	}
+	s, err := w.motionState()
+	if err != nil {
+		return err
+	}
 	name := "motion of " + filepath.Base(w.Source)
-	return w.openMotion(name, w.Capture.Motion(name))
+	read := w.Capture.Motion(name)
+	w.startTask("Reading the "+name, func(ctx context.Context, progress *job.Progress) (func() error, error) {
+		motion, traffic, err := read(ctx, progress)
+		return func() error {
+			s.motion, s.Settings = motion, traffic.Settings
+			t, err := newMotionTab(name, false, s)
+			if err == nil {
+				t.Captured = &traffic
+			}
+			return w.add(t, err)
+		}, err
+	})
+	return nil
 }

@@ -23,16 +23,8 @@ func setUp(name string, setup lessons.Setup) (t *Tab, err error) {
 	if !isSample && !input.IsScene(source) {
 		return nil, fmt.Errorf("there is no scene or sample %.40q; the scenes are %s", source, strings.Join(input.SceneNames(), ", "))
 	}
-	text := []byte(setup.Schema)
-	if preset, ok := assets.Preset(cmp.Or(setup.Schema, assets.DefaultPreset)); isSample && setup.Schema == "" {
-		name, text = sample.Name, sample.Schema
-	} else if ok {
-		name, text = cmp.Or(setup.Schema, assets.DefaultPreset), preset
-	} else if !strings.Contains(setup.Schema, "fields") {
-		return nil, fmt.Errorf("there is no preset %.40q; the presets are %s", setup.Schema, strings.Join(assets.Presets(), ", "))
-	}
 	var s state
-	if s.Doc, err = document.Parse(name, text, setup.Set...); err == nil {
+	if s.Doc, err = schemaOf(name, setup); err == nil {
 		err = s.set(setup.Settings)
 	}
 	switch {
@@ -40,7 +32,7 @@ func setUp(name string, setup lessons.Setup) (t *Tab, err error) {
 	case setup.Values != nil:
 		t, err = newCaptureTab(name, browse.FromValues(setup.Values), s)
 	case isSample:
-		t, err = newCaptureTab(source, browse.FromInput(dataOf(source, sample.Pcap()).open), s)
+		t, err = newCaptureTab(source, browse.FromInput(openBytes(source, sample.Pcap()).open), s)
 	default:
 		if s.motion, err = scenes.New(source, s.Settings.Scene()); err == nil {
 			t, err = newMotionTab(source, true, s)
@@ -68,7 +60,7 @@ func (t *Tab) setUpView(setup lessons.Setup) error {
 	if !slices.Contains([]Stage{SideBySide, Overlay, StepByStep, ChangeMap}, stage) {
 		return fmt.Errorf("stage is %.40q; use side, overlay, steps or changes", setup.Stage)
 	}
-	if stage == ChangeMap && t.Capture == nil || stage == Overlay && t.Capture != nil {
+	if !t.hasStage(stage) {
 		stage = SideBySide
 	}
 	t.Steps.Predict = setup.Predict
@@ -85,4 +77,22 @@ func (t *Tab) setUpView(setup lessons.Setup) error {
 		t.GoToStep(at)
 	}
 	return nil
+}
+
+// hasStage tells whether a lesson or a link may ask for a stage of this source.
+func (t *Tab) hasStage(stage Stage) bool {
+	return stage == SideBySide || stage == StepByStep || stage == Overlay && t.Motion != nil || stage == ChangeMap && t.Capture != nil
+}
+
+// schemaOf never reads a file.
+func schemaOf(name string, setup lessons.Setup) (document.Document, error) {
+	text, presetName := []byte(setup.Schema), cmp.Or(setup.Schema, assets.DefaultPreset)
+	if sample, ok := samples.Find(setup.Source); ok && setup.Schema == "" {
+		name, text = sample.Name, sample.Schema
+	} else if preset, ok := assets.Preset(presetName); ok {
+		name, text = presetName, preset
+	} else if !strings.Contains(setup.Schema, ":") {
+		return document.Document{}, fmt.Errorf("there is no preset %.40q; the presets are %s", setup.Schema, strings.Join(assets.Presets(), ", "))
+	}
+	return document.Parse(name, text, setup.Set...)
 }

@@ -26,12 +26,15 @@ type Tab struct {
 	Motion  *simulate.Simulation
 	Capture *browse.Capture
 	Lesson  *Lesson
+	// Captured is the traffic of the flow that the motion was taken from, or nil.
+	Captured *browse.Traffic
 
 	Playing bool
 	Speed   float64
 	Stage   Stage
 
 	source    source
+	reread    motionReader // of a trace that has a file
 	history   history
 	opener    *Tab // the tab to go back to when this one closes
 	announced bool // the reader's notes have been told
@@ -56,6 +59,7 @@ type source interface {
 	view.Source
 	Seek(at int)
 	Step(packets int)
+	SeekSeq(seq uint64) (found bool)
 	Play(seconds float64) (more bool)
 	Busy() bool
 	Close()

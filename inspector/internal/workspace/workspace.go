@@ -4,8 +4,8 @@
 package workspace
 
 import (
+	"bytes"
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,7 +15,6 @@ import (
 	"bitlens/inspector/internal/browse"
 	"bitlens/inspector/internal/document"
 	"bitlens/inspector/internal/input"
-	"bitlens/inspector/internal/job"
 	"bitlens/inspector/internal/samples"
 	"bitlens/inspector/internal/simulate"
 	"bitlens/inspector/internal/tap"
@@ -27,6 +26,9 @@ type Workspace struct {
 	Tabs   []*Tab
 	Status Status
 	Task   Task
+	// Error is the last one, until it is dismissed. Refused is the file that it is about, if other flags might open that.
+	Error   string
+	Refused *Request
 
 	waiting []Action // files to open once the task is done
 	holding bool
@@ -60,7 +62,7 @@ func New(start Start) (*Workspace, error) {
 	edits, err := input.Edits(start.Sets)
 	if isCapture := start.Tap != nil || in.Kind == input.Capture; err == nil && (!isCapture || start.Schema != "" || len(edits) > 0) {
 		if s.Doc, err = document.Open(cmp.Or(start.Schema, assets.DefaultPreset)); err == nil {
-			err = s.Doc.Apply(edits...)
+			err = cmp.Or(s.Doc.Apply(edits...), s.recall(isCapture))
 		}
 	}
 	if err == nil {
@@ -82,11 +84,15 @@ func firstTab(relay *tap.Tap, in *input.Input, s state) (_ *Tab, err error) {
 	if relay != nil {
 		return newCaptureTab("tap on "+relay.Addr().String(), browse.FromTap(relay), s)
 	} else if in.Kind == input.Capture {
-		return newCaptureTab(in.Name, browse.FromInput(reopener(in)), s)
+		return newCaptureTab(in.Name, browse.FromInput(reopener(in, false)), s)
 	} else if s.motion, err = s.Settings.Source(in); err != nil {
 		return nil, err
 	}
-	return newMotionTab(in.Name, in.Kind == input.Scene, s)
+	t, err := newMotionTab(in.Name, in.Kind == input.Scene, s)
+	if err == nil && in.Kind == input.Trace {
+		t.reread = traceReader(reopener(in, true))
+	}
+	return t, err
 }
 
 // Close stops all background work.
@@ -158,6 +164,7 @@ func (w *Workspace) Sayf(format string, args ...any) {
 func (w *Workspace) Failed(err error) bool {
 	if err != nil {
 		w.Status = Status{Text: err.Error(), Error: true, At: time.Now()}
+		w.Error = err.Error()
 	}
 	return err != nil
 }
@@ -186,9 +193,10 @@ func (w *Workspace) add(t *Tab, err error) error {
 	return nil
 }
 
-// Save writes the schema. Unless told to overwrite, it returns
+// Save writes the schema, with the flags that give this view. Unless told to overwrite, it returns
 // [document.ErrOverwrite] rather than replace what it has not read.
 func (w *Workspace) Save(path string, overwrite bool) error {
+	w.Do(keepFlags{})
 	return w.saved(w.Doc.Save(path, overwrite))
 }
 
@@ -204,35 +212,9 @@ func (w *Workspace) saved(where string, err error) error {
 	return err
 }
 
-// A Task is slow work that the user is waiting for, and may cancel.
-type Task struct {
-	Name string // empty when there is none
-	*job.Progress
-	work job.Job[func() error]
-}
-
-// startTask runs work in the background, and then what that returns, on the workspace's goroutine.
-func (w *Workspace) startTask(name string, work func(context.Context, *job.Progress) (finish func() error, err error)) {
-	progress := &job.Progress{}
-	w.Task.Name, w.Task.Progress = name, progress
-	w.Task.work.Start(func(ctx context.Context, publish func(*func() error)) {
-		finish, err := work(ctx, progress)
-		if err != nil {
-			finish = func() error { return err }
-		}
-		publish(&finish)
-	})
-}
-
-func (w *Workspace) finishTask() {
-	if finish := w.Task.work.Result(); finish != nil {
-		w.Task.work.Stop()
-		w.Task.Name = ""
-		w.Do(deferred(*finish))
-	}
-	for w.Task.Name == "" && len(w.waiting) > 0 {
-		next := w.waiting[0]
-		w.waiting = w.waiting[1:]
-		w.Do(next)
-	}
+// Unsaved tells whether closing a tab would lose changes to a schema. Those of a lesson do not count.
+func (w *Workspace) Unsaved(t *Tab) bool {
+	return t.Lesson == nil && (t.Abandoned() != "" || t.Doc.Unsaved() && !slices.ContainsFunc(w.Tabs, func(other *Tab) bool {
+		return other != t && other.Lesson == nil && bytes.Equal(other.Doc.Text(), t.Doc.Text())
+	}))
 }

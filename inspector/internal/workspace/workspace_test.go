@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -286,6 +287,12 @@ func TestTheSearchIsAppliedAndComparedWithAPinnedLayout(t *testing.T) {
 		t.Errorf("error %v, against %v pinned", w.Motion.Report().Error.Max, pinned.Error.Max)
 	}
 	w.Do(Adopt(found.Frontier[0]))
+	if w.Do(Set{"rate": "10"}); w.Motion.Stale() == "" {
+		t.Error("the search holds at another rate")
+	}
+	if w.Do(Undo{}); w.Motion.Stale() != "" {
+		t.Error("undo left the search stale")
+	}
 	w.Do(Edit{schema.Edit{Path: "seq.bits", Value: "9"}})
 	if w.Do(Adopt(found.Frontier[1])); field(t, w, "seq").Bits != 9 || !w.Status.Error {
 		t.Error("an answer from before an edit undid it")
@@ -323,5 +330,41 @@ func TestStepsShowTheArithmeticAndTheFirstWrongBit(t *testing.T) {
 		if facts := w.Explain(step); !slices.ContainsFunc(facts, func(f view.Fact) bool { return f.Text == want }) {
 			t.Errorf("step %d: %v", at, facts)
 		}
+	}
+}
+
+func TestALowerRateSendsFewerPacketsOfATraceOfFrameNumbers(t *testing.T) {
+	trace := "frame,id,x,y\n"
+	for frame := range 100 {
+		trace += fmt.Sprintf("%d,1,%d,0\n", frame, frame)
+	}
+	w := start(t, Start{})
+	w.Do(Paste(trace))
+	settle(t, w)
+	before := w.Motion.Report()
+	w.Do(Set{"rate": "5"})
+	if settle(t, w); w.Motion.Report().Packets != 25 || math.Abs(w.Motion.Report().Seconds-before.Seconds) > 0.2 {
+		t.Errorf("%v s became %v s, in %d packets", before.Seconds, w.Motion.Report().Seconds, w.Motion.Report().Packets)
+	}
+	w.Do(Set{"fps": "50"})
+	if settle(t, w); w.Motion.Info.FPS != 50 {
+		t.Errorf("read again, it has %v frames a second: %s", w.Motion.Info.FPS, w.Error)
+	}
+	if w.Do(Undo{}); w.Motion.Info.FPS != 20 {
+		t.Errorf("undo left %v frames a second", w.Motion.Info.FPS)
+	}
+}
+
+func TestARefusedFileOpensWithOtherFlags(t *testing.T) {
+	w := start(t, Start{})
+	w.Do(Request{open: openBytes("log.csv", []byte("time,id,x,y\n0,1,2,3\n1,1,5,3\n")).open, Flags: map[string]string{"map": "x=across"}})
+	if settle(t, w); w.Refused == nil || !w.Refused.IsTrace || w.Source != "orbits" {
+		t.Fatalf("opened %s: %s", w.Source, w.Error)
+	}
+	again := *w.Refused
+	again.Flags = map[string]string{"map": "x=y,y=x"}
+	w.Do(again)
+	if settle(t, w); w.Source != "log.csv" || w.Motion.Info.Max[scenes.Y] != 5 {
+		t.Errorf("opened %s: %s", w.Source, w.Error)
 	}
 }

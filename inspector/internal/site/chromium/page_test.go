@@ -8,21 +8,16 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"bitlens/assets/prereq"
-)
-
-// Places in a viewport of 1024 × 640.
-const (
-	bitsKnobX, bitsFarX, bitsY = 90, 150, 165
-	copyLinkX, toolbarY        = 697, 14
-	chooseX, chooseY           = 730, 358 // in the Open dialog
 )
 
 func TestSite(t *testing.T) {
@@ -35,6 +30,8 @@ func TestSite(t *testing.T) {
 	}
 	t.Run("a student takes a lesson and shares it", func(t *testing.T) { takeLesson(t, dir) })
 	t.Run("a programmer inspects packets", func(t *testing.T) { inspectPackets(t, dir) })
+	t.Run("a draft and its capture outlast a reload", func(t *testing.T) { editAndReload(t, dir) })
+	t.Run("a student takes a lesson on a phone", func(t *testing.T) { useTouch(t, dir) })
 	t.Run("the page says why it cannot start", func(t *testing.T) { explainFailures(t, dir) })
 }
 
@@ -69,7 +66,7 @@ func takeLesson(t *testing.T, dir string) {
 	b.awaitText("status", `^Sharpen x, page 1 of 1\.`)
 	b.picture("start")
 
-	b.drag(bitsKnobX, bitsY, bitsFarX, bitsY)
+	b.slide("x.bits", 0.6)
 	b.awaitText("status", `^Sharpen x, page 1 of 1, done`)
 	bits := b.awaitText("lesson", `x has (\d\d) bits.*That is sharp`)[1]
 	b.picture("done")
@@ -79,7 +76,7 @@ func takeLesson(t *testing.T, dir string) {
 	b.do(chromedp.KeyEvent("p"))
 	b.awaitDownload("*.png", `^.PNG`)
 
-	b.click(copyLinkX, toolbarY)
+	b.click("Copy link")
 	b.awaitText("status", "Copied a link")
 	link := b.eval("navigator.clipboard.readText()")
 	if shown := b.eval("location.href"); link != shown {
@@ -123,8 +120,7 @@ func inspectPackets(t *testing.T, dir string) {
 
 	lesson, err := filepath.Abs("testdata/sharpen.yaml")
 	b.check(nil, err)
-	b.control('O')
-	b.choose(lesson, func() { b.click(chooseX, chooseY) })
+	b.choose(lesson, func() { b.click("Open") })
 	b.awaitText("status", `^Sharpen x`)
 	b.wantOnlyDownloads(site)
 	if answer := b.eval(`fetch("bitlens.json").then(() => "sent", () => "refused")`); answer != "refused" {
@@ -133,12 +129,64 @@ func inspectPackets(t *testing.T, dir string) {
 
 	b.eval(`location.hash = "scene=swarm&schema=delta"`)
 	b.awaitText("status", `^swarm\.`)
-	b.drag(bitsKnobX, bitsY, bitsFarX, bitsY)
+	b.slide("x.bits", 0.6)
 	b.await("the address", func() string { return b.eval("location.hash") }, `set=x.bits=\d\d`)
 	b.do(chromedp.Navigate("about:blank"))
 	if _, dialogs := b.seen(); !slices.Equal(dialogs, []page.DialogType{"chooser", "beforeunload"}) {
 		t.Errorf("the page opened %v, want a question on leaving with unsaved changes", dialogs)
 	}
+}
+
+func editAndReload(t *testing.T, dir string) {
+	b := newTab(t)
+	b.do(chromedp.Navigate(carelessHost(t, dir, nil)))
+	b.awaitText("status", `^orbits\.`)
+	capture := filepath.Join(t.TempDir(), "game.pcap")
+	b.check(nil, os.WriteFile(capture, pcap(50), 0o600))
+	b.choose(capture, func() { b.click("Open") })
+	b.awaitText("status", `^game.pcap, 50 packets`)
+	b.click("tab orbits")
+	b.awaitText("status", `^orbits\.`)
+	b.click("tab game.pcap")
+
+	b.press("F2", "F2", 0)
+	b.press("a", "KeyQ", chromedp.ModifierCtrl) // where a French keyboard has it
+	const broken = "fields: [{name: kind, type: uint, bits: 8"
+	for _, r := range broken {
+		b.press(string(r), "", 0)
+	}
+	b.await("the draft", func() string { return b.eval("bitlens.draft()") }, regexp.QuoteMeta(broken)+"$")
+	b.do(chromedp.Reload())
+	b.awaitText("status", `^game.pcap, 50 packets.*unsaved schema is back`)
+	b.press("F2", "F2", 0)
+	b.press("End", "End", 0)
+	b.press("}", "", 0)
+	b.press("]", "", 0)
+	b.picture("editor")
+	b.control('S')
+	b.awaitDownload("*.yaml", "^"+regexp.QuoteMeta(broken+"}]")+"$")
+	b.click("Copy link")
+	b.awaitText("status", "leaves out your capture")
+}
+
+func useTouch(t *testing.T, dir string) {
+	b := newTab(t)
+	b.do(chromedp.EmulateViewport(390, 844, chromedp.EmulateMobile, chromedp.EmulateTouch), chromedp.Navigate(carelessHost(t, dir, nil)+"#lesson=1"))
+	b.touch("answer", 0.5, 0.5)
+	if focused := b.eval("document.activeElement.id"); focused != "typing" {
+		t.Errorf("a tap on a text box focuses %q, so no keyboard would come", focused)
+	}
+	b.check(chromedp.Call(b.ctx, input.InsertText, input.InsertTextParams{Text: "10"}))
+	b.press("Enter", "Enter", 0)
+	b.awaitText("status", `page 1 of 3, done`)
+	b.picture("phone")
+
+	b.eval(`location.hash = "lesson=sharpen"`)
+	b.awaitText("lesson", `x has 4 bits`)
+	b.touch("x.bits track", 0.1, 0.6)
+	b.awaitText("status", `^Sharpen x, page 1 of 1, done`)
+	b.frames()
+	b.awaitText("lesson", `x has (19|20) bits`) // and not the minimum, once the finger has lifted
 }
 
 // pcap returns a capture of raw IPv4, with one snapshot record in each datagram.

@@ -149,9 +149,53 @@ func (b *tab) drag(x, y, toX, toY float64) {
 	}
 }
 
-func (b *tab) click(x, y float64) {
+// at returns the point a share of the way across a control.
+func (b *tab) at(name string, share float64) (x, y float64) {
 	b.Helper()
+	script := fmt.Sprintf("(p => p ? [(p[0] + p[2] * %g) * innerWidth, (p[1] + p[3] / 2) * innerHeight].join(' ') : '')(JSON.parse(globalThis.bitlens?.places || '{}')[%q])", share, name)
+	time.Sleep(400 * time.Millisecond) // the page learns the places a few times a second
+	b.frames()
+	b.check(fmt.Sscan(b.await("the place of "+name, func() string { return b.eval(script) }, ".+")[0], &x, &y))
+	return x, y
+}
+
+func (b *tab) click(name string) {
+	b.Helper()
+	x, y := b.at(name, 0.5)
 	b.drag(x, y, x, y)
+}
+
+func (b *tab) slide(name string, share float64) {
+	b.Helper()
+	x, y := b.at(name+" track", 0.1)
+	toX, _ := b.at(name+" track", share)
+	b.drag(x, y, toX, y)
+}
+
+// touch puts a finger on a control, moves it along, and lifts it.
+func (b *tab) touch(name string, from, to float64) {
+	b.Helper()
+	x, y := b.at(name, from)
+	toX, _ := b.at(name, to)
+	for _, event := range []input.DispatchTouchEventParams{
+		{Type: "touchStart", TouchPoints: []*input.TouchPoint{{X: x, Y: y}}},
+		{Type: "touchMove", TouchPoints: []*input.TouchPoint{{X: toX, Y: y}}},
+		{Type: "touchEnd", TouchPoints: []*input.TouchPoint{}},
+	} {
+		b.check(chromedp.Call(b.ctx, input.DispatchTouchEvent, event))
+		b.frames()
+	}
+}
+
+// press sends one key, by what it types and by its place.
+func (b *tab) press(key, code string, held chromedp.Modifier) {
+	b.Helper()
+	for _, kind := range []input.DispatchKeyEventType{"rawKeyDown", "keyUp"} {
+		b.check(chromedp.Call(b.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: kind, Key: key, Code: code, Modifiers: int64(held)}))
+	}
+	if code != "" {
+		b.frames()
+	}
 }
 
 // control presses a letter with Ctrl held. commands are the editing commands

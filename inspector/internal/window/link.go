@@ -2,6 +2,7 @@ package window
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"bitlens/inspector/internal/ui"
@@ -9,9 +10,19 @@ import (
 	"bitlens/scenes/replication"
 )
 
+func init() {
+	register(func(f *frame) panel { return &linkPanel{frame: f} }, kind{
+		name: "link controls", label: "Link", hint: "The network, and what the sender and the receiver do about it.",
+		slot: controlsSlot, order: 2, applies: simulated, holds: func(name string) bool { return slices.Contains(linkControlNames, name) },
+	})
+}
+
 type linkPanel struct {
 	*frame
+	scroll ui.Scroll
 }
+
+func (p *linkPanel) show(_, body ui.Box) { p.ScrollForm("link", &p.scroll, body, p.fill) }
 
 // linkControlNames are the controls on the Link tab, as lessons name them.
 var linkControlNames = []string{"link", "loss", "burst", "latency", "jitter", "baseline", "keyframe", "smoothing", "delay", "players"}
@@ -38,8 +49,7 @@ func (p *linkPanel) fill(form *ui.Form) {
 	milliseconds("latency", "latency ms", "How long a packet takes, one way.", set.Link.Latency, 400)
 	milliseconds("jitter", "jitter ms", "The delay varies by up to this, so packets may overtake each other.", set.Link.Jitter, 200)
 
-	form.Space(4)
-	form.Note(ui.Muted, "The sender")
+	form.Heading("The sender")
 	choose("baseline", "What a value is compared with: the last one sent, or the last one acknowledged.",
 		string(cmp.Or(set.Baseline, replication.Sent)), string(replication.Sent), string(replication.Acked))
 	p.setting(form, ui.Slider{ID: "keyframe", Label: "keyframe s", Hint: "Send everything this often, in seconds. 0 is never.", Value: set.Keyframe.Seconds(), Hi: 5}, "s")
@@ -48,8 +58,7 @@ func (p *linkPanel) fill(form *ui.Form) {
 		Value: float64(max(1, set.Players)), Lo: 1, Hi: 1000, Whole: true, Log: true,
 	}, "")
 
-	form.Space(4)
-	form.Note(ui.Muted, "The receiver")
+	form.Heading("The receiver")
 	choose("smoothing", "How the receiver draws between packets. The wire stays the same. (I)",
 		string(cmp.Or(set.Smoothing, replication.None)), string(replication.None), string(replication.Interpolate), string(replication.Extrapolate))
 	if set.Smoothing == replication.Interpolate {

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
+	"bitlens/codec/schema"
 	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/simulate"
 	"bitlens/inspector/internal/ui"
@@ -17,16 +19,30 @@ type tunePanel struct {
 	// byBandwidth asks for the least error within maxKbps, not the fewest bytes within maxError.
 	byBandwidth, keepBounds     bool
 	maxError, maxKbps, headroom float64
+	maxAngles                   map[string]float64 // by field; 0 leaves it alone
+	scroll                      ui.Scroll
+	started                     time.Time
 }
 
-func newTunePanel(f *frame) tunePanel {
-	return tunePanel{frame: f, maxError: 0.5, maxKbps: 16, headroom: 10}
+func init() {
+	register(func(f *frame) panel {
+		return &tunePanel{frame: f, maxError: 0.5, maxKbps: 16, headroom: 10, maxAngles: map[string]float64{}}
+	}, kind{
+		name: "tune", label: "Tune", hint: "Search for a cheaper layout.", slot: controlsSlot, order: 3, applies: simulated,
+	})
 }
+
+func (p *tunePanel) show(_, body ui.Box) { p.ScrollForm("tune", &p.scroll, body, p.fill) }
 
 func (p *tunePanel) goal() workspace.Search {
 	goal := workspace.Search{MaxError: map[string]float64{"": p.maxError}, Headroom: p.headroom}
 	if p.byBandwidth {
-		goal.MaxError, goal.MaxKbps = nil, p.maxKbps
+		goal.MaxError, goal.MaxKbps = map[string]float64{}, p.maxKbps
+	}
+	for _, name := range p.angles() {
+		if p.maxAngles[name] > 0 {
+			goal.MaxError[name] = p.maxAngles[name]
+		}
 	}
 	if p.keepBounds {
 		goal.Keep = []string{"range"}
@@ -49,8 +65,17 @@ func (p *tunePanel) fill(form *ui.Form) {
 	if v, ok := form.Slider(goal); ok {
 		*limit = v
 	}
+	for _, name := range p.angles() {
+		angle := ui.Slider{
+			ID: "max " + name, Label: name + " °", Hint: "The largest error of " + name + " to accept, in degrees. 0 leaves the field as it is.",
+			Value: p.maxAngles[name], Hi: 45, Log: true,
+		}
+		if v, ok := form.Slider(angle); ok {
+			p.maxAngles[name] = v
+		}
+	}
 	if !p.keepBounds {
-		headroom := ui.Slider{ID: "headroom", Label: "headroom %", Hint: "Bounds are fitted to the motion, plus this much.", Value: p.headroom, Hi: 100, Whole: true}
+		headroom := ui.Slider{ID: "headroom", Label: "headroom", Hint: "Bounds are fitted to the motion, plus this many percent.", Value: p.headroom, Hi: 100, Whole: true}
 		if v, ok := form.Slider(headroom); ok {
 			p.headroom = v
 		}
@@ -59,9 +84,10 @@ func (p *tunePanel) fill(form *ui.Form) {
 	if form.Checkbox("keep", "keep the bounds as they are", "Bounds often come from the level, not from one recording.", p.keepBounds) {
 		p.keepBounds = !p.keepBounds
 	}
-	if t.Busy() && form.Button("Cancel", "Stop, and keep what has been found.") {
+	if t.Busy() && form.Button(ui.Button{Label: "Cancel", Hint: "Stop, and keep what has been found."}) {
 		p.do(workspace.CancelSearch{})
-	} else if !t.Busy() && form.Button("Search", "Search bits, bounds and thresholds, and check each answer by a real run.") {
+	} else if !t.Busy() && form.Button(ui.Button{Label: "Search", Primary: true, Hint: "Search bits, bounds and thresholds, and check each answer by a real run."}) {
+		p.started = time.Now()
 		p.do(p.goal())
 	}
 	form.Space(2)
@@ -71,7 +97,7 @@ func (p *tunePanel) fill(form *ui.Form) {
 	case found != nil && found.Err != nil:
 		form.Note(ui.Warning, found.Err.Error())
 	case t.Busy():
-		form.Note(ui.Muted, "Searching...")
+		form.Note(ui.Muted, fmt.Sprintf("Searching, for %.0f s so far...", time.Since(p.started).Seconds()))
 	default:
 		form.Note(ui.Muted, "The search plots error against bandwidth here. A click on a point applies that layout.")
 	}
@@ -82,12 +108,12 @@ func (p *tunePanel) result(form *ui.Form, found *simulate.Found) {
 	if !r.Met {
 		form.Note(ui.Warning, "The limit cannot be met. This is the best that is possible.")
 	}
-	form.Note(ui.Muted, fmt.Sprintf("was   %s kbit/s, error %s", describe.Number(r.Before.Kbps), describe.Number(r.Before.Error.Max)))
-	form.Note(ui.Good, fmt.Sprintf("found %s kbit/s, error %s", describe.Number(r.Kbps), describe.Number(r.Error)))
+	form.Note(ui.Muted, fmt.Sprintf("Was %s kbit/s, error %s", describe.Number(r.Before.Kbps), describe.Number(r.Before.Error.Max)))
+	form.Note(ui.Good, fmt.Sprintf("Found %s kbit/s, error %s", describe.Number(r.Kbps), describe.Number(r.Error)))
 	form.Row(-1)
 	if changed := p.Motion.Stale(); changed != "" {
 		form.Note(ui.Warning, "Stale: the "+changed+" has changed since. Search again to apply a result.")
-	} else if form.Button("Apply", "Make the layout that was found the current one.") {
+	} else if form.Button(ui.Button{Label: "Apply", Hint: "Make the layout that was found the current one."}) {
 		p.do(workspace.Adopt(r.Point))
 	}
 	p.frontier(form.Space(190), found)
@@ -95,7 +121,7 @@ func (p *tunePanel) result(form *ui.Form, found *simulate.Found) {
 
 // frontier plots each layout that no other beats on both error and bandwidth.
 func (p *tunePanel) frontier(b ui.Box, found *simulate.Found) {
-	p.Fill(b, ui.Background)
+	p.Round(b, ui.Black)
 	p.Name("frontier", b)
 	points := slices.Concat(found.Frontier, []tune.Point{found.Result.Point})
 	var now tune.Point
@@ -149,4 +175,14 @@ func (p *tunePanel) frontier(b ui.Box, found *simulate.Found) {
 		p.Disc(place(pt), 5, ui.Ink)
 		p.Hint = fmt.Sprintf("Error %s at %s kbit/s. Click to apply.", describe.Number(pt.Error), describe.Number(pt.Kbps))
 	}
+}
+
+// angles names the fields that hold a heading or a whole rotation.
+func (p *tunePanel) angles() (names []string) {
+	for _, f := range p.Doc.Schema.Fields {
+		if f.Role == "heading" || f.Shape == schema.Rotation {
+			names = append(names, p.Doc.Schema.ShortName(f))
+		}
+	}
+	return names
 }

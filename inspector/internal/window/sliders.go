@@ -10,28 +10,38 @@ import (
 	"bitlens/inspector/internal/workspace"
 )
 
+func init() {
+	register(func(f *frame) panel { return &layoutPanel{frame: f} }, kind{
+		name: "layout", label: "Layout", hint: "A slider for each key of the schema that can be adjusted.", slot: controlsSlot, order: 1,
+		holds: func(name string) bool { return strings.Contains(name, ".") || name == "bit order" },
+	})
+}
+
 type layoutPanel struct {
 	*frame
+	scroll ui.Scroll
 }
+
+func (p *layoutPanel) show(_, body ui.Box) { p.ScrollForm("layout", &p.scroll, body, p.fill) }
 
 // fieldControls are the sliders that the schema lists.
 func (p *layoutPanel) fieldControls(form *ui.Form) {
 	for i, c := range p.Doc.Controls(p.Motion != nil) {
 		f := c.Fields[0]
-		form.Row(-1, 64)
+		form.Row(-1, 62)
 		title := form.Cell()
 		if selected := p.SelectedField(); selected != nil && c.Has(selected) {
-			p.Fill(title.Inset(-2, 0), ui.Accent.Alpha(0.22))
+			p.Round(title.Inset(-4, 0), ui.Accent.Alpha(0.14))
 		}
 		if p.Clicked(title) {
 			p.do(workspace.SelectField{Field: f})
 		}
 		for _, member := range c.Fields {
-			p.Fill(title.CutLeft(6).Inset(0, 3), fieldColour(member))
+			p.Fill(title.CutLeft(5).Inset(0, title.H/2-6), fieldColour(member))
 		}
 		title.CutLeft(5)
 		p.Write(&title, ui.Strong, ui.Ink, c.Title())
-		p.Text(title, ui.Control, ui.Muted, p.Fitting(ui.Control, title.W, f.Type, ""))
+		p.Text(title, ui.Small, ui.Faint, p.Fitting(ui.Small, title.W, f.Type, ""))
 		if c.Family == "" {
 			form.Cell()
 		} else if form.Checkbox(f.Path+" linked", "linked", "Move the sliders of these axes together.", c.Linked) {
@@ -106,7 +116,7 @@ func (p *layoutPanel) fill(form *ui.Form) {
 	}
 	form.Space(2)
 	if p.Doc.Schema == nil {
-		form.Note(ui.Muted, "There is no schema. Pick one above, drop its file here, or drag over bits to start one.")
+		form.Note(ui.Muted, "There is no schema. Pick one above, drop its file here, drag over bits to start one, or press F2 to type one.")
 	}
 	p.fieldControls(form)
 }
