@@ -10,6 +10,9 @@ type Quaternion struct {
 	// Unity gives each component a sign and a magnitude, as Netcode for
 	// GameObjects does. Otherwise components are scaled as Mirror scales them.
 	Unity bool
+	// Steps, if not 0, spaces a component's codes evenly from 0 to Steps, in place
+	// of either engine's way. It is even, so that 0 has a code, and below 2^Bits.
+	Steps int
 }
 
 // Mirror's bounds on a component that is not the largest, and its arithmetic, are float32.
@@ -46,6 +49,9 @@ func (p Quaternion) encodeComponent(c float64, negate bool) uint64 {
 		if negate {
 			c = -c
 		}
+		if half := float64(p.Steps / 2); half > 0 {
+			return uint64(max(0, min(math.Floor(float64(c*half*math.Sqrt2)+0.5)+half, 2*half)))
+		}
 		top := ones(p.Bits)
 		at := float32(float32((float32(c)+mirrorBound)/mirrorRange) * float32(top))
 		return min(uint64(max(at, 0)), top)
@@ -74,6 +80,9 @@ func (p Quaternion) Decode(code uint64) (q [4]float64) {
 }
 
 func (p Quaternion) decodeComponent(code uint64) float64 {
+	if half := float64(p.Steps / 2); half > 0 {
+		return (float64(code) - half) / half / math.Sqrt2
+	}
 	if !p.Unity {
 		return float64(float32(float32(float32(code)/float32(ones(p.Bits)))*mirrorRange) - mirrorBound)
 	}

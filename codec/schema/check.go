@@ -112,7 +112,7 @@ func (c *checker) assignColumns() {
 	}
 	for _, f := range s.Fields {
 		first := columns[key(f)]
-		if first == nil || f.Shape != Number || f.Repeat != nil || f.Relative == nil && !sameCodes(f, first) && (!s.last || f.Entity() == nil) {
+		if first == nil || f.Shape != Number && f.Relative == nil || f.Repeat != nil || f.Relative == nil && !sameCodes(f, first) && (!s.last || f.Entity() == nil) {
 			continue
 		}
 		f.column, f.base = first.column, first

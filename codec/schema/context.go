@@ -152,6 +152,7 @@ func (f *Field) lendable() bool {
 
 // start sets the values that a packet's expressions have before its first field.
 func (p *Packet) start(s *Schema) {
+	p.startClasses(s)
 	p.values = slices.Grow(p.values[:0], s.slots)[:s.slots]
 	if clear(p.values); !s.connected {
 		return

@@ -149,6 +149,8 @@ func (d *decoder) step(s *Step, parent, index int) bool {
 		return d.data(s, parent, index)
 	case OpDifference, OpChange:
 		return d.difference(s, parent)
+	case OpClass:
+		return d.classed(s, parent, index)
 	case OpAlign:
 		width := (f.Bits - d.r.Pos()%f.Bits) % f.Bits
 		return d.need(f, parent, index, width) && d.take(f, Padding, parent, index, width) != nil

@@ -13,7 +13,8 @@ import (
 // An Edit sets one key of a schema. Its Path is a field and a key, as in x.bits
 // or entities.x.relative.bits, or a top-level key alone. Its Value is YAML on
 // one line; an empty one removes the key. The path fields.add appends a field,
-// and GROUP.fields.add appends one to a group.
+// and GROUP.fields.add appends one to a group. FIELD.before inserts one,
+// FIELD.remove takes one out, and FIELD.comment writes above one.
 type Edit struct {
 	Path, Value string
 }
@@ -38,10 +39,20 @@ func (s *Schema) Set(f *Field, key string, value float64) Edit {
 func formatNumber(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
 
 // Apply returns the schema with the edits made in its text. The comments and
-// all other lines stay as they are. Only the result of them all need be valid.
+// all other lines stay as they are. Only the result of them all need be valid,
+// and that of each which inserts or removes a field.
 func (s *Schema) Apply(edits ...Edit) (*Schema, error) {
 	if len(edits) == 0 {
 		return s, nil
+	}
+	// The edits after one that moves fields must find them where they then are.
+	moves := func(e Edit) bool { return strings.HasSuffix(e.Path, ".before") || strings.HasSuffix(e.Path, ".remove") }
+	if next := slices.IndexFunc(edits, moves) + 1; next > 0 && next < len(edits) {
+		moved, err := s.Apply(edits[:next]...)
+		if err != nil {
+			return nil, err
+		}
+		return moved.Apply(edits[next:]...)
 	}
 	doc := new(s.doc)
 	var made []string
@@ -106,8 +117,17 @@ func (s *Schema) apply(doc *yamldoc.Document, edit Edit) error {
 	if err != nil {
 		return err
 	}
-	if inRelative {
+	switch {
+	case inRelative:
 		return doc.Set(append(route, "relative"), key, edit.Value)
+	case key == "before":
+		return doc.InsertBefore(route, edit.Value)
+	case key == "comment":
+		return doc.Comment(route, edit.Value)
+	case key == "remove" && edit.Value == "true":
+		return doc.Remove(route)
+	case key == "remove":
+		return fmt.Errorf("write %s=true", edit.Path)
 	}
 	if err := doc.Set(route, key, edit.Value); err != nil || edit.Value == "" {
 		return err
@@ -153,9 +173,11 @@ func displace(d *yamldoc.Document, route []string, key string) error {
 			err = d.Set(route, other, formatNumber(bound))
 		}
 	case "bits":
-		if stale = []string{"resolution", "varint"}; t == nil || !slices.Contains(t.keys, "range") {
+		if stale = []string{"resolution", "varint", "steps"}; t == nil || !slices.Contains(t.keys, "range") {
 			stale = append(stale, "min", "max")
 		}
+	case "steps":
+		stale = []string{"bits", "dialect"}
 	case "resolution", "varint":
 		stale = []string{"bits", "exact_zero", "divisor"}
 	}

@@ -314,7 +314,11 @@ func (c *encoder) code(f *Field, parent int, code uint64) bool {
 	if code > f.Top || f.Const != nil && code != *f.Const {
 		return c.fail(f, parent, "%s", f.refusal(code))
 	}
-	if f.Varint != 0 {
+	if f.Classes != nil {
+		if !c.classed(f, parent, code) {
+			return false
+		}
+	} else if f.Varint != 0 {
 		c.w.Varint(f.Varint, code)
 	} else if f.width != nil {
 		width, ok := c.eval(f, "bits", f.width, parent)
@@ -343,13 +347,7 @@ func (c *encoder) difference(s *Step, parent int, code uint64) bool {
 	if !ok {
 		return false
 	}
-	entity := int64(c.record)
-	if owner := f.Entity(); owner != nil {
-		entity, _ = key(owner.entity.id, c.p.values, nil) // a reader reports an id that cannot be worked out
-	} else if f.id != nil {
-		entity = c.p.values[f.id.slot]
-	}
-	base, known := c.history.base(c.s, c.p, f, baseline, entity)
+	base, known := c.history.base(c.s, c.p, f, baseline, c.entity(f))
 	difference := codec.Signed(code-base, f.Bits)
 	if known && s.Op == OpChange {
 		c.w.Varint(f.Varint, uint64(difference))
@@ -371,4 +369,15 @@ func (c *encoder) difference(s *Step, parent int, code uint64) bool {
 		return c.fail(f, parent, "differs from packet %d by %d codes, too many for %d bits; widen relative.bits or add flag: true", baseline, difference, r.Bits)
 	}
 	return c.fail(f, parent, "has no value in packet %d to differ from; send that first, or add flag: true under relative", baseline)
+}
+
+// entity returns whose baseline a relative field uses.
+func (c *encoder) entity(f *Field) int64 {
+	entity := int64(c.record)
+	if owner := f.Entity(); owner != nil {
+		entity, _ = key(owner.entity.id, c.p.values, nil) // a reader reports an id that cannot be worked out
+	} else if f.id != nil {
+		entity = c.p.values[f.id.slot]
+	}
+	return entity
 }

@@ -19,8 +19,13 @@ const HistoryDepth = 1024
 // A packet stands for a whole snapshot: what it does not carry, it has from
 // its own baseline. Snapshots share the pages in which they do not differ.
 type History struct {
+	// Window, if above 0, is the sender's promise that no baseline is more than
+	// that many packets older than one it has named. Older packets are then dropped.
+	Window int
+
 	ring    []*snapshot // by sequence number, counted on past any wrap
 	newest  int64
+	floor   int64 // what lies before it has been dropped
 	started bool
 	slots   map[int64]int // each entity's first slot
 
@@ -30,12 +35,17 @@ type History struct {
 
 type snapshot struct {
 	seq   int64
-	pages []*page
+	pages pages
+	// before has the codes of its own baseline, which is age packets older.
+	before pages
+	age    int64
 	// complete is set if no baseline behind it is missing, so that an entity which it lacks is new.
 	complete bool
 }
 
 const pageSlots = 64
+
+type pages []*page
 
 type page struct {
 	owner *snapshot // the only one that may write to it
@@ -64,7 +74,7 @@ func (h *History) Clone() *History {
 // follow forgets what a loss or a new connection has made untrue. h may be nil.
 func (h *History) follow(c Context) {
 	if h != nil && c.Restart {
-		*h = History{}
+		*h = History{Window: h.Window}
 	}
 	if h != nil && c.AfterLoss {
 		h.last.lose()
@@ -94,6 +104,7 @@ func (h *History) Resolve(p *Packet) error {
 			now.complete = namesItself(s.Seq, own, baseline)
 			if base := h.earlier(s.Seq, own, baseline); base != nil {
 				now.pages, now.complete = slices.Clone(base.pages), base.complete
+				now.before, now.age = base.pages, now.seq-base.seq
 			}
 		}
 	}
@@ -104,7 +115,8 @@ func (h *History) Resolve(p *Packet) error {
 			}
 		}
 	}
-	deltas, numbered := p.deltas, false
+	p.startClasses(s)
+	deltas, classed, numbered := p.deltas, p.classed, false
 	for i := range p.Entries {
 		e := &p.Entries[i]
 		numbered = numbered || e.Field == s.Seq && e.Kind == Value
@@ -117,6 +129,11 @@ func (h *History) Resolve(p *Packet) error {
 			deltas = deltas[1:]
 			if base, ok := h.base(s, p, e.Field, int64(d.Baseline), entity); ok && identified {
 				e.resolve(d, base)
+			}
+		}
+		for ; len(classed) > 0 && classed[0].entry <= i; classed = classed[1:] {
+			if classed[0].entry == i && e.Field.Relative != nil && identified {
+				h.resolveClassed(p, &classed[0], entity)
 			}
 		}
 		if e.Kind == Value && e.Code > e.Field.Top {
@@ -227,7 +244,7 @@ func (h *History) earlier(seq *Field, own, baseline int64) *snapshot {
 
 func (h *History) keep(now *snapshot) {
 	if !h.started {
-		h.ring, h.newest, h.started = make([]*snapshot, HistoryDepth), now.seq, true
+		h.ring, h.newest, h.floor, h.started = make([]*snapshot, HistoryDepth), now.seq, now.seq, true
 	}
 	for _, pg := range now.pages {
 		if pg != nil && pg.owner == now {
@@ -236,18 +253,35 @@ func (h *History) keep(now *snapshot) {
 	}
 	h.newest = max(h.newest, now.seq)
 	h.ring[now.seq&(HistoryDepth-1)] = now
+	if h.Window == 0 || now.age == 0 {
+		return
+	}
+	for h.floor = max(h.floor, h.newest-HistoryDepth); h.floor < now.seq-now.age-int64(h.Window); h.floor++ {
+		if old := &h.ring[h.floor&(HistoryDepth-1)]; *old != nil && (*old).seq <= h.floor {
+			*old = nil
+		}
+	}
 }
 
 func (h *History) code(base *snapshot, f *Field, entity int64) (uint64, bool) {
 	if base == nil {
 		return 0, false
 	}
+	slot, ok := h.slot(f, entity)
+	code, known := base.pages.code(slot)
+	return code, ok && known
+}
+
+func (h *History) slot(f *Field, entity int64) (int, bool) {
 	first, ok := h.slots[entity]
-	slot := first + f.column
-	if !ok || slot/pageSlots >= len(base.pages) || base.pages[slot/pageSlots] == nil {
+	return first + f.column, ok
+}
+
+func (p pages) code(slot int) (uint64, bool) {
+	if slot/pageSlots >= len(p) || p[slot/pageSlots] == nil {
 		return 0, false
 	}
-	pg := base.pages[slot/pageSlots]
+	pg := p[slot/pageSlots]
 	return pg.codes[slot%pageSlots], pg.known>>(slot%pageSlots)&1 != 0
 }
 

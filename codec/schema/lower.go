@@ -117,6 +117,11 @@ func (l lowering) value(f *Field, in surround) *Step {
 		}
 	}
 	switch r := f.Relative; {
+	case f.Classes != nil:
+		if code.Op = OpClass; r != nil {
+			code.Expr = r.Baseline
+		}
+		return code
 	case r == nil:
 		return code
 	case r.Bits == 0:

@@ -21,14 +21,16 @@ type Packet struct {
 	Context Context
 	History *History
 
-	blob   []byte  // the contents of Data fields
-	deltas []Delta // in the order of their entries
-	values []int64 // what expressions read, by Field.slot
-	whole  bool    // Decode reached the end without an error
-	open   int     // one more than the entry that Add puts values in
-	schema *Schema // what decoded it
-	writer codec.Writer
-	sizes  []int64 // worked out by Encode, for each sized group
+	blob     []byte    // the contents of Data fields
+	deltas   []Delta   // in the order of their entries
+	classed  []Classed // likewise
+	previous []uint64  // the last code of each field that has classes
+	values   []int64   // what expressions read, by Field.slot
+	whole    bool      // Decode reached the end without an error
+	open     int       // one more than the entry that Add puts values in
+	schema   *Schema   // what decoded it
+	writer   codec.Writer
+	sizes    []int64 // worked out by Encode, for each sized group
 
 	mentions   []Mention
 	opened     []opened
@@ -84,13 +86,21 @@ type Delta struct {
 // IsSpan tells whether the entry claims bits of its own.
 func (e *Entry) IsSpan() bool { return e.Width > 0 && e.Kind != List && e.Kind != Record }
 
-// Delta returns how entry i was sent, if it was as a difference.
+// Delta returns how entry i was sent, if it was as a difference. Of a field
+// with classes, [Packet.Classed] tells more.
 func (p *Packet) Delta(i int) (Delta, bool) {
 	at, ok := slices.BinarySearchFunc(p.deltas, i, func(d Delta, i int) int { return d.entry - i })
-	if !ok {
-		return Delta{}, false
+	if ok {
+		return p.deltas[at], true
 	}
-	return p.deltas[at], true
+	if c := p.Classed(i); c != nil && (c.Class.Base >= BaseBaseline || p.Entries[i].Kind == Unresolved) {
+		d := Delta{Difference: c.Differences[0], Baseline: c.Baseline, entry: i}
+		if base, known := c.Base(c.Class.Base); known {
+			d.Base = base
+		}
+		return d, true
+	}
+	return Delta{}, false
 }
 
 // Bytes returns the contents of a Data entry, valid until the Packet is reused.
@@ -153,6 +163,7 @@ func (p *Packet) pathIn(parent int, name string, index int) string {
 func (p *Packet) Reset() {
 	p.Entries, p.blob, p.deltas = p.Entries[:0], p.blob[:0], p.deltas[:0]
 	p.mentions, p.opened, p.saved, p.set = p.mentions[:0], p.opened[:0], p.saved[:0], p.set[:0]
+	p.classed = p.classed[:0]
 	p.open, p.whole, p.connection = 0, false, 0
 }
 

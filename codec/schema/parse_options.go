@@ -26,6 +26,7 @@ func (c *checker) options(k *keys, f *Field) {
 	}
 	readEndian(k, f, c.s.Order)
 	c.relative(k, f)
+	c.classes(k, f)
 	readRole(k, f)
 	readSample(k, f)
 	c.s.connected = c.s.connected || f.format != nil
@@ -91,11 +92,11 @@ func (c *checker) presence(k *keys, f *Field) {
 		if f.Threshold = k.number("threshold"); f.Threshold < 0 {
 			k.failf("threshold", "threshold is %g; it cannot be below 0", f.Threshold)
 		}
-		if !f.Gated() {
+		if !f.Gated() && !k.has("classes") {
 			k.failf("threshold", "a threshold needs a way to leave the field out; add optional: true, or a mask_bit")
 		}
 	}
-	if f.Gated() && (f.Holds == Reals || f.Holds == Rotations || f.Holds == Integers && f.Enum == nil) && f.Shape != Computed {
+	if (f.Gated() || k.has("classes") && k.has("relative")) && (f.Holds == Reals || f.Holds == Rotations || f.Holds == Integers && f.Enum == nil) && f.Shape != Computed {
 		f.Params = append(f.Params, Param{Key: "threshold", Value: f.Threshold, Max: 100})
 	}
 }
@@ -159,11 +160,17 @@ func (c *checker) relative(k *keys, f *Field) {
 	} else {
 		r.Baseline = c.expr(inner, f, "baseline")
 	}
-	if f.Relative = r; inner.has("bits") || r.Flag || !f.Varint.Signed() {
+	if f.Relative = r; k.has("classes") {
+		if len(n.Pairs) > 1 || r.Baseline != nil && r.Last() {
+			k.failf("relative", "with classes, relative only names an earlier packet; write relative: {baseline: EXPRESSION}")
+		}
+	} else if inner.has("bits") || r.Flag || !f.Varint.Signed() {
 		r.Bits = int(inner.whole("bits", 1, 64))
 		f.Params = append(f.Params, Param{Key: "relative.bits", Value: float64(r.Bits), Min: 1, Max: float64(max(2, min(f.Bits, 32))), Whole: true})
 	}
-	k.keep(inner.err)
+	if k.keep(inner.err); f.Shape == Rotation && !k.has("classes") {
+		c.flagClasses(k, f)
+	}
 }
 
 var roles = strings.Fields("seq id x y z vx vy vz speed heading qx qy qz qw rotation sx sy sz removed handle connection none")

@@ -23,7 +23,7 @@ type Step struct {
 	Bits, Shift int
 	// Padding ends an OpRepeat that has no count: it stops when fewer bits are left.
 	Padding int
-	// Origin says how the encoder gets the value of OpCode. Of a mask, Spare
+	// Origin says how the encoder gets the value of OpCode and OpClass. Of a mask, Spare
 	// are the bits that no field decides, which stay as they were given.
 	Origin Origin
 	Spare  uint64
@@ -55,6 +55,7 @@ const (
 	OpUntil                // Body, again and again until Expr holds after it
 	OpVarying              // one code, as wide as Expr says
 	OpChange               // the field's varint, which is a difference from the packet Expr
+	OpClass                // a prefix that picks one of Field.Classes, and its numbers. Expr is the baseline, or nil
 )
 
 // Origin is where the encoder gets a value.
@@ -105,6 +106,12 @@ func (s *Step) MinBits() int {
 			return 1 + min(f.Relative.Bits, s.Body[0].MinBits())
 		}
 		return f.Relative.Bits
+	case OpClass:
+		least := maxPacket
+		for _, c := range f.Classes {
+			least = min(least, f.ClassBits(c))
+		}
+		return least
 	case OpChange:
 		return 8
 	case OpUntil:

@@ -38,10 +38,11 @@ type Schema struct {
 	text     []byte
 	doc      yamldoc.Document // of text, kept so that an edit need not parse it again
 	program  *Step
-	slots    int   // how many values a packet keeps for expressions; the first is unused
-	baseline *Expr // what relative fields refer to, if it is one packet for them all
-	columns  int   // how many values of an entity a History keeps
-	last     bool  // those are each entity's last values, and belong to no packet
+	slots    int      // how many values a packet keeps for expressions; the first is unused
+	baseline *Expr    // what relative fields refer to, if it is one packet for them all
+	columns  int      // how many values of an entity a History keeps
+	classed  []*Field // those that have Classes
+	last     bool     // those are each entity's last values, and belong to no packet
 
 	read      func(path string) ([]byte, error) // for the files that it names, or nil
 	over      *Schema
@@ -120,6 +121,8 @@ type Field struct {
 	Const    *uint64 // the only valid code, if set
 	Enum     []Label
 	Relative *Relative
+	// Classes, if any, are the ways in which its code can be sent.
+	Classes []Class
 	// Terminator is the byte that ends a string, or -1.
 	Terminator int
 	Value      *Expr // of a Computed field
@@ -152,6 +155,7 @@ type Field struct {
 	bigEndian  bool             // under either bit order
 	slot       int              // in a packet's values, or 0 if no expression or History reads it
 	quantizer  *codec.Quantizer // Coding, if it is one: calls through this are inlined
+	classSlot  int              // with Classes: its place among the fields that have them
 	column     int              // where a History keeps it, or -1
 	id         *Field           // with a column: what tells its record's entity, or nil
 	base       *Field           // with a column: the first relative field that has it

@@ -3,6 +3,7 @@ package schema
 import (
 	"fmt"
 	"math"
+	"math/bits"
 
 	"bitlens/codec"
 )
@@ -10,10 +11,9 @@ import (
 func init() {
 	register("angle", descriptor{
 		holds: Reals,
-		keys:  []string{"bits", "endian", "relative", "unit"},
+		keys:  []string{"bits", "steps", "endian", "relative", "classes", "unit"},
 		read: func(k *keys, f *Field) {
-			readBits(k, f, 32)
-			angle := codec.Angle{Bits: f.Bits}
+			angle := readAngle(k, f)
 			f.Coding, f.Period = angle, 360
 			if readUnit(k, f); f.Radians {
 				f.Coding, f.Period = radians{angle}, 2*math.Pi
@@ -31,6 +31,17 @@ func init() {
 		},
 		reading: func(f *Field, code uint64) string { return fmt.Sprintf("%d / %d × %.7g = ", code, f.Top+1, f.Period) },
 	})
+}
+
+func readAngle(k *keys, f *Field) codec.Angle {
+	if k.exclusive("steps", "bits"); !k.has("steps") {
+		readBits(k, f, 32)
+		return codec.Angle{Bits: f.Bits}
+	}
+	f.Top = uint64(k.whole("steps", 2, 1<<32)) - 1
+	f.Bits = bits.Len64(f.Top)
+	f.Params = append(f.Params, Param{Key: "steps", Value: float64(f.Top + 1), Min: 2, Max: 720, Whole: true})
+	return codec.Angle{Bits: f.Bits, Steps: f.Top + 1}
 }
 
 func readUnit(k *keys, f *Field) { f.Radians = k.choice("unit", "degrees", "radians") == 1 }

@@ -11,7 +11,7 @@ import (
 func init() {
 	register("fixed", descriptor{
 		holds: Reals,
-		keys:  []string{"bits", "step", "varint", "endian", "relative", "signed", "rounding", "arithmetic", "unit"},
+		keys:  []string{"bits", "step", "varint", "endian", "relative", "classes", "signed", "rounding", "arithmetic", "unit"},
 		read: func(k *keys, f *Field) {
 			k.exclusive("varint", "bits", "endian")
 			unsigned := k.choice("signed", "true", "false") == 1

@@ -22,7 +22,7 @@ func init() {
 	})
 	register("mask", descriptor{
 		holds: Flags,
-		keys:  []string{"bits", "endian"},
+		keys:  []string{"bits", "endian", "classes"},
 		read: func(k *keys, f *Field) {
 			width := int(k.whole("bits", 1, 64))
 			setInteger(k, f, Integer{Bits: width, Top: ones(width)})
@@ -43,7 +43,7 @@ func init() {
 func integerType(lowest int64, otherSign Mistake) descriptor {
 	return descriptor{
 		holds: Integers,
-		keys:  []string{"bits", "min", "max", "enum", "const", "endian", "relative"},
+		keys:  []string{"bits", "min", "max", "enum", "const", "endian", "relative", "classes"},
 		read: func(k *keys, f *Field) {
 			if text := k.text("bits"); text != "" && !isNumber(text) {
 				k.exclusive("bits", "min", "max", "relative")

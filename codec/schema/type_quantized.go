@@ -14,7 +14,7 @@ func init() {
 		holds: Reals,
 		keys: []string{
 			"bits", "range", "min", "max", "exact_zero", "resolution",
-			"rounding", "arithmetic", "divisor", "endian", "relative", "unit",
+			"rounding", "arithmetic", "divisor", "endian", "relative", "classes", "unit",
 		},
 		read: readQuantized,
 		call: func(f *Field) Call {

@@ -1,7 +1,9 @@
 package schema
 
 import (
+	"cmp"
 	"math"
+	"math/bits"
 	"strconv"
 
 	"bitlens/codec"
@@ -10,9 +12,12 @@ import (
 func init() {
 	register("quaternion", descriptor{
 		shape: Rotation, holds: Rotations,
-		keys: []string{"bits", "dialect", "endian"},
+		keys: []string{"bits", "steps", "dialect", "endian", "relative", "classes"},
 		read: readQuaternion,
 		call: func(f *Field) Call {
+			if q := f.Quaternion; q.Steps != 0 {
+				return Call{Encode: "encodeSteppedRotation", Decode: "decodeSteppedRotation", Constants: literals(float64(q.Bits), float64(q.Steps))}
+			}
 			constants := []string{strconv.Itoa(f.Quaternion.Bits), strconv.FormatBool(f.Quaternion.Unity)}
 			return Call{Encode: "encodeRotation", Decode: "decodeRotation", Constants: constants}
 		},
@@ -22,7 +27,9 @@ func init() {
 		},
 		reading: func(*Field, uint64) string { return "three components, and the fourth that makes the length 1: " },
 		mistakes: func(f *Field) []Mistake {
-			if f.Quaternion.Unity {
+			if f.Quaternion.Steps != 0 {
+				return nil
+			} else if f.Quaternion.Unity {
 				return []Mistake{{"dialect", "packed as Mirror packs a quaternion", []Edit{{"dialect", "mirror"}}}}
 			}
 			return []Mistake{{"dialect", "packed as Unity packs a quaternion", []Edit{{"dialect", "unity"}}}}
@@ -31,18 +38,24 @@ func init() {
 }
 
 func readQuaternion(k *keys, f *Field) {
-	bits := int(k.wholeOr("bits", 10, 2, 20))
-	f.Quaternion = codec.Quaternion{Bits: bits, Unity: k.choice("dialect", "mirror", "unity") == 1}
-	f.setBits(2 + 3*bits)
-	f.Params = []Param{{Key: "bits", Value: float64(bits), Min: 2, Max: 20, Whole: true}}
+	q := codec.Quaternion{Bits: int(k.wholeOr("bits", 10, 2, 20)), Unity: k.choice("dialect", "mirror", "unity") == 1}
+	if k.exclusive("steps", "bits", "dialect"); !k.has("steps") {
+		f.Params = []Param{{Key: "bits", Value: float64(q.Bits), Min: 2, Max: 20, Whole: true}}
+	} else if q.Steps = int(k.whole("steps", 2, 1<<20-2)); q.Steps%2 != 0 {
+		k.failf("steps", "steps is %d; make it even, so that a component can be 0", q.Steps)
+	} else {
+		q.Bits = bits.Len(uint(q.Steps))
+	}
+	f.Quaternion = q
+	f.setBits(2 + 3*q.Bits)
 
 	// A small change of length d turns a unit quaternion by 2d radians. At
 	// worst all four components are a half: the three that are sent err by e
 	// and the fourth by 3e, so d is e times the root of 12.
-	step := math.Sqrt2 / float64(ones(bits))
+	step := math.Sqrt2 / float64(ones(q.Bits))
 	e := step // Mirror truncates
-	if f.Quaternion.Unity {
-		step = math.Sqrt2 / float64(ones(bits)-1)
+	if q.Unity || q.Steps != 0 {
+		step = math.Sqrt2 / float64(cmp.Or(uint64(q.Steps), ones(q.Bits)-1))
 		e = step / 2
 	}
 	const degrees = 2 * 180 / math.Pi

@@ -109,7 +109,7 @@ func (p *plan) countRecords(entities int) (err error) {
 		return p.refuse(list.Field, "a packet holds exactly %d records, and there are %d entities; use --entities %[1]d, or repeat by a count", p.capacity, entities)
 	case p.count != nil:
 		p.capacity, p.needsOne = int(max(1, min(p.count.Max, float64(entities)))), p.count.Min > 0
-		p.elastic = p.count.MinBits() != p.count.Bits
+		p.elastic = p.count.Varint != 0 || p.count.Classes != nil
 	case !p.fixed:
 		p.capacity = entities
 	}
@@ -120,6 +120,9 @@ func (p *plan) countRecords(entities int) (err error) {
 func (p *plan) findBaseline(f *schema.Field) error {
 	if f.Relative == nil {
 		return nil
+	}
+	if f.Relative.Last() {
+		return p.refuse(f, "a simulation loses packets, so it cannot send differences from the last value; name an earlier packet, as in baseline: seq - baseline_age")
 	}
 	seq, e := p.schema.Seq, f.Relative.Baseline
 	if !p.relative {

@@ -83,7 +83,7 @@ func Measure(ctx context.Context, src scenes.Source, s *schema.Schema, set Setti
 		return nil, err
 	}
 	if watch == nil {
-		r.readOnly(r.binding.reads())
+		r.readOnly(r.Reads())
 	}
 	for r.Step() {
 		if watch != nil {

@@ -146,6 +146,7 @@ func (r *Run) adopt(s *schema.Schema) error {
 	linger := set.Link.Jitter.Seconds() + lag(set, &r.clock) + r.clock.period
 	r.schema, r.binding = s, b
 	r.packer = &packer{sender: newSender(p, newRoster(r.info.Entities, ids, linger), in, set)}
+	r.packer.history.Window, r.history.Window = baselineWindow, baselineWindow
 	if set.PacketBudget > 0 {
 		r.packer.budget = newBudget(set.PacketBudget, r.info.Entities)
 	}
@@ -233,6 +234,9 @@ func (r *Run) Shown() *scenes.State { return r.player.shown }
 
 // Sends tells whether the schema has a field for a column.
 func (r *Run) Sends(c scenes.Column) bool { return r.binding.carries(c) }
+
+// Reads returns the columns of the source that the run depends on, for [scenes.Only].
+func (r *Run) Reads() []scenes.Column { return r.binding.reads() }
 
 // Column returns the column that a field sends: QX for a whole rotation.
 func (r *Run) Column(f *schema.Field) (scenes.Column, bool) { return r.binding.column(f) }

@@ -201,7 +201,7 @@ func valueLength(text string, flow bool) int {
 			depth++
 		case (c == ']' || c == '}') && depth > 0:
 			depth--
-		case depth == 0 && (c == '\n' || flow && (c == ',' || c == '}')):
+		case depth == 0 && (c == '\n' || flow && (c == ',' || c == '}' || c == ']')):
 			return end
 		case c == ' ' || c == '\t' || c == '\n':
 			continue
@@ -231,7 +231,7 @@ var (
 func (d *Document) spell(value string, beside place) string {
 	if jsonScalar.MatchString(value) || strings.ContainsAny(value[:1], `{["'`) ||
 		plainWord.MatchString(value) && d.text[beside.key] != '"' {
-		return value
+		return d.fold(value, beside)
 	}
 	return strconv.Quote(value)
 }
