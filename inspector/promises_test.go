@@ -23,7 +23,7 @@ var promisedFlags = map[string]string{
 	"decode":  layoutPromise + capturePromise + "format spans",
 	"encode":  layoutPromise + "format output -o",
 	"measure": measurePromise,
-	"tune":    measurePromise + "headroom keep output -o",
+	"tune":    measurePromise + "headroom keep redesign output -o",
 	"doctor":  layoutPromise + capturePromise + "json",
 	"tap":     layoutPromise + "listen to record no-window format spans skip filter",
 	"export":  layoutPromise + "lang port package output -o",

@@ -18,6 +18,7 @@ var tuneCommand = command{
 	examples: `
 bitlens tune match.csv --schema game.yaml --max-error 0.05 -o tuned.yaml
 bitlens tune match.csv --schema game.yaml --max-error 0.05 --max-error heading=2 --keep x.range
+bitlens tune match.csv --schema game.yaml --max-error 0.05 --redesign -o small.yaml
 bitlens tune swarm --max-kbps 40`,
 	flags: func() runner { return &tuneFlags{} },
 }
@@ -26,7 +27,8 @@ type tuneFlags struct {
 	Measure  measureFlags     `embed:""`
 	Output   string           `short:"o" placeholder:"FILE" help:"Save the tuned schema, if it is within the budget; - for standard output."`
 	Headroom simulate.Percent `group:"Budget" default:"10" placeholder:"PERCENT" help:"How much wider than the data to make the bounds (10). 0 fits the error to this motion alone."`
-	Keep     []string         `group:"Budget" placeholder:"x.range" help:"Leave this as it is: a field, or its range, bits or threshold. Repeatable."`
+	Redesign bool             `group:"Budget" help:"Change the structure of the records too: differences, size classes, prediction and gaps."`
+	Keep     []string         `group:"Budget" placeholder:"x.range" help:"Leave this as it is: a field, or its range, bits or threshold; or keep out a change of --redesign. Repeatable."`
 }
 
 func (f *tuneFlags) run(c *console) error {
@@ -50,7 +52,7 @@ func (f *tuneFlags) run(c *console) error {
 	c.onInterrupt(cancel)
 	result, err := tune.Search(ctx, t.source, t.schema, t.settings, tune.Goal{
 		MaxError: limits.maxError, MaxKbps: limits.maxKbps, MaxPeakKbps: limits.maxPeakKbps,
-		Headroom: float64(f.Headroom), Keep: f.Keep, Progress: progress.take,
+		Headroom: float64(f.Headroom), Keep: f.Keep, Redesign: f.Redesign, Progress: progress.take,
 	})
 	progress.stop()
 	if errors.Is(err, context.Canceled) {
@@ -97,7 +99,14 @@ func (f *tuneFlags) print(c *console, t trial, result *tune.Result) error {
 		After      *replication.Report `json:"after"`
 		Guarantees map[string]float64  `json:"guarantees"`
 		Notes      []string            `json:"notes"`
-	}{result.Met, edits, result.Before, result.After, guarantees, append([]string{}, result.Notes...)})
+		Ladder     []tune.Change       `json:"ladder,omitempty"`
+		Trained    tune.Part           `json:"trained,omitzero"`
+		HeldOut    tune.Part           `json:"held_out,omitzero"`
+		Read       *report.Reading     `json:"read,omitempty"`
+	}{
+		result.Met, edits, result.Before, result.After, guarantees, append([]string{}, result.Notes...),
+		result.Ladder, result.Trained, result.HeldOut, report.ReadingOf(t.source),
+	})
 }
 
 func (f *tuneFlags) save(c *console, tuned trial) error {

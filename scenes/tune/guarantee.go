@@ -8,7 +8,6 @@ import (
 	"bitlens/codec"
 	"bitlens/codec/schema"
 	"bitlens/scenes"
-	"bitlens/scenes/internal/resend"
 )
 
 // This file works out the errors that a layout can have on any motion within
@@ -18,6 +17,11 @@ const degree = math.Pi / 180
 
 // rounding is the most that a value within a field's bounds is off by once it is decoded.
 func (v *variable) rounding(f *schema.Field) float64 {
+	if f.Radians {
+		inDegrees := *f
+		inDegrees.Radians = false
+		return v.rounding(&inDegrees) / degree
+	}
 	switch q, _ := f.Coding.(*codec.Quantizer); {
 	case f.Shape == schema.Rotation:
 		// WorstError leaves out the second order, which as a share is under its size in radians.
@@ -45,7 +49,7 @@ func (q *quantity) worst(of func(variable int) (*schema.Field, float64)) (byVari
 	if first := q.variables[0]; isPosition(first.column) {
 		return byVariable, math.Sqrt(squares)
 	} else if isComponent(first.column) && first.field.Shape == schema.Number {
-		if !slices.ContainsFunc(q.variables, func(v *variable) bool { return v.column == scenes.QW }) {
+		if !q.sends(scenes.QW) {
 			rounded += math.Sqrt(rounded * (2 + rounded)) // a qw near 0 is a square root of the others' error
 		}
 		for i := range byVariable {
@@ -59,7 +63,7 @@ func (q *quantity) worst(of func(variable int) (*schema.Field, float64)) (byVari
 func (q *quantity) worstIn(s *schema.Schema) (byVariable []float64, position float64) {
 	return q.worst(func(i int) (*schema.Field, float64) {
 		f := q.variables[i].in(s)
-		return f, resend.Bound(f)
+		return f, f.Threshold
 	})
 }
 

@@ -2,6 +2,7 @@ package tune
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"bitlens/codec/schema"
@@ -31,12 +32,16 @@ var keepKeys = []struct {
 }
 
 // readKeep returns what is kept of each field, by Field.Index.
-func readKeep(s *schema.Schema, names []string) ([]kept, error) {
+func readKeep(s *schema.Schema, goal Goal) ([]kept, error) {
 	all := make([]kept, len(s.Fields))
-	for _, name := range names {
+	for _, name := range goal.Keep {
+		if goal.Redesign && slices.Contains(techniqueNames(), name) {
+			continue
+		}
 		group, what, err := findKept(s, name)
 		if err != nil {
-			return nil, fmt.Errorf("--keep %s: %w (keep a field, or its range, bits, threshold, step, type or relative.bits, as in x.range)", name, err)
+			return nil, fmt.Errorf("--keep %s: %w (keep a field, or its range, bits, threshold, step, type or relative.bits, as in x.range; or with --redesign one of %s)",
+				name, err, strings.Join(techniqueNames(), ", "))
 		}
 		for _, f := range s.Fields {
 			if f.Within(group) {

@@ -96,6 +96,10 @@ func (q *quantity) variableOf(f *schema.Field) int {
 	return slices.IndexFunc(q.variables, func(v *variable) bool { return v.field.Index == f.Index })
 }
 
+func (q *quantity) sends(c scenes.Column) bool {
+	return slices.ContainsFunc(q.variables, func(v *variable) bool { return v.column == c })
+}
+
 func (q *quantity) span() (widest float64) {
 	for _, v := range q.variables {
 		widest = max(widest, v.span())

@@ -16,7 +16,7 @@ func (t *tuner) result(best *trial) *Result {
 			r.Notes = append(r.Notes, narrowing(v.field, v.in(best.schema))...)
 		}
 		switch {
-		case t.goal.Headroom == 0:
+		case t.goal.Headroom == 0 && !t.goal.Redesign:
 		case t.settings.PacketBudget > 0:
 		case q.guaranteed:
 			t.addGuarantees(r, q)

@@ -92,7 +92,7 @@ func (s *solver) run(l layout) *trial {
 		return known
 	}
 	s.byEdits[key] = nil
-	made, err := s.try(edits, nil)
+	made, err := s.try(edits)
 	if err != nil {
 		return nil
 	}

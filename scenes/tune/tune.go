@@ -2,8 +2,8 @@
 // an error, or for the most exact one within a bandwidth.
 //
 // [Search] changes the bits, bounds, thresholds and difference widths of the
-// fields that a [Goal] limits, and nothing else. [Frontier] shows what other
-// errors would cost. Both give the same answer every time.
+// fields that a [Goal] limits, or if asked redesigns the records. [Frontier]
+// shows what other errors would cost. Both give the same answer every time.
 //
 // A cheap model of the replication rule proposes layouts for position. Real
 // runs through the codec confirm them, and evaluate all that the model leaves out,
@@ -39,7 +39,11 @@ type Goal struct {
 	// x.range, x.bits, x.threshold, x.step, x.type or x.relative.bits; or such a
 	// key alone, for every field. Unless kept, a float or a two-byte decimal
 	// becomes quantized, or an angle if it is a heading.
+	// With Redesign, the Name of a [Change] keeps that out.
 	Keep []string
+	// Redesign may change the structure of the records too, and keeps the bounds
+	// that hold the motion. It needs MaxError, and bandwidth is then only checked.
+	Redesign bool
 	// Progress, if set, is given the best result so far after each real run.
 	Progress func(best *Result)
 }
@@ -76,6 +80,10 @@ type Result struct {
 	Guarantees map[string]float64
 	// Notes say which bounds were narrowed, and what is not guaranteed.
 	Notes []string
+	// Ladder has the changes of a redesign, in order. Its tables were fitted to
+	// the ticks of Trained, and never saw those of HeldOut.
+	Ladder           []Change
+	Trained, HeldOut Part
 }
 
 // Search returns the best layout that it finds for a goal. If the given one
@@ -88,6 +96,9 @@ func Search(ctx context.Context, src scenes.Source, s *schema.Schema, set replic
 	t, err := newTuner(ctx, src, s, set, goal, limited || goal.limitsBandwidth())
 	if err != nil {
 		return nil, err
+	}
+	if goal.Redesign {
+		return t.redesign()
 	}
 	t.settleFields()
 	switch {

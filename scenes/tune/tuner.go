@@ -24,6 +24,7 @@ type tuner struct {
 	settings replication.Settings
 	goal     Goal
 
+	kept      []kept      // by Field.Index
 	variables []*variable // one for each field that the source gives values
 
 	start *trial
@@ -67,8 +68,8 @@ func newTuner(ctx context.Context, src scenes.Source, s *schema.Schema, set repl
 		return nil, err
 	}
 	t := &tuner{ctx: ctx, source: src, settings: set, goal: goal, limited: map[*variable]float64{}}
-	kept, err := readKeep(s, goal.Keep)
-	if err != nil {
+	var err error
+	if t.kept, err = readKeep(s, goal); err != nil {
 		return nil, err
 	}
 	run, err := replication.New(src, s, set, 0)
@@ -78,9 +79,10 @@ func newTuner(ctx context.Context, src scenes.Source, s *schema.Schema, set repl
 	for _, f := range s.Fields {
 		if column, ok := run.Column(f); ok {
 			none := extent{math.Inf(1), math.Inf(-1)}
-			t.variables = append(t.variables, &variable{schema: s, field: f, column: column, kept: kept[f.Index], limit: math.Inf(1), values: none})
+			t.variables = append(t.variables, &variable{schema: s, field: f, column: column, kept: t.kept[f.Index], limit: math.Inf(1), values: none})
 		}
 	}
+	t.source = scenes.Only(src, run.Reads()...)
 	if err := t.limitFields(s, t.variables); err != nil {
 		return nil, err
 	}
@@ -100,6 +102,7 @@ func (t *tuner) begin(s *schema.Schema) (err error) {
 		if v.values.width() < 0 {
 			v.values = extent{}
 		}
+		v.seen = v.values
 		if v.values = v.values.widened(t.goal.Headroom); v.column == scenes.Speed {
 			v.values.low = 0
 		}
@@ -138,43 +141,50 @@ func (g Goal) check() error {
 // survey runs a schema. It records the motion of some quantities, and the
 // extents of some variables over every frame, sent or not.
 func (t *tuner) survey(s *schema.Schema, variables []*variable, quantities ...*quantity) (*trial, error) {
+	var recorders []*recorder
+	made, err := t.play(s, func(run *replication.Run) func() {
+		for _, q := range quantities {
+			recorders = append(recorders, newRecorder(q, run, t.settings))
+		}
+		run.WatchPackets(func(p *schema.Packet, entities []int) {
+			for _, r := range recorders {
+				r.packet(p, entities)
+			}
+		})
+		return func() {
+			for _, v := range variables {
+				v.values = v.values.including(run.Truth().Columns[v.column], run.Truth().Live)
+			}
+			for i := 0; i < len(recorders) && run.Tick().Frame == run.Frame(); i++ {
+				recorders[i].endTick()
+			}
+		}
+	})
+	for i := 0; i < len(quantities) && err == nil; i++ {
+		quantities[i].motion = recorders[i].finish()
+	}
+	return made, err
+}
+
+// play runs a schema. watch is called first, and returns what to do after each frame.
+func (t *tuner) play(s *schema.Schema, watch func(*replication.Run) (afterFrame func())) (*trial, error) {
 	run, err := replication.New(t.source, s, t.settings, 0)
 	if err != nil {
 		return nil, err
 	}
-	var recorders []*recorder
-	for _, q := range quantities {
-		recorders = append(recorders, newRecorder(q, run, t.settings))
+	for afterFrame := watch(run); run.Step() && t.ctx.Err() == nil; {
+		afterFrame()
 	}
-	run.WatchPackets(func(p *schema.Packet, entities []int) {
-		for _, r := range recorders {
-			r.packet(p, entities)
-		}
-	})
-	for run.Step() && t.ctx.Err() == nil {
-		for _, v := range variables {
-			v.values = v.values.including(run.Truth().Columns[v.column], run.Truth().Live)
-		}
-		for i := 0; i < len(recorders) && run.Tick().Frame == run.Frame(); i++ {
-			recorders[i].endTick()
-		}
-	}
-	if err := cmp.Or(t.ctx.Err(), run.Err()); err != nil {
-		return nil, err
-	}
-	for i, q := range quantities {
-		q.motion = recorders[i].finish()
-	}
-	return &trial{schema: s, report: run.Report()}, nil
+	return &trial{schema: s, report: run.Report()}, cmp.Or(t.ctx.Err(), run.Err())
 }
 
 // try gives some edits of the given schema a real run.
-func (t *tuner) try(edits []schema.Edit, watch func(*replication.Run)) (*trial, error) {
+func (t *tuner) try(edits []schema.Edit) (*trial, error) {
 	edited, err := t.start.schema.Apply(edits...)
 	if err != nil {
 		return nil, err
 	}
-	report, err := replication.Measure(t.ctx, t.source, edited, t.settings, watch)
+	report, err := replication.Measure(t.ctx, t.source, edited, t.settings, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -248,7 +258,7 @@ func (t *tuner) findQuantities(s *schema.Schema, variables []*variable, position
 	}
 	for _, q := range t.quantities() {
 		// The error of velocities that are added up has no bound.
-		q.guaranteed = t.goal.Headroom > 0 && (q != t.position || isPosition(axes[0].column))
+		q.guaranteed = (t.goal.Headroom > 0 || t.goal.Redesign) && (q != t.position || isPosition(axes[0].column))
 	}
 }
 
@@ -287,8 +297,12 @@ func (t *tuner) adopt(q *quantity, best *trial) {
 	t.settled = append(t.settled, q)
 }
 
-// meets goes by the goal's own limits, not those that were eased to be in reach.
 func (t *tuner) meets(candidate *trial) bool {
+	return t.withinError(candidate) && t.goal.affords(candidate.report)
+}
+
+// withinError goes by the goal's own limits, not those that were eased to be in reach.
+func (t *tuner) withinError(candidate *trial) bool {
 	for _, q := range t.quantities() {
 		byVariable, position := q.errors(candidate)
 		for i, v := range q.variables {
@@ -300,5 +314,5 @@ func (t *tuner) meets(candidate *trial) bool {
 			return false
 		}
 	}
-	return t.goal.affords(candidate.report)
+	return true
 }

@@ -15,6 +15,7 @@ type variable struct {
 	schema *schema.Schema
 	field  *schema.Field
 	column scenes.Column
+	seen   extent
 	values extent // with headroom
 	kept   kept
 	limit  float64 // on the field's own error
@@ -218,7 +219,7 @@ func (v *variable) has(key string) bool {
 func (v *variable) tunesThreshold() bool { return v.kept&keptThreshold == 0 && v.has("threshold") }
 
 func (v *variable) tunesDifference() bool {
-	return v.kept&keptDifference == 0 && v.field.Relative != nil
+	return v.kept&keptDifference == 0 && v.has("relative.bits")
 }
 
 // span is the most that the field's value can be off by.

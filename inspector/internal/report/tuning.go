@@ -15,6 +15,7 @@ import (
 
 // Tuning prints a layout's cost before and after a search, and the edits between the two.
 func Tuning(w io.Writer, source scenes.Source, result *tune.Result) {
+	Read(w, source)
 	before, after, title := result.Before, result.After, "after"
 	if !result.Met {
 		title = "best possible"
@@ -34,9 +35,12 @@ func Tuning(w io.Writer, source scenes.Source, result *tune.Result) {
 		}
 	}
 	table(w, append(rows, []string{"largest shown", exact(before.Shown.Max), exact(after.Shown.Max)})...)
-	if len(result.Edits) == 0 {
+	switch {
+	case len(result.Edits) == 0:
 		fmt.Fprintln(w, "The layout needs no change.")
-	} else {
+	case result.Ladder != nil:
+		printLadder(w, result)
+	default:
 		fmt.Fprintln(w, shellWords(describe.Flags(result.Edits, nil)))
 	}
 	printGuarantees(w, result)
@@ -51,7 +55,7 @@ func printGuarantees(w io.Writer, result *tune.Result) {
 	for _, name := range slices.Sorted(maps.Keys(result.Guarantees)) {
 		bounds = append(bounds, exact(result.Guarantees[name])+" in "+cmp.Or(name, "position"))
 	}
-	if bounds != nil || result.Notes != nil {
+	if result.Ladder == nil && (bounds != nil || result.Notes != nil) {
 		fmt.Fprintln(w)
 	}
 	if bounds != nil {
@@ -60,4 +64,21 @@ func printGuarantees(w io.Writer, result *tune.Result) {
 	for _, note := range result.Notes {
 		paragraph(w, "  ! ", note)
 	}
+}
+
+func printLadder(w io.Writer, result *tune.Result) {
+	fmt.Fprintln(w, "Changes, and the bytes that each saved (--keep NAME leaves one out)")
+	for _, c := range result.Ladder {
+		saved := whole(c.Saved)
+		if c.KeptOut {
+			saved = "kept out"
+		}
+		paragraph(w, fmt.Sprintf("  %-11s %10s  ", c.Name, saved), c.Sentence)
+	}
+	fmt.Fprintln(w)
+	row := func(name string, p tune.Part) []string {
+		return []string{name, describe.Thousands(p.Ticks), whole(p.Before), whole(p.After), percent(float64(p.After) / float64(max(1, p.Before)))}
+	}
+	table(w, []string{"Payload bytes", "ticks", "before", "after", "left"},
+		row("  trained on", result.Trained), row("  not trained on", result.HeldOut))
 }
