@@ -16,6 +16,7 @@ var decodeCommand = command{
 	name:    "decode",
 	summary: "Show the packets of a capture or a paste, bit by bit or as data.",
 	examples: `
+bitlens decode game.pcapng --schema auto --format entities
 bitlens decode game.pcapng --schema game.yaml --port 7777
 bitlens decode game.pcapng --schema game.yaml --format csv --filter 'id == 3'
 echo 01fc08 | bitlens decode -
@@ -32,9 +33,10 @@ type decodeFlags struct {
 
 // listingFlags belong to the commands that print packets.
 type listingFlags struct {
-	Format  string      `enum:"text,json,csv,hex" default:"text" placeholder:"FORMAT" help:"text (the default), json, csv or hex."`
-	Spans   bool        `help:"With --format json, give the bits of every field."`
-	Packets packetFlags `embed:""`
+	Format  string            `enum:"text,json,csv,hex,entities" default:"text" placeholder:"FORMAT" help:"text (the default), json, csv, hex, or entities: the motion, as a trace."`
+	Map     map[string]string `mapsep:"," placeholder:"x=NAME" help:"With JSON, protobuf and the like, what the messages call id, x, y or z."`
+	Spans   bool              `help:"With --format json, give the bits of every field."`
+	Packets packetFlags       `embed:""`
 }
 
 func (f *decodeFlags) run(c *console) error {
@@ -47,14 +49,14 @@ func (f *decodeFlags) run(c *console) error {
 }
 
 func (f *decodeFlags) decode(c *console, in *input.Input) error {
-	options, err := f.Output.options(c, f.Layout)
+	options, err := f.Output.reading(f.Layout)
 	if err != nil {
 		return err
 	}
 	summary := &flow.Summary{}
-	err = c.readPackets(in, f.Capture, func(next capture.Source) (count int, err error) {
-		summary, err = listing.Stream(c, options, next)
-		return summary.Read, err
+	err = c.readPackets(in, f.Capture, options, func(next capture.Source) (count int, err error) {
+		summary, err = f.Output.print(c, &options, next)
+		return summary.Payloads, err
 	})
 	if c.writeErr != nil {
 		return err
@@ -72,23 +74,32 @@ func (f *decodeFlags) decode(c *console, in *input.Input) error {
 	return failed
 }
 
-func (f listingFlags) options(c *console, layout schemaFlags) (listing.Options, error) {
+func (f listingFlags) reading(layout schemaFlags) (reading, error) {
 	if f.Spans && f.Format != "json" && f.Format != "text" {
-		return listing.Options{}, fmt.Errorf("--format %s has no place for --spans; use --format json", f.Format)
+		return reading{}, fmt.Errorf("--format %s has no place for --spans; use --format json", f.Format)
 	}
-	s, err := layout.loadIfGiven()
+	if f.Format == "entities" && layout.Schema == "" && len(layout.Set) == 0 {
+		return reading{}, errors.New("--format entities needs a layout; add --schema auto, or your own")
+	}
+	return f.Packets.reading(layout, f.Map)
+}
+
+func (f listingFlags) print(c *console, r *reading, next capture.Source) (*flow.Summary, error) {
+	next, end, err := c.recognize(r, next)
 	if err != nil {
-		return listing.Options{}, err
+		return &flow.Summary{}, err
 	}
-	options := listing.Options{Options: f.Packets.options(s), Format: f.Format, Spans: f.Spans, Colour: terminal.HasColour(c.stdout)}
-	_, err = flow.NewDecoder(options.Options) // finds a bad filter before any input is awaited
-	return options, err
+	defer end()
+	return listing.Stream(c, listing.Options{Options: r.Options, Format: f.Format, Spans: f.Spans, Colour: terminal.HasColour(c.stdout)}, next)
 }
 
 // summarize prints a listing's warnings, and returns its failure.
 func (c *console) summarize(summary *flow.Summary) error {
 	for _, warning := range summary.Warnings() {
 		c.warn("%s", warning)
+	}
+	if summary.Read == 0 && summary.Payloads > 0 {
+		c.note("the %s hold no message above the transport", describe.Count(summary.Payloads, "packet"))
 	}
 	if summary.Read > 0 && summary.Matched == 0 {
 		c.note("the filter matches none of the %s", describe.Count(summary.Read, "packet"))

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"bitlens/inspector/internal/capture"
 	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/doctor"
 	"bitlens/inspector/internal/flow"
@@ -31,14 +30,10 @@ type doctorFlags struct {
 }
 
 func (f *doctorFlags) run(c *console) error {
-	if f.Layout.Schema == "" {
+	if f.Layout.Schema == "" && f.Packets.Over == "" {
 		return errors.New("doctor needs --schema, the layout that the packets should have")
 	}
-	s, err := f.Layout.load()
-	if err != nil {
-		return err
-	}
-	decoder, err := flow.NewDecoder(f.Packets.options(s))
+	reading, err := f.Packets.reading(f.Layout, nil)
 	if err != nil {
 		return err
 	}
@@ -48,17 +43,17 @@ func (f *doctorFlags) run(c *console) error {
 	}
 	defer in.Close()
 	var exam doctor.Exam
-	damage := c.readPackets(in, f.Capture, func(packets capture.Source) (int, error) {
-		err := packets.Each(func(p *capture.Packet) error {
-			for m := range decoder.Decode(p) {
-				exam.Add(m)
-			}
-			return nil
-		})
-		return exam.Read, err
+	damage := c.readMessages(in, f.Capture, &reading, func(m *flow.Message) {
+		if m.Schema == reading.Schema || m.Lower() {
+			exam.Add(m)
+		}
 	})
+	s := reading.Schema
 	if damage != nil && !errors.As(damage, new(failure)) {
 		return damage
+	}
+	if s == nil {
+		return errors.New("there is no layout to check; give the packets' own with --schema")
 	}
 	if len(exam.Sample) == 0 {
 		return fmt.Errorf("the filter matches none of the %s", describe.Count(exam.Read, "packet"))

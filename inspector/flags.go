@@ -1,7 +1,11 @@
 package inspector
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/capture"
@@ -11,7 +15,7 @@ import (
 
 // schemaFlags belong to every command that uses a layout.
 type schemaFlags struct {
-	Schema string   `placeholder:"NAME|FILE" help:"The layout: a preset or a YAML file. 'bitlens schemas' lists the presets."`
+	Schema string   `placeholder:"NAME|FILE" help:"The layout: a preset, a YAML file, a .proto file, or for a capture auto. 'bitlens schemas' lists the presets."`
 	Set    []string `sep:"none" placeholder:"x.bits=10" help:"Change one key of the schema, as a slider does. Repeatable."`
 }
 
@@ -47,8 +51,74 @@ func checkPort(port int) error {
 
 // packetFlags say what to do with each payload.
 type packetFlags struct {
-	Skip   int    `group:"Packets" placeholder:"BYTES" help:"Drop this many bytes from the start of each packet."`
-	Filter string `group:"Packets" placeholder:"EXPR" help:"Keep only packets for which this holds, such as 'id == 3 && x > 100'. It also knows n, time, len, src, dst and transport."`
+	Skip    int    `group:"Packets" placeholder:"BYTES" help:"Drop this many bytes from the start of each packet."`
+	Over    string `group:"Packets" placeholder:"NAME|FILE" help:"The transport under the schema, such as enet, litenetlib, kcp2k or mirror. With no --schema, its messages are shown as bytes."`
+	Message string `group:"Packets" placeholder:"TYPE[,TYPE]" help:"With a .proto file, the type of the server's messages, then of the client's. By default, the ones that fit."`
+	Filter  string `group:"Packets" placeholder:"EXPR" help:"Keep only packets for which this holds, such as 'id == 3 && x > 100'. It also knows n, time, len, src, dst and transport."`
+}
+
+// layer returns the schema's flags with what these, and the pairs of --map, add to it.
+func (f packetFlags) layer(layout schemaFlags, names map[string]string) (schemaFlags, error) {
+	if layout.Schema == flow.Auto && f.Over != "" {
+		return layout, errors.New("--schema auto finds the transport itself; remove it or --over")
+	}
+	layout.Schema, layout.Set = input.Over(f.Over, layout.Schema, slices.Clone(layout.Set))
+	if f.Message != "" && !strings.HasSuffix(strings.ToLower(layout.Schema), ".proto") {
+		return layout, errors.New("--message chooses among the types of a .proto file; give that as --schema")
+	} else if server, client, both := strings.Cut(f.Message, ","); both {
+		layout.Set = append(layout.Set, "message.message="+server, "message.client_message="+client)
+	} else if server != "" {
+		layout.Set = append(layout.Set, "message.message="+server)
+	}
+	if len(names) > 0 {
+		pairs, _ := json.Marshal(names) // strings always marshal, and JSON is YAML
+		layout.Set = append(layout.Set, "map="+string(pairs))
+	}
+	return layout, nil
+}
+
+// reading returns how to decode, having found any fault in the flags before input is awaited.
+// Under --schema auto it has no schema yet; see [console.recognize].
+func (f packetFlags) reading(layout schemaFlags, names map[string]string) (reading, error) {
+	layout, err := f.layer(layout, names)
+	if err != nil {
+		return reading{}, err
+	}
+	if layout.Schema == flow.Auto {
+		edits, err := input.Edits(layout.Set)
+		return reading{Options: f.options(nil), auto: true, edits: edits}, err
+	}
+	s, err := layout.loadIfGiven()
+	if err == nil {
+		_, err = flow.NewDecoder(f.options(s))
+	}
+	return reading{Options: f.options(s)}, err
+}
+
+// A reading is how a command decodes its packets.
+type reading struct {
+	flow.Options
+	auto  bool
+	edits []schema.Edit // of the schemas that auto finds
+}
+
+// capture adds what the reading needs to the options for an input.
+func (r reading) capture(o capture.Options) capture.Options {
+	o = r.Capture(o)
+	o.Polling = o.Polling || r.auto
+	return o
+}
+
+// recognize gives a reading under --schema auto its schemas, and says what it took.
+// The payloads must then come from the source that it returns. Call end after the last.
+func (c *console) recognize(r *reading, next capture.Source) (_ capture.Source, end func(), err error) {
+	if !r.auto {
+		return next, func() {}, nil
+	}
+	r.Auto = flow.NewRecognizer(next, r.Skip, r.edits)
+	busiest, err := r.Auto.Busiest()
+	r.Schema = busiest.Schema
+	return r.Auto.Next, func() { c.note("%s", r.Auto) }, err
 }
 
 func (f packetFlags) options(s *schema.Schema) flow.Options {

@@ -6,6 +6,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"bitlens/inspector/internal/browse"
+	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/report"
 	"bitlens/inspector/internal/simulate"
@@ -43,8 +44,16 @@ func (f *openFlags) run(c *console) error {
 		return err
 	}
 	defer in.Close()
+	var names map[string]string
+	if in.Kind == input.Capture {
+		names = f.Settings.Map
+	}
+	layout, err := f.Packets.layer(f.Layout, names)
+	if err != nil {
+		return err
+	}
 	err = openWindow(workspace.Start{
-		Input: in, Schema: f.Layout.Schema, Sets: f.Layout.Set, Settings: f.Settings,
+		Input: in, Schema: layout.Schema, Sets: layout.Set, Settings: f.Settings,
 		Options: browse.Options{Format: options.Format, Prefix: options.Prefix, Port: options.Port, Server: options.Server, Skip: f.Packets.Skip, Filter: f.Packets.Filter},
 	})
 	if !errors.Is(err, errNoDisplay) {
@@ -52,7 +61,10 @@ func (f *openFlags) run(c *console) error {
 	}
 	if in.Kind == input.Capture {
 		c.note("%v, so the packets are printed", err)
-		decode := decodeFlags{Layout: f.Layout, Capture: f.Capture, Output: listingFlags{Format: "text", Packets: f.Packets}}
+		decode := decodeFlags{Layout: f.Layout, Capture: f.Capture, Output: listingFlags{Format: "text", Map: names, Packets: f.Packets}}
+		if f.Layout.Schema == "" && f.Layout.Set == nil && f.Packets.Over == "" {
+			decode.Layout.Schema = flow.Auto
+		}
 		return decode.decode(c, in)
 	}
 	c.note("%v, so here is a report", err)

@@ -9,6 +9,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 
 	"bitlens/inspector/internal/capture"
+	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/terminal"
 )
@@ -18,13 +19,13 @@ const progressFrom = 16 << 20 // bytes; a smaller file is done too soon for a ba
 // readPackets hands the packets of an input to use, which returns how many it
 // read and any error from next. It reports on the input itself: how it was
 // read, and whether it was damaged or empty.
-func (c *console) readPackets(in *input.Input, flags captureFlags, use func(next capture.Source) (int, error)) error {
+func (c *console) readPackets(in *input.Input, flags captureFlags, r reading, use func(next capture.Source) (int, error)) error {
 	options, err := flags.options()
 	if err != nil {
 		return err
 	}
 	source, endProgress := c.showProgress(in)
-	reader, err := capture.NewReader(source, options)
+	reader, err := capture.NewReader(source, r.capture(options))
 	if err != nil {
 		endProgress()
 		return fmt.Errorf("%s: %w", in.Name, err)
@@ -47,6 +48,33 @@ func (c *console) readPackets(in *input.Input, flags captureFlags, use func(next
 		return fmt.Errorf("%s holds no packets", in.Name)
 	}
 	return nil
+}
+
+// readMessages is readPackets for a command that visits each message. Under
+// --schema auto, r has the busiest flow's schema from the first visit on.
+func (c *console) readMessages(in *input.Input, flags captureFlags, r *reading, visit func(*flow.Message)) error {
+	return c.readPackets(in, flags, *r, func(next capture.Source) (payloads int, err error) {
+		next, end, err := c.recognize(r, next)
+		if err != nil {
+			return 0, err
+		}
+		defer end()
+		decoder, err := flow.NewDecoder(r.Options)
+		if err != nil {
+			return 0, err
+		}
+		err = next.Each(func(p *capture.Packet) error {
+			payloads++
+			for m := range decoder.Decode(p) {
+				visit(m)
+			}
+			return nil
+		})
+		for m := range decoder.Flush() {
+			visit(m)
+		}
+		return payloads, err
+	})
 }
 
 // showProgress draws a bar as a big file is read, unless results are scrolling past.

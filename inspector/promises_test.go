@@ -14,18 +14,18 @@ import (
 const (
 	layoutPromise  = "schema set "
 	runPromise     = "entities duration seed fps map ground rate players baseline keyframe smoothing delay link loss burst latency jitter radius viewer packet-budget dead-reckoning "
-	capturePromise = "port input prefix server skip filter "
+	capturePromise = "port input prefix server skip over message filter "
 	measurePromise = layoutPromise + runPromise + "json record max-error max-kbps max-peak-kbps "
 )
 
 var promisedFlags = map[string]string{
 	"":        layoutPromise + runPromise + capturePromise + "version",
-	"decode":  layoutPromise + capturePromise + "format spans",
+	"decode":  layoutPromise + capturePromise + "format spans map",
 	"encode":  layoutPromise + "format output -o",
 	"measure": measurePromise,
 	"tune":    measurePromise + "headroom keep redesign output -o",
 	"doctor":  layoutPromise + capturePromise + "json",
-	"tap":     layoutPromise + "listen to record no-window format spans skip filter",
+	"tap":     layoutPromise + "listen to record no-window format spans map skip over message filter",
 	"export":  layoutPromise + "lang port package output -o",
 	"schemas": "set",
 	"learn":   "list",

@@ -75,11 +75,6 @@ var onlyImporters = map[string][]string{
 
 const maxMethods = 40
 
-// knownOffences are still to be put right. Add none.
-var knownOffences = []string{
-	"inspector/internal/flow imports bitlens/inspector/internal/describe",
-}
-
 func TestImportsRunOneWayAndTypesStaySmall(t *testing.T) {
 	offences := map[string]string{} // with the rule that each breaks
 	for folder, files := range sourceFiles(t) {
@@ -100,12 +95,6 @@ func TestImportsRunOneWayAndTypesStaySmall(t *testing.T) {
 				offences[folder+"."+name+" has too many methods"] = fmt.Sprintf("%d, and the most is %d", len(methods), maxMethods)
 			}
 		}
-	}
-	for _, known := range knownOffences {
-		if offences[known] == "" {
-			t.Errorf("it is no longer so that %s: delete that from knownOffences in inspector/structure_test.go", known)
-		}
-		delete(offences, known)
 	}
 	for offence, rule := range offences {
 		t.Errorf("%s: %s", offence, rule)

@@ -12,7 +12,6 @@ import (
 	"bitlens/inspector/internal/browse"
 	"bitlens/inspector/internal/capture"
 	"bitlens/inspector/internal/describe"
-	"bitlens/inspector/internal/listing"
 	"bitlens/inspector/internal/tap"
 	"bitlens/inspector/internal/workspace"
 )
@@ -43,7 +42,7 @@ type tapFlags struct {
 }
 
 func (f *tapFlags) run(c *console) error {
-	options, err := f.Output.options(c, f.Layout)
+	options, err := f.Output.reading(f.Layout)
 	if err != nil {
 		return err
 	}
@@ -76,7 +75,7 @@ func (f *tapFlags) run(c *console) error {
 		os.Exit(c.status(finish()))
 	})
 	c.note("relaying %s to %s; Ctrl+C stops", relay.Addr(), f.To)
-	summary, err := listing.Stream(c, options, func(p *capture.Packet) error {
+	summary, err := f.Output.print(c, &options, func(p *capture.Packet) error {
 		open := !late.Load()
 		if open {
 			*p, open = <-relay.Packets()
@@ -90,8 +89,9 @@ func (f *tapFlags) run(c *console) error {
 }
 
 func (f *tapFlags) start(relay *tap.Tap) workspace.Start {
+	layout, _ := f.Output.Packets.layer(f.Layout, f.Output.Map) // run has checked it
 	return workspace.Start{
-		Tap: relay, Schema: f.Layout.Schema, Sets: f.Layout.Set,
+		Tap: relay, Schema: layout.Schema, Sets: layout.Set,
 		Options: browse.Options{Skip: f.Output.Packets.Skip, Filter: f.Output.Packets.Filter},
 	}
 }

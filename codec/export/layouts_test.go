@@ -70,7 +70,7 @@ func allLayouts(t *testing.T) []*layout {
 		}
 		for _, name := range assets.Presets() {
 			text, _ := assets.Preset(name)
-			if _, err := Generate(parse(t, string(text)), "go", Options{}); err == nil || !strings.Contains(err.Error(), "cannot be exported") {
+			if !parse(t, string(text)).Connected() {
 				add(name, string(text))
 			}
 		}

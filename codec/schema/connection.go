@@ -7,12 +7,12 @@ import (
 
 // A Datagram is one payload as the network gave it.
 type Datagram struct {
-	Data          []byte
-	Time          float64 // in seconds
-	Number, Frame int     // the caller's own, which its messages get
-	Binary        bool    // a WebSocket message that is not text
-	Gap           bool    // bytes of its stream are missing before it
-	Cut           bool    // the capture lacks its end
+	Data   []byte
+	Time   float64 // in seconds
+	Label  [3]int  // the caller's own numbers for it, which its messages get
+	Binary bool    // a WebSocket message that is not text
+	Gap    bool    // bytes of its stream are missing before it
+	Cut    bool    // the capture lacks its end
 }
 
 // A Message is bytes that one layer has read: a datagram, or what was opened out of one.
@@ -158,7 +158,7 @@ func (d *Direction) next(p *piece) *Message {
 	}
 	m.Values.History = nil
 	m.Values.Context = Context{
-		FromClient: d.client != d.swapped, Binary: p.Binary, Late: p.late, Waiting: d.held > 0,
+		FromClient: d.client != d.swapped, Binary: p.Binary, Late: p.late, Waiting: d.held > 0 || len(d.joins) > 0,
 		within: p.field, values: append(m.Values.Context.values[:0], values...),
 	}
 	return m
@@ -269,7 +269,9 @@ func (d *Direction) deliver(p piece) {
 // refuse reports a piece that cannot be made a message.
 func (d *Direction) refuse(p piece, why string) {
 	m := d.next(&p)
-	m.Values.Reset()
+	if m.Values.Reset(); len(p.Data) > 0 {
+		m.Values.push(nil, Unread, -1, -1, 0, 8*len(p.Data))
+	}
 	m.Values.schema, m.Err = m.Schema, &PacketError{Path: "(stream)", Message: why}
 	if p.field != nil {
 		m.Err.Path = p.field.Name

@@ -57,6 +57,17 @@ func (f *Field) Entity() *Field {
 	return f
 }
 
+// ID returns the number by which a [Mention] would know an integer or a string.
+func (p *Packet) ID(e *Entry) int64 {
+	if e.Field.Shape == Data {
+		return hashText(p.Bytes(e))
+	}
+	return e.Field.operand(e.Code)
+}
+
+// TextID is [Packet.ID] of a string.
+func TextID(text string) int64 { return hashText([]byte(text)) }
+
 // Name spells the id of a Mention as the wire has it, with a colon between its parts.
 func (p *Packet) Name(m *Mention) string {
 	var parts []string

@@ -89,7 +89,7 @@ func (f *Filter) matchScope(p *Packet, from, to int) bool {
 			}
 			i = e.End - 1
 		case Record:
-			if e.Field.Node != nil && f.names != nil && p.holdsOnlyRecords(i) {
+			if e.Field.Node != nil && f.names != nil && p.IsCollection(i) {
 				lists = append(lists, i) // such as players by their ids
 			}
 		case Value:
@@ -115,15 +115,6 @@ func (f *Filter) matchScope(p *Packet, from, to int) bool {
 		}
 	}
 	return false
-}
-
-func (p *Packet) holdsOnlyRecords(record int) bool {
-	for i := record + 1; i < p.Entries[record].End; i = p.Entries[i].End {
-		if kind := p.Entries[i].Kind; kind != Record && kind != Framing {
-			return false
-		}
-	}
-	return p.Items(record) > 1
 }
 
 func (p *Packet) operand(e *Entry) operand {

@@ -172,7 +172,26 @@ func (c *checker) enter(k *keys, f *Field, key, name string) *yamldoc.Node {
 }
 
 func (c *checker) typeNames() []string {
-	return slices.Concat(slices.Sorted(maps.Keys(descriptors)), slices.Sorted(maps.Keys(c.s.types)))
+	return slices.Concat(TypeNames(), slices.Sorted(maps.Keys(c.s.types)))
+}
+
+// TypeNames returns the built-in values of the `type` key.
+func TypeNames() []string { return slices.Sorted(maps.Keys(descriptors)) }
+
+// Keys returns those that a field of a type takes: for "" the top-level keys,
+// and for a name that is not built in, those of every type.
+func Keys(typeName string) []string {
+	if typeName == "" {
+		return slices.Clone(topKeys)
+	} else if d := descriptors[typeName]; d != nil {
+		return slices.Concat(d.keys, fieldKeys)
+	}
+	all := slices.Concat(fieldKeys, groupType.keys)
+	for _, d := range descriptors {
+		all = append(all, d.keys...)
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 // Over returns the layer that carries this one's messages, or nil.

@@ -116,6 +116,21 @@ func (p *Packet) Items(i int) (n int) {
 	return n
 }
 
+// IsCollection tells whether entry i holds records and nothing else: a list of
+// them or, in a format that describes itself, an object that may be keyed by their ids.
+func (p *Packet) IsCollection(i int) bool {
+	e := &p.Entries[i]
+	for at := i + 1; at < e.End; at = p.Entries[at].End {
+		if kind := p.Entries[at].Kind; kind != Record && kind != Framing {
+			return false
+		}
+	}
+	if n := e.Field.Node; e.Kind == Record && (n == nil || !n.Keyed) {
+		return n != nil && !n.Typed && p.Items(i) > 1
+	}
+	return p.Items(i) > 0
+}
+
 // Whole tells whether Decode read the packet to its end without an error.
 func (p *Packet) Whole() bool { return p.whole }
 

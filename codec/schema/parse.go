@@ -2,7 +2,6 @@ package schema
 
 import (
 	"errors"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -75,7 +74,7 @@ func (c *checker) failf(f *Field, format string, args ...any) {
 	c.report(f, f.node.Errorf(format, args...))
 }
 
-var topKeys = []string{"version", "name", "about", "bit_order", "pad_to", "over", "import", "types", "variables", "stream", "recognize", "fields"}
+var topKeys = []string{"version", "name", "about", "bit_order", "pad_to", "over", "import", "types", "variables", "stream", "recognize", "map", "fields"}
 
 func (c *checker) parse() {
 	s := c.s
@@ -104,7 +103,10 @@ func (c *checker) parse() {
 	s.Root = &Field{Type: "group", Shape: Group, Index: -1, Line: root.Line, descriptor: groupType, node: root, column: -1}
 	c.imports(k)
 	c.variables(k)
-	s.stream = k.flag("stream")
+	s.stream, s.Map = k.flag("stream"), map[string]string{}
+	for _, p := range k.pairs("map", "write map as roles and names, such as {id: uid, x: px}") {
+		s.Map[p.Key.Text] = p.Value.Text
+	}
 	s.connected = s.over != nil || s.stream || s.variables != nil
 	if k.err != nil && (k.has("over") || k.has("import") || k.has("types") || k.has("variables")) {
 		c.report(nil, k.err) // the fields would only repeat it
@@ -196,17 +198,12 @@ func (c *checker) readType(k *keys, f *Field) {
 	if f.descriptor = descriptors[f.Type]; f.descriptor != nil {
 		return
 	}
-	names := slices.Sorted(maps.Keys(descriptors))
 	if f.Type != "" {
 		k.failf("type", "there is no type %q%s", f.Type, suggest(f.Type, c.typeNames()))
 		return
 	}
-	known := slices.Concat(fieldKeys, groupType.keys) // a misspelt key is the likelier fault
-	for _, name := range names {
-		known = append(known, descriptors[name].keys...)
-	}
-	k.allow(known...)
-	k.failf("type", "type is missing; use one of %s, or give it fields to make a group", strings.Join(names, ", "))
+	k.allow(Keys("any")...) // a misspelt key is the likelier fault
+	k.failf("type", "type is missing; use one of %s, or give it fields to make a group", strings.Join(TypeNames(), ", "))
 }
 
 func checkName(k *keys, f *Field) {

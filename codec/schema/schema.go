@@ -33,6 +33,8 @@ type Schema struct {
 	Fields []*Field
 	// Seq is the packet's sequence number, or nil.
 	Seq *Field
+	// Map says, for a role such as id or x, what it is named in a format that describes itself.
+	Map map[string]string
 
 	file     string
 	text     []byte

@@ -19,6 +19,7 @@ type Node struct {
 	Source *Field // the schema's field, such as one of type json
 	Key    string // the name as it was sent; the field's Name is safe to print
 	Keyed  bool   // its members are named by the game, as players are by their ids
+	Typed  bool   // its members are those of a declared type
 	Place  bool   // its members x, y and z could be a position
 	// Deleted marks a null that says that its key is gone.
 	Deleted bool
@@ -217,7 +218,7 @@ func (of *family) field(source, outer *Field, n *tree.Node) *Field {
 		Name: of.name, Path: of.path, Type: name, Index: source.Index, Line: source.Line, Parent: outer, Terminator: -1,
 		descriptor: nodeType, step: nodeStep, column: -1,
 		Node: &Node{
-			Source: source, Key: of.key, Keyed: n.Kind == tree.Map, Place: n.Place, Zeros: source.format.zeros,
+			Source: source, Key: of.key, Keyed: n.Kind == tree.Map, Typed: source.format.kept != "", Place: n.Place, Zeros: source.format.zeros,
 			Deleted: n.Kind == tree.Null && n.Type == "deleted", kind: n.Kind, narrow: n.Narrow,
 		},
 	}

@@ -1,6 +1,11 @@
 package schema
 
-import "bitlens/codec/internal/tree"
+import (
+	"cmp"
+	"errors"
+
+	"bitlens/codec/internal/tree"
+)
 
 // A format is how a field that describes itself is read. To all but the decoder, such a field is bytes.
 type format struct {
@@ -45,10 +50,14 @@ func init() {
 func readProtobuf(k *keys, f *Field) format {
 	var proto *tree.Proto
 	if name := k.text("file"); name != "" {
-		var err error
-		proto, err = tree.ParseProto(name, func(name string) ([]byte, error) { return k.file(k.text("file"), name) })
-		if err != nil {
-			k.failf("file", "%v", err)
+		text, err := k.file(name, name)
+		if err == nil {
+			proto, err = tree.ParseProto(string(text), func(other string) ([]byte, error) { return k.file(name, other) })
+		}
+		if at, ok := errors.AsType[*tree.ProtoError](err); ok {
+			k.failf("file", "%s, line %d: %s", cmp.Or(at.File, name), at.Line, at.Message)
+		} else if err != nil {
+			k.failf("file", "file is %s: %v", name, err)
 		}
 	}
 	messages := map[bool]string{false: k.text("message"), true: k.text("message")}

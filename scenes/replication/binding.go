@@ -258,3 +258,10 @@ func (b *binding) record(p *schema.Packet, from, to int) record {
 }
 
 func isMotion(c scenes.Column) bool { return c >= 0 && c < scenes.FirstExtra }
+
+// mark gives a record's entries to an entity.
+func (r record) mark(entities []int, entity int) {
+	for i := r.from; i < r.to; i++ {
+		entities[i] = entity
+	}
+}

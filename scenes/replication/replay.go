@@ -4,87 +4,127 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
+	"strings"
 
-	"bitlens/codec"
 	"bitlens/codec/schema"
 	"bitlens/scenes"
+	"bitlens/scenes/internal/tracefile"
 )
 
-const (
-	maxReplayEntities = 65_536
-	// restartSeconds is how long after the newest packet an older number stops
-	// being a late packet, and means that the sender began counting again.
-	restartSeconds = 2
-)
-
-// A Replay is the receiver of one flow of captured packets.
+// A Replay is the receiver of one flow of captured packets. It finds entities
+// in records whose fields have roles, in what a schema's `entity` keys mark,
+// and by their names in formats that describe themselves.
 type Replay struct {
-	binding  *binding
-	held     *receiver
-	shown    *scenes.State
-	drawn    bool // shown is up to date
-	time     float64
-	order    sequence
-	ids      []string
-	entityOf map[int64]int // by id, or by place if there are no ids
-	err      error
+	binding *binding // replaced, never changed, when a new column turns up
+	population
+	order sequence
+	shown *scenes.State
+	drawn bool // shown is up to date
+	time  float64
+
+	byRecords bool // the binding's records are entities
+	marked    marked
+	named     named
+	err       error
+	doubt     string // why the entities may not be the game's
+	places    int    // how many records with no id the last packet had
 
 	records  []record
-	updates  []update
 	entities []int
 }
 
-// NewReplay returns a Replay with no entities, or nil if the schema has neither
-// position nor velocity. Speed or heading alone is no velocity.
+// NewReplay returns a Replay with no entities, or nil if the schema can have
+// neither position nor velocity. Speed or heading alone is no velocity.
 func NewReplay(s *schema.Schema) *Replay {
 	if s == nil {
 		return nil
 	}
-	b := bind(s, nil, true)
-	if b == nil {
+	r := &Replay{binding: bind(s, nil, true)}
+	r.byRecords = r.binding != nil && !slices.ContainsFunc(s.Fields, func(f *schema.Field) bool {
+		return f.Entity() != nil && motionColumn(f) >= scenes.X && motionColumn(f) <= scenes.Z
+	})
+	if !r.byRecords {
+		r.binding = &binding{sends: make([]bool, scenes.FirstExtra)}
+	}
+	r.carry()
+	for _, f := range s.Fields {
+		if r.named.wanted = r.named.wanted || holdsPositions(f); f.Entity() != nil && motionColumn(f) != unbound {
+			r.carry(columnsOf(f)...)
+		}
+	}
+	if b := r.binding; !r.named.wanted && (b.axes == nil || b.polar && b.sends[scenes.Speed] != b.sends[scenes.Heading]) {
 		return nil
+	}
+	r.named.mapping, r.err = tracefile.NewMapping(s.Map)
+	r.shown, r.timed = r.binding.newState(0), s.Connected()
+	return r
+}
+
+func columnsOf(f *schema.Field) []scenes.Column {
+	if f.Shape == schema.Rotation {
+		return []scenes.Column{scenes.QX, scenes.QY, scenes.QZ, scenes.QW}
+	}
+	return []scenes.Column{motionColumn(f)}
+}
+
+// carry notes that the packets have some columns.
+func (r *Replay) carry(columns ...scenes.Column) {
+	b := *r.binding
+	b.sends, b.carried, b.axes = slices.Clone(b.sends), slices.Clone(b.carried), nil
+	for _, c := range columns {
+		if !b.sends[c] {
+			b.sends[c], b.carried = true, append(b.carried, c)
+		}
 	}
 	ground := [2]scenes.Column{scenes.X, scenes.Y}
 	if b.sends[scenes.Z] && !b.sends[scenes.Y] {
 		ground[1] = scenes.Z
 	}
 	b.orient(ground)
-	if b.axes == nil || b.polar && b.sends[scenes.Speed] != b.sends[scenes.Heading] {
-		return nil
-	}
-	return &Replay{binding: b, held: b.newReceiver(0), shown: b.newState(0), entityOf: map[int64]int{}}
+	r.binding = &b
 }
 
 // Apply takes a decoded packet, already resolved against its History, that was
 // captured at a time in seconds. It returns the entity of each entry, or -1;
 // the next call reuses that slice.
 func (r *Replay) Apply(p *schema.Packet, time float64) (entities []int) {
-	b := r.binding
-	if elapsed := time - r.time; elapsed > 0 && b.integrates {
-		b.integrate(r.State(), elapsed, indices(len(r.ids)))
+	if elapsed := time - r.time; elapsed > 0 && r.binding.integrates {
+		r.binding.integrate(r.State(), elapsed, indices(len(r.all)))
 	}
-	r.entities, r.updates = extend(r.entities[:0], len(p.Entries), -1), r.updates[:0]
-	r.records = b.appendRecords(r.records[:0], p)
-	for place, rec := range r.records {
-		if b.records == nil && !rec.removed && !b.moves(p) {
-			continue // a message of another kind
-		}
-		if entity := r.entity(rec, place); entity >= 0 {
-			r.updates = b.appendUpdates(r.updates, p, rec, entity, 1)
-			rec.mark(r.entities, entity)
-		}
+	r.entities = slices.Grow(r.entities[:0], len(p.Entries))[:len(p.Entries)]
+	for i := range r.entities {
+		r.entities[i] = -1
 	}
-	if seq := sequenceEntry(p); len(r.updates) > 0 || seq != nil && b.records != nil && len(r.records) == 0 && b.listed(p) {
-		r.held.apply(r.updates, r.order.place(seq, time))
+	r.begin(time, r.order.newest, p.Whole())
+	if p.Context.Restart {
+		r.removeAll(func(*entity) bool { return true })
+		r.order, r.marked = sequence{newest: r.order.newest}, marked{}
+	}
+	if p.Context.AfterLoss {
+		r.lose()
+		r.marked.allDefaults = false
+	}
+	if !p.Context.Late {
+		r.takePacket(p, time)
 	}
 	r.time, r.drawn = max(r.time, time), false
 	return r.entities
 }
 
-func (r record) mark(entities []int, entity int) {
-	for i := r.from; i < r.to; i++ {
-		entities[i] = entity
+func (r *Replay) takePacket(p *schema.Packet, time float64) {
+	b := r.binding
+	if r.records = r.records[:0]; r.byRecords {
+		if r.records = b.appendRecords(r.records, p); b.records == nil && !r.records[0].removed && !b.moves(p) {
+			r.records = r.records[:0] // a message of another kind
+		}
+	}
+	if len(r.records) > 0 || len(p.Mentions()) > 0 || r.byRecords && b.listed(p) {
+		r.stamp = r.order.place(sequenceEntry(p), time)
+	}
+	r.takeRecords(p)
+	r.takeMentions(p)
+	if r.named.wanted && p.Whole() {
+		r.takeTrees(p)
 	}
 }
 
@@ -99,106 +139,159 @@ func (b *binding) listed(p *schema.Packet) bool {
 	return slices.ContainsFunc(p.Entries, func(e schema.Entry) bool { return e.Kind == schema.List && b.isRecord[e.Field.Index] })
 }
 
-// entity finds or adds the entity of a record. It is -1 if that cannot be known.
-func (r *Replay) entity(rec record, place int) int {
-	key := int64(place)
-	if rec.id != nil {
-		key = rec.id.Field.Coding.(schema.Integer).Int(rec.id.Code)
-	} else if r.binding.id != nil {
-		return -1
-	}
-	if entity, ok := r.entityOf[key]; ok {
-		return entity
-	}
-	if len(r.ids) == maxReplayEntities {
-		if r.err == nil {
-			r.err = fmt.Errorf("the flow is past the limit of %d entities, so later ones are not shown; check the id field", maxReplayEntities)
+func (r *Replay) takeRecords(p *schema.Packet) {
+	b := r.binding
+	for place, rec := range r.records {
+		id := rec.id
+		if id == nil && b.id != nil {
+			continue
+		} else if id == nil {
+			id = textID(p, rec)
 		}
-		return -1
+		key := entityKey{number: int64(place)}
+		if id != nil {
+			key.number = p.ID(id)
+		} else if place == 0 {
+			r.countPlaces(len(r.records))
+		}
+		at, ok := r.index[key]
+		if !ok {
+			if at = r.add(key, label(p, id, key.number)); at < 0 {
+				continue
+			}
+		}
+		if r.mark(rec.from, rec.to, at); r.met(at) && p.Whole() && !rec.removed && r.all[at].live {
+			r.doubt = fmt.Sprintf("the id %s comes twice in one packet, so two entities may be drawn as one; check the id field's width", r.all[at].id)
+		}
+		if rec.removed {
+			r.remove(at)
+			continue
+		} else if !rec.silent {
+			r.revive(at)
+		}
+		for i := rec.from; i < rec.to; i++ {
+			if e := &p.Entries[i]; (e.Kind == schema.Value || e.Kind == schema.Unresolved) && b.meaning[e.Field.Index] >= 0 {
+				eachValue(e, b.meaning[e.Field.Index], func(c scenes.Column, v float64) { r.set(at, c, v) })
+			}
+		}
 	}
-	id := strconv.FormatInt(key, 10)
-	if rec.id != nil && rec.id.Number > 0 {
-		id = strconv.FormatUint(uint64(key), 10)
-	}
-	r.entityOf[key], r.ids = len(r.ids), append(r.ids, id)
-	r.binding.growReceiver(r.held, len(r.ids))
-	r.binding.growState(r.shown, len(r.ids))
-	return len(r.ids) - 1
 }
 
-// State returns the entities as they would be drawn, in the order in which they
-// first appeared. Without positions in the packets, each starts at the origin.
-// The State is reused.
-func (r *Replay) State() *scenes.State {
-	if !r.drawn {
-		all := indices(len(r.ids))
-		r.binding.copyCarried(r.shown, r.held.state, all)
-		r.binding.complete(r.shown, nil, all)
-		r.drawn = true
+func (r *Replay) countPlaces(n int) {
+	if n < r.places && r.binding.removed == nil {
+		r.doubt = "the records have no id and their number changes, so each is known only by its place; give the field that tells them apart role: id"
 	}
-	return r.shown
+	r.places = n
 }
 
-// Err reports that the flow has more than the limit of 65,536 entities. The
-// Replay goes on with those it has.
-func (r *Replay) Err() error { return r.err }
-
-// ID returns an entity's id, or its place in the packet if the schema has no id.
-func (r *Replay) ID(entity int) string {
-	if entity < 0 || entity >= len(r.ids) {
-		return ""
-	}
-	return r.ids[entity]
-}
-
-// Sends tells whether the schema has a field for a column.
-func (r *Replay) Sends(c scenes.Column) bool { return r.binding.carries(c) }
-
-// Column returns the column that a field sets: QX for a whole rotation.
-func (r *Replay) Column(f *schema.Field) (scenes.Column, bool) { return r.binding.column(f) }
-
-// Clone returns a Replay that can go its own way.
-func (r *Replay) Clone() *Replay {
-	c := *r
-	c.held, c.shown = r.held.clone(), cloneState(r.shown)
-	c.ids, c.entityOf = slices.Clone(r.ids), maps.Clone(r.entityOf)
-	c.records, c.updates, c.entities = nil, nil, nil
-	return &c
-}
-
-// sequenceEntry returns a packet's sequence number, or nil.
-func sequenceEntry(p *schema.Packet) *schema.Entry {
-	for i := range p.Entries {
-		if e := &p.Entries[i]; e.Kind == schema.Value && e.Field.Role == "seq" && e.Field.Record() == nil {
+// textID returns a record's string named id, or nil.
+func textID(p *schema.Packet, rec record) *schema.Entry {
+	for i := rec.from; i < rec.to; i++ {
+		if e := &p.Entries[i]; e.Kind == schema.Value && e.Field.Holds == schema.Text && e.Field.Node == nil && strings.EqualFold(e.Field.Name, "id") {
 			return e
 		}
 	}
 	return nil
 }
 
-// A sequence counts packets on past the wrap of their numbers.
-type sequence struct {
-	newest  int64
-	code    uint64  // the newest packet's number on the wire
-	time    float64 // when that came
-	started bool
+// label spells an id, or without one a number.
+func label(p *schema.Packet, id *schema.Entry, number int64) string {
+	switch {
+	case id == nil:
+		return fmt.Sprint(number)
+	case id.Field.Holds == schema.Text:
+		return string(p.Bytes(id))
+	}
+	return string(p.AppendValue(nil, id))
 }
 
-// place returns where a packet belongs. One without a number is the newest.
-func (s *sequence) place(seq *schema.Entry, time float64) int64 {
-	if seq == nil {
-		return s.newest
+func (r *Replay) mark(from, to, entity int) { record{from: from, to: to}.mark(r.entities, entity) }
+
+// State returns the entities as they would be drawn, in the order in which they
+// first appeared. One whose position is not known is not live. Without positions
+// in the packets, each starts at the origin. The State is reused.
+func (r *Replay) State() *scenes.State {
+	if b := r.binding; !r.drawn {
+		b.growState(r.shown, len(r.all))
+		for at := range r.all {
+			e := &r.all[at]
+			r.shown.Live[at] = e.live && (b.integrates || e.drawable(b.axes, r.named.wanted))
+			for _, c := range b.carried {
+				r.shown.Columns[c][at] = e.values[c]
+			}
+		}
+		b.complete(r.shown, nil, r.live)
+		r.drawn = true
 	}
-	ahead := codec.Signed(seq.Code-s.code, seq.Field.Bits)
-	if period := int64(seq.Field.Top) + 1; period > 0 && period&(period-1) != 0 {
-		ahead = (int64(seq.Code)-int64(s.code)+period+period/2)%period - period/2
+	return r.shown
+}
+
+// Changed returns the entities whose motion the last packet set, or that it
+// removed, in the order of the packet. The next packet reuses the slice.
+func (r *Replay) Changed() []int { return r.changed }
+
+// Removed tells whether an entity has been removed.
+func (r *Replay) Removed(entity int) bool { return !r.all[entity].live }
+
+// Value returns a column of an entity as the packets gave it. It fails if they have not,
+// or only as a difference from what is missing, or in a packet that did not fit its schema.
+func (r *Replay) Value(entity int, c scenes.Column) (v float64, known bool) {
+	e := &r.all[entity]
+	return e.values[c], e.live && (e.known &^ e.doubtful).has(c)
+}
+
+// Err reports that the flow has more than the limit of 65,536 entities, or that
+// the schema's map is wrong. The Replay goes on with the entities that it has.
+func (r *Replay) Err() error {
+	if r.full {
+		return fmt.Errorf("the flow is past the limit of %d entities, so later ones are not shown; check the id field", maxReplayEntities)
 	}
-	if !s.started || ahead < 0 && time-s.time > restartSeconds {
-		ahead = 1
+	return r.err
+}
+
+// Doubt says why the entities may not be the game's, as when ids collide, or is empty.
+func (r *Replay) Doubt() string { return r.doubt }
+
+// Hidden counts the entities that exist and are not drawn, since their positions are not known.
+func (r *Replay) Hidden() (hidden int) {
+	for _, at := range r.live {
+		if e := &r.all[at]; e.placed && !r.State().Live[at] {
+			hidden++
+		}
 	}
-	if ahead <= 0 {
-		return s.newest + ahead
+	return hidden
+}
+
+// ID returns an entity's id, or its place in the packet if the schema has no id.
+func (r *Replay) ID(entity int) string {
+	if entity < 0 || entity >= len(r.all) {
+		return ""
 	}
-	s.newest, s.code, s.time, s.started = s.newest+ahead, seq.Code, time, true
-	return s.newest
+	return r.all[entity].id
+}
+
+// Sends tells whether the schema has a field for a column or, if the data name their own, whether one has been met.
+func (r *Replay) Sends(c scenes.Column) bool { return r.binding.carries(c) }
+
+// Column returns the column that a field sets: QX for a whole rotation.
+func (r *Replay) Column(f *schema.Field) (scenes.Column, bool) {
+	switch {
+	case f == nil:
+		return 0, false
+	case f.Node != nil:
+		c, ok := r.named.columns[fieldName{f.Parent.Name, f.Name}]
+		return c, ok
+	case f.Entity() != nil && !r.byRecords:
+		return max(0, motionColumn(f)), motionColumn(f) != unbound
+	}
+	return r.binding.column(f)
+}
+
+// Clone returns a Replay that can go its own way.
+func (r *Replay) Clone() *Replay {
+	c := *r
+	c.population, c.shown, c.named = r.clone(), cloneState(r.shown), r.named.clone()
+	c.marked.handles, c.marked.defaults = maps.Clone(r.marked.handles), maps.Clone(r.marked.defaults)
+	c.records, c.entities = nil, nil
+	return &c
 }

@@ -114,6 +114,9 @@ func (r *Run) readOnly(columns []scenes.Column) {
 
 // adopt fits a schema to the source.
 func (r *Run) adopt(s *schema.Schema) error {
+	if err := checkSupported(s); err != nil {
+		return err
+	}
 	b := bind(s, r.info.Extra, false)
 	if b == nil {
 		return errors.New("the schema has no motion to send; name a field x, y, z, vx, vy, vz, speed, heading or rotation, or give one such a role")

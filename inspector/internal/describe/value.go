@@ -21,14 +21,14 @@ func Value(p *schema.Packet, i int) string {
 	case schema.Value:
 		return codedValue(p, e)
 	case schema.List:
-		return Count(items(p, i), "item")
+		return Count(p.Items(i), "item")
 	case schema.Presence:
 		return []string{"absent", "present"}[e.Code]
 	case schema.DeltaFlag:
 		return []string{"whole", "difference"}[e.Code]
 	case schema.Unresolved:
 		d, _ := p.Delta(i)
-		return fmt.Sprintf("%+d from missing packet %d", d.Difference, d.Baseline)
+		return fmt.Sprintf("%+d from %s", d.Difference, Baseline(e, d, "missing packet"))
 	case schema.Invalid:
 		return fmt.Sprintf("invalid code %d", e.Code)
 	case schema.Padding:
@@ -39,22 +39,26 @@ func Value(p *schema.Packet, i int) string {
 	return ""
 }
 
-func items(p *schema.Packet, list int) (n int) {
-	for i := list + 1; i < p.Entries[list].End; i = p.Entries[i].End {
-		n++
+// Baseline names what a difference is from. A packet's number comes after some words.
+func Baseline(e *schema.Entry, d schema.Delta, words string) string {
+	switch {
+	case !e.Field.Relative.Last():
+		return fmt.Sprintf("%s %d", words, d.Baseline)
+	case e.Kind == schema.Unresolved:
+		return "a last value that is missing"
 	}
-	return n
+	return "its last value"
 }
 
 func codedValue(p *schema.Packet, e *schema.Entry) string {
 	f := e.Field
 	_, integer := f.Coding.(schema.Integer)
 	switch {
-	case f.Type == "mask":
+	case f.Holds == schema.Flags:
 		return fmt.Sprintf("0b%0*b", f.Bits, e.Code)
 	case f.Label(e.Code) != "":
 		return fmt.Sprintf("%s (%s)", f.Label(e.Code), p.AppendValue(nil, e))
-	case integer:
+	case integer || f.Holds == schema.Nothing:
 		return string(p.AppendValue(nil, e))
 	case f.Shape == schema.Number || f.Shape == schema.Rotation:
 		return Components(f, Decoded(e))
@@ -63,7 +67,7 @@ func codedValue(p *schema.Packet, e *schema.Entry) string {
 	if len(data) > shownBytes {
 		data, more = data[:shownBytes], fmt.Sprintf("... (%d bytes)", len(data))
 	}
-	if f.Type == "string" {
+	if f.Holds == schema.Text {
 		return strconv.Quote(string(data)) + more
 	}
 	return fmt.Sprintf("%x%s", data, more)
@@ -89,21 +93,39 @@ func Components(f *schema.Field, values []float64) string {
 // Summary lists the few values that say most about a packet.
 func Summary(p *schema.Packet) string {
 	var parts []string
+	if within := p.Context.Within(); within != nil {
+		parts = append(parts, within.Name)
+	}
 	for i := 0; i < len(p.Entries) && len(parts) < 5; i++ {
 		switch e := &p.Entries[i]; {
-		case e.Kind == schema.List:
-			parts = append(parts, e.Field.Name+" ×"+Thousands(items(p, i)))
+		case e.Kind == schema.List && e.Field.Node != nil && isEvent(p, i):
+		case e.Kind == schema.List || e.Kind == schema.Record && e.Field.Node != nil && e.Field.Node.Keyed:
+			parts = append(parts, e.Field.Name+" ×"+Thousands(p.Items(i)))
 			i = e.End - 1
-		case e.Kind != schema.Value || e.Field.Counts != nil || e.Field.Const != nil:
+		case e.Kind == schema.Record && e.Field.Node != nil && e.Field.Node.Typed && e.Parent >= 0 && e.Field.Parent.Node != nil:
+			parts = append(parts, e.Field.Name) // such as the member of a oneof
+		case e.Kind != schema.Value || e.Field.Counts != nil || e.Field.Const != nil || e.Field.Opened():
 		case e.Field.Label(e.Code) != "":
 			parts = append(parts, e.Field.Label(e.Code))
-		case e.Field.Type == "bool" && e.Code == 1:
+		case e.Field.Holds == schema.Booleans && e.Code == 1:
 			parts = append(parts, e.Field.Name)
-		case e.Field.Type != "bool" && (e.Code != 0 || e.Field.Role != "" || e.Field.Shape == schema.Data):
+		case e.Index == 0 && e.Field.Holds == schema.Text:
+			parts = append(parts, Value(p, i))
+		case e.Field.Holds != schema.Booleans && (e.Code != 0 || e.Field.Role != "" || e.Field.Shape == schema.Data):
 			parts = append(parts, e.Field.Name+" "+Value(p, i))
 		}
 	}
 	return strings.Join(parts, ", ")
+}
+
+// isEvent tells whether an array is the name of an event and then its arguments.
+func isEvent(p *schema.Packet, list int) bool {
+	for i := list + 1; i < p.Entries[list].End; i++ {
+		if e := &p.Entries[i]; e.Kind != schema.Framing {
+			return e.Field.Holds == schema.Text && p.Entries[list].Field.Path == e.Field.Path && p.Items(list) <= 4
+		}
+	}
+	return false
 }
 
 // Flags returns the words of a command line that make edits and change settings.

@@ -96,7 +96,7 @@ func CarriesMotion(s *schema.Schema) bool { return s != nil && slices.ContainsFu
 
 // IsMotion tells whether a field moves an entity, or turns or scales it.
 func IsMotion(f *schema.Field) bool {
-	return f.Role != "" && f.Role != "id" && f.Role != "seq" && f.Role != "removed"
+	return !slices.Contains([]string{"", "id", "seq", "removed", "handle", "connection", "position"}, f.Role)
 }
 
 // family returns what a field has in common with its other axes, or "".
@@ -196,7 +196,7 @@ func (d *Document) Switch(c Control, key string, on bool) (edits []schema.Edit) 
 var MotionPresets = sync.OnceValue(func() []string {
 	names := []string{assets.DefaultPreset}
 	for _, name := range assets.Presets() {
-		if s, err := input.Schema(name, nil); err == nil && CarriesMotion(s) && name != names[0] {
+		if s, err := input.Schema(name, nil); err == nil && CarriesMotion(s) && !s.Connected() && name != names[0] {
 			names = append(names, name)
 		}
 	}

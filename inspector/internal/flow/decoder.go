@@ -12,31 +12,55 @@ import (
 type Options struct {
 	Layout
 	Filter string // an expression; empty picks all
+	// Replay keeps each flow's entities, for [Message.Replay].
+	Replay bool
+	// Auto, if set, gives each flow its own schema. The Layout's is then that of the busiest.
+	Auto *Recognizer
 }
 
 // A Decoder reads a stream of payloads, and keeps its flows apart.
 type Decoder struct {
-	layout  Layout
-	filter  *schema.Filter
-	replay  bool
-	flows   map[capture.Flow]*Receiver
-	shared  *Receiver // for all flows, if none leaves anything behind
+	Options
+	filters map[*schema.Schema]*schema.Filter // nil where the filter does not suit a schema
+	flows   map[flowKey]*source
+	order   []*source // as they were met
+	shared  *source   // for all flows, if none leaves anything behind
 	message Message
+	// apart keeps the connections of one Engine.IO session as flows of their own.
+	apart bool
+}
+
+// A flowKey is a flow or, where a session has several, one direction of them all.
+type flowKey struct {
+	capture.Flow
+	session    uint64
+	fromServer bool
+}
+
+// A source is where one flow's messages come from.
+type source struct {
+	*Receiver
+	envelope capture.Packet // of its newest payload, without the Data
+	// direction and reverse are nil unless the schema needs a connection.
+	direction, reverse *schema.Direction
 }
 
 // NewDecoder checks the options. Its errors name their flags.
-func NewDecoder(o Options) (*Decoder, error) { return newDecoder(o, false) }
-
-func newDecoder(o Options, replay bool) (d *Decoder, err error) {
+func NewDecoder(o Options) (*Decoder, error) {
 	if o.Skip < 0 {
 		return nil, fmt.Errorf("--skip is %d; give the bytes to skip, 0 or more", o.Skip)
 	}
-	d = &Decoder{layout: o.Layout, replay: replay, flows: map[capture.Flow]*Receiver{}}
-	if r := o.newReceiver(0, replay); r.history == nil && r.replay == nil {
-		d.shared = r
+	d := &Decoder{Options: o, flows: map[flowKey]*source{}, filters: map[*schema.Schema]*schema.Filter{}}
+	r := o.newReceiver(0, o.Replay)
+	if r.history == nil && r.replay == nil && o.Auto == nil {
+		d.shared = &source{Receiver: r}
+	}
+	if r.replay != nil && r.replay.Err() != nil {
+		return nil, r.replay.Err()
 	}
 	if o.Filter != "" {
-		if d.filter, err = schema.NewFilter(o.Schema, o.Filter); err != nil {
+		filter, err := schema.NewFilter(o.Schema, o.Filter)
+		if d.filters[o.Schema] = filter; err != nil {
 			return nil, fmt.Errorf("--filter: %w", err)
 		}
 	}
@@ -44,31 +68,142 @@ func newDecoder(o Options, replay bool) (d *Decoder, err error) {
 }
 
 // Stateless tells whether payloads may be shared out among several Decoders.
-// Otherwise one must see them all, in order.
+// Otherwise one must see them all, in order, and then be flushed.
 func (d *Decoder) Stateless() bool { return d.shared != nil }
 
-// Decode yields the messages of the next payload, each valid until the next.
+// Decode yields the messages that the next payload completes, each valid until the next.
 func (d *Decoder) Decode(p *capture.Packet) iter.Seq[*Message] {
-	return func(yield func(*Message) bool) {
-		m := &d.message
-		d.receiver(p).open(m, p)
-		m.Matches = d.filter == nil || d.filter.Match(&m.Values, m.envelope())
+	return func(yield func(*Message) bool) { d.decode(p, 0, nil, yield) }
+}
+
+// Flush yields the messages that were waiting for one that never came. Call it after the last payload.
+func (d *Decoder) Flush() iter.Seq[*Message] {
+	return func(yield func(*Message) bool) { d.flush(nil, yield) }
+}
+
+// Incomplete counts the messages of which some fragments were not in the capture.
+func (d *Decoder) Incomplete() (n int) {
+	for _, from := range d.order {
+		if from.direction != nil {
+			n += from.direction.Incomplete
+		}
+	}
+	return n
+}
+
+// decode takes the payload at a place in a store. If layers is set, it first hears of each layer's messages.
+func (d *Decoder) decode(p *capture.Packet, place int, layers func(*schema.Message), yield func(*Message) bool) {
+	from, m := d.source(p), &d.message
+	if from.direction == nil || len(p.Data) < d.Skip {
+		from.open(m, p)
+		d.match(m)
 		yield(m)
+		return
+	}
+	from.envelope = *p
+	from.envelope.Data = nil
+	m.Index = 0
+	from.direction.Receive(schema.Datagram{
+		Data: p.Data[d.Skip:], Time: seconds(p), Label: [3]int{p.N, p.Frame, place},
+		Binary: p.Binary, Gap: p.Gap, Cut: p.Missing > 0,
+	}, d.visitor(from, layers, yield))
+}
+
+func (d *Decoder) flush(layers func(*schema.Message), yield func(*Message) bool) {
+	going := true
+	for _, from := range d.order {
+		if from.direction != nil && going {
+			from.direction.Flush(d.visitor(from, layers, func(m *Message) bool {
+				going = yield(m)
+				return going
+			}))
+		}
 	}
 }
 
-func (d *Decoder) receiver(p *capture.Packet) *Receiver {
+// visitor passes on the top layer's messages, and those of lower ones that did not fit.
+func (d *Decoder) visitor(from *source, layers func(*schema.Message), yield func(*Message) bool) func(*schema.Message) {
+	going, m := true, &d.message
+	return func(read *schema.Message) {
+		if layers != nil {
+			layers(read)
+		}
+		if read.Schema != from.layout.Schema && read.Err == nil && !read.Cut && read.Values.Unread() < 8 {
+			return
+		}
+		if m.N != read.Label[0] {
+			m.Index = 0
+		}
+		m.Packet, m.Header, m.Values, m.layers = from.envelope, nil, read.Values, read
+		m.N, m.Frame, m.Data, m.Index = read.Label[0], read.Label[1], read.Data, m.Index+1
+		if m.Timed {
+			m.Time = read.Time
+		}
+		if m.Missing = 0; read.Cut {
+			m.Missing = max(1, from.envelope.Missing)
+		}
+		m.settle(from.layout, read.Schema, read.Err)
+		from.take(m)
+		if d.match(m); going {
+			going = yield(m)
+		}
+	}
+}
+
+func (d *Decoder) match(m *Message) {
+	if m.Matches = d.Filter == ""; m.Matches {
+		return
+	}
+	filter, tried := d.filters[m.top]
+	if !tried {
+		filter, _ = schema.NewFilter(m.top, d.Filter) // another protocol's messages need not have its names
+		d.filters[m.top] = filter
+	}
+	values := &m.Values
+	if m.Lower() {
+		values = nil
+	}
+	m.Matches = filter != nil && filter.Match(values, m.envelope())
+}
+
+func (d *Decoder) source(p *capture.Packet) *source {
 	if d.shared != nil {
 		return d.shared
 	}
-	r := d.flows[p.Flow()]
-	if r == nil {
-		if r = d.layout.newReceiver(len(d.flows), d.replay); !r.refused {
-			d.flows[p.Flow()] = r
-		}
+	layout, key, back := d.Layout, flowKey{Flow: p.Flow()}, *p
+	back.Src, back.Dst, back.FromServer = p.Dst, p.Src, !p.FromServer
+	reverse := flowKey{Flow: back.Flow()}
+	if p.Session != 0 && !d.apart {
+		key, reverse = flowKey{session: p.Session, fromServer: p.FromServer}, flowKey{session: p.Session, fromServer: !p.FromServer}
 	}
-	return r
+	if d.Auto != nil {
+		layout.Schema = d.Auto.schemaOf(p)
+	}
+	from := d.flows[key]
+	if from != nil && from.layout == layout {
+		return from
+	}
+	from = &source{Receiver: layout.newReceiver(len(d.order), d.Replay)}
+	if layout.connected() {
+		if other := d.flows[reverse]; other != nil && other.layout == layout {
+			from.direction = other.reverse
+		} else if from.direction, from.reverse = layout.Schema.Connect(p.ServerKnown); fromClient(p) {
+			from.direction, from.reverse = from.reverse, from.direction
+		}
+		if from.direction == nil || from.refused {
+			from.direction = nil
+			return from
+		}
+		from.direction.History = from.history
+	}
+	if !from.refused {
+		d.flows[key], d.order = from, append(d.order, from)
+	}
+	return from
 }
+
+// fromClient takes bytes that came with no addresses for the server's.
+func fromClient(p *capture.Packet) bool { return !p.FromServer && (p.ServerKnown || p.Src.IsValid()) }
 
 func (m *Message) envelope() schema.Envelope {
 	e := schema.Envelope{N: m.N, Len: len(m.Data), Time: m.Time, Transport: m.Transport}
@@ -76,36 +211,4 @@ func (m *Message) envelope() schema.Envelope {
 		e.Src, e.Dst = m.Src.String(), m.Dst.String()
 	}
 	return e
-}
-
-// An Encoder writes packets from values. It reads each one back, so that its
-// baselines are those that a receiver will have.
-type Encoder struct {
-	reader *Decoder
-	values schema.Packet
-}
-
-// NewEncoder returns an Encoder that has written nothing.
-func NewEncoder(s *schema.Schema) *Encoder {
-	reader, _ := NewDecoder(Options{Layout: Layout{Schema: s}}) // only a skip or a filter can be wrong
-	return &Encoder{reader: reader}
-}
-
-// Encode gives p, the next of its flow, the bytes of a JSON object of values.
-// They are valid until the next call. It returns a line for each value that was clamped.
-func (e *Encoder) Encode(p *capture.Packet, object []byte) (clamped []string, err error) {
-	r, m := e.reader.receiver(p), &e.reader.message
-	if clamped, err = e.values.ReadJSON(r.layout.Schema, object); err != nil {
-		return nil, err
-	}
-	if p.Data, err = r.layout.Schema.Encode(&e.values, r.history); err != nil {
-		return nil, err
-	}
-	if r.history == nil {
-		return clamped, nil
-	}
-	if r.open(m, p); m.Fault != nil {
-		return clamped, m.Fault
-	}
-	return clamped, nil
 }

@@ -1,5 +1,5 @@
 // Package flow is the one way from captured payloads to decoded messages: it
-// skips a header, decodes, resolves baselines, replays entities and filters.
+// skips a header, opens layers, decodes, resolves baselines, replays entities and filters.
 // The commands and the window all read through it, so they cannot disagree.
 //
 // A [Decoder] takes a stream once, a [Stored] goes to and fro in a capture that
@@ -13,7 +13,7 @@ import (
 
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/capture"
-	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/english"
 	"bitlens/scenes/replication"
 )
 
@@ -22,6 +22,10 @@ type Message struct {
 	// Packet is the payload that it came in, with only the message for Data.
 	capture.Packet
 	Header []byte // the skipped bytes before Data
+	// Schema is the layer that read it, and Index its place among the messages
+	// of its payload, from 1. See [Message.Lower].
+	Schema *schema.Schema
+	Index  int
 	Values schema.Packet
 	Fault  *schema.PacketError
 	// Unread counts the bytes that no field claimed, if there is no Fault.
@@ -32,12 +36,23 @@ type Message struct {
 	Matches bool
 
 	// Replay holds its flow's entities after it, and Entities is the entity of
-	// each entry, or -1. Only a Stored fills them, for a schema with motion.
+	// each entry, or -1. They need [Options.Replay], and a schema with motion.
 	Replay   *replication.Replay
 	Entities []int
 
-	stored capture.Packet // the memory of one that a Stored has read
+	top         *schema.Schema // its flow's own
+	receiver    *Receiver
+	layers      *schema.Message // how it was opened, while a Decoder yields it
+	stored, own capture.Packet  // the memory of one that a Stored has read
 }
+
+// Lower tells whether it is a message of a transport under the flow's schema.
+// Those are yielded only when they do not fit, and have that layer's fields.
+func (m *Message) Lower() bool { return m.Schema != m.top }
+
+// Layers returns the message as it was opened, with those that it came out of.
+// It is nil unless a Decoder is yielding it, under a schema that needs a connection.
+func (m *Message) Layers() *schema.Message { return m.layers }
 
 // A Layout is one way to read a payload.
 type Layout struct {
@@ -45,33 +60,59 @@ type Layout struct {
 	Skip   int            // bytes of header
 }
 
-// Decode reads a payload by itself, so differences from a baseline stay differences.
+func (l Layout) connected() bool { return l.Schema != nil && l.Schema.Connected() }
+
+// Capture adds what the schema needs to the options for reading an input.
+func (l Layout) Capture(o capture.Options) capture.Options {
+	o.Polling, o.Stream = l.connected(), l.connected() && l.Schema.Stream() && o.Prefix == ""
+	return o
+}
+
+// Decode reads a payload, or a message of the top layer, by itself. So
+// differences from a baseline stay differences, and m.Values.Context stays as it was.
 func (l Layout) Decode(m *Message, payload []byte) {
 	skip := min(l.Skip, len(payload))
-	m.Header, m.Data = payload[:skip], payload[skip:]
+	m.Header, m.Data, m.Index = payload[:skip], payload[skip:], 0
 	l.decodeData(m)
 }
 
 func (l Layout) decodeData(m *Message) {
-	m.Fault, m.Unread, m.Unresolved = nil, 0, -1
+	var fault *schema.PacketError
 	switch {
-	case len(m.Header) < l.Skip:
+	case len(m.Header) < l.Skip && m.Index == 0:
 		m.Values.Reset()
-		m.Fault = &schema.PacketError{Path: "(skipped)", Message: fmt.Sprintf("needs %s, %d left", describe.Count(l.Skip, "byte"), len(m.Header))}
+		fault = &schema.PacketError{Path: "(skipped)", Message: fmt.Sprintf("needs %s, %d left", english.Count(l.Skip, "byte"), len(m.Header))}
 	case l.Schema == nil:
+		m.Values.Reset()
 	default:
-		if m.Fail(l.Schema.Decode(&m.Values, m.Data)); m.Fault == nil {
-			m.Unread = m.Values.Unread() / 8
-		}
+		fault = packetError(l.Schema.Decode(&m.Values, m.Data))
 	}
+	m.settle(l, l.Schema, fault)
+}
+
+// settle notes how a layer has read the message.
+func (m *Message) settle(l Layout, layer *schema.Schema, fault *schema.PacketError) {
+	m.top, m.Schema, m.Fault, m.Unread, m.Unresolved = l.Schema, layer, fault, 0, -1
+	if fault == nil {
+		m.Unread = m.Values.Unread() / 8
+	} else if m.Lower() {
+		m.Fault = &schema.PacketError{Path: layerName(layer) + ": " + fault.Path, Bit: fault.Bit, Message: fault.Message}
+	}
+}
+
+func packetError(err error) *schema.PacketError {
+	if err == nil {
+		return nil
+	}
+	fault := &schema.PacketError{Path: "(flow)", Message: err.Error()}
+	errors.As(err, &fault)
+	return fault
 }
 
 // Fail makes an error the message's Fault, unless it is nil or there is one already.
 func (m *Message) Fail(err error) {
 	if err != nil && m.Fault == nil {
-		if m.Unread = 0; !errors.As(err, &m.Fault) {
-			m.Fault = &schema.PacketError{Path: "(flow)", Message: err.Error()}
-		}
+		m.Unread, m.Fault = 0, packetError(err)
 	}
 }
 
@@ -79,11 +120,13 @@ func (m *Message) Fail(err error) {
 const UntimedRate = 20
 
 // Seconds returns the message's time, which is made up if it came with none.
-func (m *Message) Seconds() float64 {
-	if m.Timed {
-		return m.Time
+func (m *Message) Seconds() float64 { return seconds(&m.Packet) }
+
+func seconds(p *capture.Packet) float64 {
+	if p.Timed {
+		return p.Time
 	}
-	return float64(m.N-1) / UntimedRate
+	return float64(p.N-1) / UntimedRate
 }
 
 // A Status is how a message went through its layout.
@@ -120,9 +163,11 @@ func (m *Message) Explain(trouble Status) string {
 	case !m.Has(trouble):
 		return ""
 	case trouble == Cut:
-		return "cut short, with " + describe.Count(m.Missing, "byte") + " not captured"
+		return "cut short, with " + english.Count(m.Missing, "byte") + " not captured"
 	case trouble == LeftOver:
-		return describe.Count(m.Unread, "byte") + " left unread"
+		return english.Count(m.Unread, "byte") + " left unread"
+	case trouble == NoBaseline && m.Values.Entries[m.Unresolved].Field.Relative.Last():
+		return m.Values.Path(m.Unresolved) + " is unresolved: its entity's last value is not in the capture"
 	case trouble == NoBaseline:
 		delta, _ := m.Values.Delta(m.Unresolved)
 		return fmt.Sprintf("%s is unresolved: its baseline, seq %d, is not in the capture", m.Values.Path(m.Unresolved), delta.Baseline)

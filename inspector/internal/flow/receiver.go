@@ -10,15 +10,15 @@ import (
 )
 
 // MaxFlows is the limit of flows that have a Receiver. Later ones fail if the
-// schema has baselines, and are otherwise read a packet at a time.
+// schema has baselines or layers, and are otherwise read a packet at a time.
 const MaxFlows = 4096
 
-var errFlowLimit = fmt.Errorf("past the limit of %d flows with baselines; take fewer, as with --port", MaxFlows)
+var errFlowLimit = fmt.Errorf("past the limit of %d flows with baselines or layers; take fewer, as with --port", MaxFlows)
 
 // A Receiver is what one flow's earlier messages have left behind.
 type Receiver struct {
 	layout  Layout
-	history *schema.History     // nil if the schema has no baselines
+	history *schema.History     // nil if the schema has no baselines and needs no connection
 	replay  *replication.Replay // nil unless asked for, and if the schema has no motion
 	refused bool                // the flow is past the limit
 }
@@ -26,7 +26,7 @@ type Receiver struct {
 // newReceiver starts a flow, given how many were seen before it.
 func (l Layout) newReceiver(flow int, replay bool) *Receiver {
 	r := &Receiver{layout: l, refused: flow >= MaxFlows}
-	if l.hasBaselines() {
+	if l.hasBaselines() || l.connected() {
 		r.history = &schema.History{}
 	}
 	if replay {
@@ -53,21 +53,27 @@ func (r *Receiver) Clone() *Receiver {
 
 // Receive takes a message whose Data has been changed, in place of the real one.
 func (r *Receiver) Receive(m *Message) {
+	m.Values.History = r.history
 	r.layout.decodeData(m)
 	r.take(m)
 }
 
 // open takes the flow's next payload, and fills m with its message.
 func (r *Receiver) open(m *Message, p *capture.Packet) {
-	m.Packet = *p
+	if m.Packet = *p; m.layers != nil {
+		m.Values, m.layers = schema.Packet{}, nil // they were a connection's
+	}
 	r.layout.Decode(m, p.Data)
 	r.take(m)
 }
 
 // take resolves a decoded message against the flow's past, and adds it to that.
 func (r *Receiver) take(m *Message) {
-	m.Replay, m.Entities = r.replay, nil
-	if len(m.Header) < r.layout.Skip {
+	m.receiver, m.Replay, m.Entities = r, r.replay, nil
+	if len(m.Header) < r.layout.Skip && m.Index == 0 || m.Lower() {
+		if r.replay != nil {
+			r.replay.Apply(&schema.Packet{}, m.Seconds()) // it changes no entity
+		}
 		return
 	}
 	if r.history != nil {

@@ -6,17 +6,20 @@ import (
 	"sync"
 	"time"
 
+	"bitlens/codec/schema"
 	"bitlens/inspector/internal/capture"
 )
 
 // A Stored is the messages of a kept capture, numbered from 0, which may still
 // be growing. Its methods are safe for concurrent use, with one Scan.
 //
-// Today message i is payload i of the store. Only this file knows that.
+// Under a schema that needs a connection, it is Scan that finds the messages,
+// so there are none before it has begun. Otherwise message i is payload i.
 type Stored struct {
 	Options
 	store   *capture.Store
 	decoder *Decoder
+	opened  *opened // nil if the messages are the payloads
 
 	mu          sync.Mutex
 	checkpoints map[int][]checkpoint // by flow, in order
@@ -40,33 +43,97 @@ const (
 
 // NewStored checks the options, as [NewDecoder] does.
 func NewStored(store *capture.Store, o Options) (*Stored, error) {
-	decoder, err := newDecoder(o, true)
+	o.Replay, o.Auto = true, nil
+	decoder, err := NewDecoder(o)
 	if err != nil {
 		return nil, err
 	}
-	return &Stored{Options: o, store: store, decoder: decoder, checkpoints: map[int][]checkpoint{}}, nil
+	s := &Stored{Options: o, store: store, decoder: decoder, checkpoints: map[int][]checkpoint{}}
+	if decoder.apart = true; o.connected() {
+		s.opened = newOpened()
+	}
+	return s, nil
 }
 
 // Len returns the number of messages so far.
-func (s *Stored) Len() int { return s.store.Len() }
+func (s *Stored) Len() int {
+	n, _ := s.extent()
+	return n
+}
+
+// extent also tells whether there will be no more.
+func (s *Stored) extent() (n int, ended bool) {
+	if s.opened == nil {
+		return s.payloads()
+	}
+	s.opened.mu.Lock()
+	defer s.opened.mu.Unlock()
+	return len(s.opened.rows), s.opened.ended
+}
+
+// Err says why later messages are missing, if they could not all be kept.
+func (s *Stored) Err() error {
+	if s.opened == nil {
+		return nil
+	}
+	s.opened.mu.Lock()
+	defer s.opened.mu.Unlock()
+	return s.opened.err
+}
+
+// PayloadOf returns the place in the store of the payload that message i came in, or -1.
+func (s *Stored) PayloadOf(i int) int {
+	if s.opened == nil {
+		return i
+	} else if b, ok := s.opened.row(i); ok {
+		return int(b.payload)
+	}
+	return -1
+}
 
 // FlowOf returns the place of a message's flow among the store's, or -1 if there is no such message.
-func (s *Stored) FlowOf(i int) int { return s.store.FlowOf(i) }
+func (s *Stored) FlowOf(i int) int { return s.store.FlowOf(s.PayloadOf(i)) }
 
 // TimeOf returns a message's time, or 0.
-func (s *Stored) TimeOf(i int) float64 { return s.store.TimeOf(i) }
+func (s *Stored) TimeOf(i int) float64 {
+	if s.opened == nil {
+		return s.store.TimeOf(i)
+	}
+	b, _ := s.opened.row(i)
+	return b.time
+}
 
 // Read fills m with message i, which is the next of a receiver's flow. With no
 // receiver it decodes the message by itself. It fails once the store is closed.
 func (s *Stored) Read(m *Message, i int, to *Receiver) bool {
-	if s.store.At(i, &m.stored) != nil {
-		return false
-	}
 	if to == nil {
 		to = &Receiver{layout: s.Layout}
 	}
-	to.open(m, &m.stored)
+	if s.opened == nil {
+		if s.store.At(i, &m.stored) != nil {
+			return false
+		}
+		to.open(m, &m.stored)
+		return true
+	}
+	b, ok := s.opened.row(i)
+	history := to.history
+	if b.layer != s.Schema {
+		history = nil
+	}
+	if !ok || !s.load(m, b, history) {
+		return false
+	}
+	to.take(m)
+	s.hideLower(m)
 	return true
+}
+
+// hideLower leaves a message only the fields of the Stored's own schema. Its Path has the others.
+func (s *Stored) hideLower(m *Message) {
+	if m.Lower() {
+		m.Values = schema.Packet{}
+	}
 }
 
 // Start returns a receiver for a flow that has had nothing yet.
@@ -89,23 +156,51 @@ func (s *Stored) Resume(i, from int) (r *Receiver, next int) {
 	return s.Start(flow), max(0, i-SeekReach)
 }
 
-// Scan visits every message, waiting for more until the store has ended, and
+// Scan, which is called once, visits every message, waiting for more until the store has ended, and
 // leaves checkpoints. It calls rest now and then, and whenever it has caught up.
 func (s *Stored) Scan(ctx context.Context, visit func(i int, m *Message), rest func()) {
 	var p capture.Packet
 	var seen [MaxFlows]int
-	s.each(ctx, rest, func(i int) {
-		if s.store.At(i, &p) != nil {
-			return
+	var layers func(*schema.Message)
+	if s.opened != nil {
+		layers = func(m *schema.Message) { delete(s.opened.kept, m) }
+	}
+	next := 0
+	take := func(m *Message) bool {
+		if s.opened != nil && (m.layers == nil || !s.opened.add(m)) {
+			return true
 		}
-		for m := range s.decoder.Decode(&p) {
-			visit(i, m)
-		}
-		if flow := s.FlowOf(i); flow >= 0 && flow < MaxFlows && !s.decoder.Stateless() {
+		s.hideLower(m)
+		visit(next, m)
+		if flow := s.FlowOf(next); flow >= 0 && flow < MaxFlows && !s.decoder.Stateless() {
 			seen[flow]++
-			s.keep(flow, seen[flow], checkpoint{i + 1, s.decoder.receiver(&p)})
+			s.keep(flow, seen[flow], checkpoint{next + 1, m.receiver})
+		}
+		next++
+		return true
+	}
+	each(ctx, s.payloads, rest, func(i int) {
+		if s.store.At(i, &p) == nil {
+			s.decoder.decode(&p, i, layers, take)
+		}
+		if s.opened != nil {
+			clear(s.opened.kept)
 		}
 	})
+	if s.opened != nil {
+		if ctx.Err() == nil {
+			s.decoder.flush(layers, take)
+		}
+		s.opened.mu.Lock()
+		s.opened.ended = true
+		s.opened.mu.Unlock()
+		rest()
+	}
+}
+
+func (s *Stored) payloads() (n int, ended bool) {
+	ended = s.store.Ended()
+	return s.store.Len(), ended
 }
 
 // keep makes a checkpoint of a flow that has had so many messages, if one is due.
@@ -133,22 +228,23 @@ func (s *Stored) keep(flow, seen int, c checkpoint) {
 func (s *Stored) Follow(ctx context.Context, flow int, visit func(i int, m *Message), rest func()) {
 	var m Message
 	to := s.Start(flow)
-	s.each(ctx, rest, func(i int) {
+	each(ctx, s.extent, rest, func(i int) {
 		if s.FlowOf(i) == flow && s.Read(&m, i, to) {
 			visit(i, &m)
 		}
 	})
 }
 
-func (s *Stored) each(ctx context.Context, rest func(), visit func(payload int)) {
+// each counts up to an extent that may be growing.
+func each(ctx context.Context, extent func() (n int, ended bool), rest func(), visit func(i int)) {
 	for next := 0; ctx.Err() == nil; {
-		ended := s.store.Ended()
-		for end := min(s.store.Len(), next+2048); next < end; next++ {
+		n, ended := extent()
+		for end := min(n, next+2048); next < end; next++ {
 			visit(next)
 		}
-		if rest(); next == s.store.Len() && ended {
+		if rest(); next == n && ended {
 			return
-		} else if next == s.store.Len() {
+		} else if next == n {
 			time.Sleep(30 * time.Millisecond)
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"strconv"
 	"strings"
 
 	"bitlens/assets"
@@ -21,7 +23,7 @@ func Schema(name string, sets []string) (*schema.Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := schema.Parse(name, text)
+	s, err := ParseSchema(name, text)
 	if err != nil {
 		return nil, err
 	}
@@ -30,6 +32,34 @@ func Schema(name string, sets []string) (*schema.Schema, error) {
 		return nil, err
 	}
 	return s.Apply(edits...)
+}
+
+// ParseSchema checks a schema's text, which may name files beside its own.
+func ParseSchema(name string, text []byte) (*schema.Schema, error) {
+	return schema.Load(name, text, ReadFile)
+}
+
+// overPrefix starts the name of the schema that shows a transport's messages as bytes.
+const overPrefix = "over:"
+
+// Over returns the name and the settings of a schema, once --over has put a
+// transport under it. With no schema, the transport's messages are bytes.
+func Over(transport, name string, sets []string) (string, []string) {
+	if transport == "" {
+		return name, sets
+	}
+	if _, preset := assets.Preset(transport); !preset && !strings.Contains(transport, "://") {
+		transport, _ = filepath.Abs(transport) // it fails only with no working folder, and then so does reading
+	}
+	if name == "" {
+		return overPrefix + transport, sets
+	}
+	return name, append([]string{"over=" + strconv.Quote(transport)}, sets...)
+}
+
+// Bare returns the text of a schema that shows a transport's messages as bytes.
+func Bare(transport string) []byte {
+	return fmt.Appendf(nil, "version: 1\nover: %q\nfields:\n  - {name: message, type: bytes, size: end}\n", transport)
 }
 
 // Edits parses settings such as x.bits=10.
@@ -44,12 +74,18 @@ func Edits(sets []string) ([]schema.Edit, error) {
 	return edits, nil
 }
 
-// SchemaText returns the text of a preset, or else of a file.
+// SchemaText returns the text of a preset, of a schema made for a name from
+// [Over] or for a .proto file, or else of a file.
 func SchemaText(name string) (text []byte, isFile bool, err error) {
 	if text, ok := assets.Preset(name); ok {
 		return text, false, nil
 	}
-	text, err = ReadFile(name)
+	if transport, ok := strings.CutPrefix(name, overPrefix); ok {
+		return Bare(transport), false, nil
+	}
+	if text, err = ReadFile(name); err == nil && strings.EqualFold(filepath.Ext(name), ".proto") {
+		return fmt.Appendf(nil, "version: 1\nfields:\n  - {name: message, type: protobuf, file: %q}\n", filepath.Base(name)), false, nil
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%s is neither a file nor a preset; the presets are %s", name, strings.Join(assets.Presets(), ", "))
 	}

@@ -12,7 +12,7 @@ import (
 type csvFormat struct {
 	header  []byte
 	columns []column
-	decoded bool
+	schema  *schema.Schema
 	// entries holds, by Field.Index, the entry that the current row shows, or 0
 	// for none. They count from 1.
 	entries []int
@@ -21,7 +21,7 @@ type csvFormat struct {
 }
 
 func newCSVFormat(s *schema.Schema) *csvFormat {
-	f := &csvFormat{header: []byte("n,time,src,dst,"), decoded: s != nil}
+	f := &csvFormat{header: []byte("n,time,src,dst,"), schema: s}
 	if s == nil {
 		f.header = append(f.header, "hex,"...)
 	} else {
@@ -35,17 +35,28 @@ func newCSVFormat(s *schema.Schema) *csvFormat {
 }
 
 func (f *csvFormat) print(out *output, p *flow.Message) {
-	b := append(strconv.AppendInt(f.before[:0], int64(p.N), 10), ',')
+	b := appendEnvelopeCells(f.before[:0], p)
+	if f.schema == nil {
+		b = append(hex.AppendEncode(b, p.Data), ',')
+	}
+	f.before, f.after = b, append(appendText(f.after[:0], errorCell(p)), '\n')
+	if p.Schema == f.schema {
+		f.printScope(out, &p.Values, 0, len(p.Values.Entries))
+	} else {
+		f.printRow(out, &p.Values)
+	}
+}
+
+func (f *csvFormat) heading() []byte { return f.header }
+
+// appendEnvelopeCells writes n, time, src and dst, each with its comma.
+func appendEnvelopeCells(b []byte, p *flow.Message) []byte {
+	b = append(strconv.AppendInt(b, int64(p.N), 10), ',')
 	if p.Timed {
 		b = appendTime(b, p.Time)
 	}
 	b = p.Src.AppendTo(append(b, ','))
-	b = append(p.Dst.AppendTo(append(b, ',')), ',')
-	if !f.decoded {
-		b = append(hex.AppendEncode(b, p.Data), ',')
-	}
-	f.before, f.after = b, append(appendText(f.after[:0], errorCell(p)), '\n')
-	f.printScope(out, &p.Values, 0, len(p.Values.Entries))
+	return append(p.Dst.AppendTo(append(b, ',')), ',')
 }
 
 func errorCell(p *flow.Message) string {

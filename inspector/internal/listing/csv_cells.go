@@ -74,7 +74,7 @@ func giveCaches(columns []column) {
 	for i := range columns {
 		c := &columns[i]
 		twin := slices.IndexFunc(owners, func(owner *column) bool {
-			return c.field.Shape == schema.Number && c.field.Type == owner.field.Type && reflect.DeepEqual(c.field.Coding, owner.field.Coding)
+			return c.field.Shape == schema.Number && c.field.Holds == owner.field.Holds && reflect.DeepEqual(c.field.Coding, owner.field.Coding)
 		})
 		if twin >= 0 {
 			c.cache = owners[twin].cache
@@ -113,7 +113,7 @@ func appendJoined(b []byte, c *column, p *schema.Packet, i int) []byte {
 	for _, e := range p.Entries[i:p.Entries[i].End] {
 		switch {
 		case e.Kind != schema.Value:
-		case c.field.Type == "bytes":
+		case c.field.Holds == schema.Bytes:
 			values = append(values, hex.EncodeToString(p.Bytes(&e)))
 		case c.field.Shape == schema.Data:
 			values = append(values, strings.ReplaceAll(string(p.Bytes(&e)), `\`, `\\`))

@@ -10,12 +10,12 @@ import (
 )
 
 type jsonFormat struct {
-	decoded, spans bool
+	spans bool
 }
 
 func (f jsonFormat) print(out *output, p *flow.Message) {
 	b := appendEnvelope(out.buf, p)
-	if f.decoded {
+	if p.Schema != nil {
 		b = p.Values.AppendJSON(append(b, `,"values":`...))
 	}
 	if out.buf = b; f.spans {
@@ -39,12 +39,15 @@ func appendEnvelope(b []byte, p *flow.Message) []byte {
 	if p.Transport != "" {
 		b = strconv.AppendQuote(append(b, `,"transport":`...), p.Transport)
 	}
+	if route := p.Route(); route != "" {
+		b = strconv.AppendQuote(append(b, `,"path":`...), route)
+	}
 	return append(hex.AppendEncode(append(b, `,"hex":"`...), p.Data), '"')
 }
 
 func (f jsonFormat) printSpans(out *output, p *flow.Message) {
 	out.buf = append(out.buf, `,"spans":[`...)
-	if !f.decoded && len(p.Data) > 0 {
+	if p.Schema == nil && len(p.Data) > 0 {
 		out.buf = append(appendInt(out.buf, `{"path":"(unread)","bit":0,"width":`, 8*len(p.Data)), '}')
 	}
 	comma := ""
@@ -66,15 +69,22 @@ func appendSpan(b []byte, values *schema.Packet, i int) []byte {
 	}
 	if delta, ok := values.Delta(i); ok {
 		b = strconv.AppendInt(append(b, `,"difference":`...), delta.Difference, 10)
-		b = strconv.AppendUint(append(b, `,"baseline":`...), delta.Baseline, 10)
+		b = appendBaseline(b, e, delta)
 	}
 	return append(b, '}')
+}
+
+func appendBaseline(b []byte, e *schema.Entry, delta schema.Delta) []byte {
+	if e.Field.Relative.Last() {
+		return b
+	}
+	return strconv.AppendUint(append(b, `,"baseline":`...), delta.Baseline, 10)
 }
 
 // hasCode tells whether a span's Code is a number that the wire stands for.
 func hasCode(e *schema.Entry) bool {
 	switch e.Kind {
-	case schema.Unresolved:
+	case schema.Unresolved, schema.Framing:
 		return false
 	case schema.Padding, schema.Unread:
 		return e.Width <= 64
@@ -94,7 +104,13 @@ func appendTrouble(b []byte, p *flow.Message) []byte {
 	if p.Unresolved >= 0 {
 		delta, _ := p.Values.Delta(p.Unresolved)
 		b = appendString(b, `,"unresolved":{"path":`, p.Values.Path(p.Unresolved))
-		b = append(strconv.AppendUint(append(b, `,"baseline":`...), delta.Baseline, 10), '}')
+		b = append(appendBaseline(b, &p.Values.Entries[p.Unresolved], delta), '}')
+	}
+	if p.Values.Context.AfterLoss {
+		b = append(b, `,"after_loss":true`...)
+	}
+	if p.Values.Context.Late {
+		b = append(b, `,"late":true`...)
 	}
 	if p.Fault != nil {
 		b = appendInt(appendString(b, `,"error":{"path":`, p.Fault.Path), `,"bit":`, p.Fault.Bit)

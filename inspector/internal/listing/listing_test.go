@@ -110,17 +110,26 @@ func FuzzAnyPacketPrintsWellFormed(f *testing.F) {
 		as := func(format string) string {
 			return list(t, Options{Options: under(schemas[int(which)%len(schemas)]), Format: format, Spans: true}, capture.Packet{N: 1, Data: data})
 		}
-		var p struct{ Spans []struct{ Bit, Width int } }
-		err, next := json.Unmarshal([]byte(as("json")), &p), 0
-		for _, span := range p.Spans {
-			if span.Bit == next {
-				next += span.Width
+		messages := 0
+		for line := range strings.Lines(as("json")) {
+			var p struct {
+				Hex   string
+				Spans []struct{ Bit, Width int }
+			}
+			err, next := json.Unmarshal([]byte(line), &p), 0
+			for _, span := range p.Spans {
+				if span.Bit == next {
+					next += span.Width
+				}
+			}
+			if messages++; err != nil || next != 4*len(p.Hex) {
+				t.Errorf("spans reach bit %d (%v): %s", next, err, line)
 			}
 		}
-		if err != nil || next != 8*len(data) {
-			t.Errorf("spans reach bit %d (%v): %s", next, err, as("json"))
+		if s := schemas[int(which)%len(schemas)]; messages != 1 && !s.Connected() {
+			t.Errorf("one packet gave %d lines", messages)
 		}
-		if rows, err := csv.NewReader(strings.NewReader(as("csv"))).ReadAll(); err != nil || len(rows) < 2 {
+		if rows, err := csv.NewReader(strings.NewReader(as("csv"))).ReadAll(); err != nil || len(rows) < 1+messages {
 			t.Errorf("%v: %s", err, as("csv"))
 		}
 		if text := as("text") + as("csv"); strings.ContainsFunc(text, func(r rune) bool { return r < ' ' && r != '\n' }) {

@@ -35,8 +35,11 @@ func Stream(w io.Writer, o Options, next capture.Source) (*flow.Summary, error) 
 	defer stop(nil)
 	s := &stream{w: w, ctx: ctx, stop: stop, full: make(chan *batch), open: &batch{}, last: make(chan struct{})}
 	close(s.last)
-	if csv, ok := printers[0].format.(*csvFormat); ok {
-		s.header = csv.header
+	if csv, ok := printers[0].format.(*treeCSV); ok {
+		next = csv.sample(o.Options, next)
+	}
+	if t, ok := printers[0].format.(table); ok {
+		s.header = t.heading()
 	}
 	go s.read(next)
 	go s.hurry()
@@ -45,6 +48,13 @@ func Stream(w io.Writer, o Options, next capture.Source) (*flow.Summary, error) 
 		workers.Go(func() { s.work(p) })
 	}
 	workers.Wait()
+	out := output{write: s.write}
+	printers[0].print(&out, printers[0].Flush(), &s.summary)
+	out.flush()
+	s.summary.Incomplete = printers[0].Incomplete()
+	if entities, ok := printers[0].format.(*entitiesFormat); ok {
+		s.summary.Notes = entities.notes()
+	}
 	if ctx.Err() != nil {
 		return &s.summary, context.Cause(ctx)
 	}
@@ -176,9 +186,9 @@ func (s *stream) printBatch(p *printer, b *batch, out *output) {
 		s.header = nil
 		s.write(text)
 	}
-	var summary flow.Summary
+	summary := flow.Summary{Payloads: len(b.packets)}
 	for i := range b.packets {
-		p.print(out, &b.packets[i], &summary)
+		p.print(out, p.Decode(&b.packets[i]), &summary)
 	}
 	out.flush()
 	s.summary.Merge(&summary)

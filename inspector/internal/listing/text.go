@@ -53,14 +53,13 @@ type mark struct {
 }
 
 func newTextFormat(o Options) *textFormat {
-	f := &textFormat{colour: o.Colour, rows: o.Rows}
-	if o.Schema != nil {
-		f.decoded, f.order = true, o.Schema.Order
-	}
-	return f
+	return &textFormat{colour: o.Colour, rows: o.Rows}
 }
 
 func (f *textFormat) print(out *output, p *flow.Message) {
+	if f.decoded, f.order = p.Schema != nil, codec.LSB; f.decoded {
+		f.order = p.Schema.Order
+	}
 	f.markEntries(&p.Values)
 	f.printHeading(out, p)
 	marks := f.marks
@@ -93,18 +92,26 @@ func (f *textFormat) markEntries(p *schema.Packet) {
 		}
 		m := mark{entry: i, bit: e.Bit, end: e.Bit + e.Width, path: p.Path(i), letter: ' ', colour: faint}
 		switch {
-		case e.Kind == schema.Padding:
+		case e.Kind == schema.Padding || e.Kind == schema.Framing:
 			m.letter = '.'
 		case e.Kind == schema.Unread:
 			m.letter = '?'
 		case e.Kind == schema.Invalid:
 			m.letter, m.colour = '!', alarm
 		case e.Width > 0:
-			m.letter, m.colour = letters[lettered%len(letters)], palette[e.Field.Index%len(palette)]
+			m.letter, m.colour = letters[lettered%len(letters)], palette[paletteIndex(e, lettered)%len(palette)]
 			lettered++
 		}
 		f.marks, f.pathWidth = append(f.marks, m), max(f.pathWidth, utf8.RuneCountInString(m.path))
 	}
+}
+
+// paletteIndex gives a field one colour, and those that the data named each their own.
+func paletteIndex(e *schema.Entry, place int) int {
+	if e.Field.Node != nil {
+		return place
+	}
+	return e.Field.Index
 }
 
 func (f *textFormat) printHeading(out *output, p *flow.Message) {
@@ -121,6 +128,9 @@ func (f *textFormat) printHeading(out *output, p *flow.Message) {
 	}
 	if p.Frame > 0 {
 		b = appendInt(b, "  frame ", p.Frame)
+	}
+	if route := p.Route(); route != "" {
+		b = append(append(b, "  "...), route...)
 	}
 	b = append(b, '\n')
 	out.buf = b
@@ -179,6 +189,9 @@ func (f *textFormat) paint(b []byte, colour, text string) []byte {
 
 func (f *textFormat) printField(out *output, p *schema.Packet, m mark) {
 	e := &p.Entries[m.entry]
+	if e.Kind == schema.Framing {
+		return
+	}
 	where := "computed"
 	switch {
 	case e.Width > 1:
@@ -191,7 +204,7 @@ func (f *textFormat) printField(out *output, p *schema.Packet, m mark) {
 	b := f.paint(append(out.buf, margin...), m.colour, fmt.Sprintf("%c  %-*s", m.letter, f.pathWidth, m.path))
 	b = fmt.Appendf(b, "  %-14s  %s", where, describe.Value(p, m.entry))
 	if delta, ok := p.Delta(m.entry); ok && e.Kind == schema.Value {
-		b = f.paint(b, faint, fmt.Sprintf("  (code %d, %+d from seq %d)", e.Code, delta.Difference, delta.Baseline))
+		b = f.paint(b, faint, fmt.Sprintf("  (code %d, %+d from %s)", e.Code, delta.Difference, describe.Baseline(e, delta, "seq")))
 	} else if showsCode(e) {
 		b = f.paint(b, faint, fmt.Sprintf("  (code %d)", e.Code))
 	}
@@ -201,7 +214,7 @@ func (f *textFormat) printField(out *output, p *schema.Packet, m mark) {
 
 // showsCode tells whether an entry's code says anything that its value does not.
 func showsCode(e *schema.Entry) bool {
-	if e.Kind != schema.Value || e.Field.Shape == schema.Data || e.Width == 0 || e.Field.Type == "float" {
+	if e.Kind != schema.Value || e.Field.Shape == schema.Data || e.Width == 0 || e.Field.Holds == schema.Reals && e.Field.Step == 0 {
 		return false
 	}
 	_, integer := e.Field.Coding.(schema.Integer)
