@@ -35,8 +35,8 @@ func TestTsharksExportsReadAsTheirCapture(t *testing.T) {
 	} {
 		t.Run(args, func(t *testing.T) {
 			t.Parallel()
-			if !prereq.Long() && args != "-P -V -x" && args != "-T json" {
-				t.Skip("tshark is slow to start")
+			if args != "-P -V -x" && args != "-T json" {
+				prereq.LongOnly(t)
 			}
 			file, path := pcapOf(t, layers.LinkTypeRaw, packets...), filepath.Join(t.TempDir(), "game.pcap")
 			must(t, os.WriteFile(path, file, 0o600))
@@ -88,9 +88,10 @@ func (r result) wantSummary(t *testing.T, lines ...string) {
 func TestNettysTable(t *testing.T) {
 	read([]byte(nettyLog), Options{}).wantSummary(t,
 		`0 0.050000 10.0.0.2:5000 > 10.0.0.1:7777 "a|b"`, `0 0.300000 10.0.0.1:7777 > 10.0.0.3:6000 udp "0123456789abcdef!"`)
+	read([]byte("|00000000| 61 62\t|ab|\n"), Options{}).wantText(t, "ab")
 	_, bare, _ := strings.Cut(nettyLog, "3B\n")
 	read([]byte(bare), Options{}).wantText(t, "a|b", "0123456789abcdef!")
-	read([]byte(nettyLog[:strings.Index(nettyLog, "|00000010")]), Options{}).wantError(t, "line 9", "16 bytes", "says 17")
+	read([]byte(strings.Split(nettyLog, "|00000010")[0]), Options{}).wantError(t, "line 9", "16 bytes", "says 17")
 }
 
 func TestHARGivesItsMessagesInOrderOfTime(t *testing.T) {
@@ -101,7 +102,7 @@ func TestHARGivesItsMessagesInOrderOfTime(t *testing.T) {
 	if p := got.packets; len(p) == 4 && (p[0].Session != p[3].Session || p[0].Dst != p[3].Dst || p[2].Time != 0.25) {
 		t.Errorf("got %+v", p)
 	}
-	if got = read([]byte(harFile[:strings.Index(harFile, "AQI")]), Options{}); len(got.packets) != 1 || !got.isDamaged() {
+	if got = read([]byte(strings.Split(harFile, "AQI")[0]), Options{}); len(got.packets) != 1 || !got.isDamaged() {
 		t.Errorf("a cut file gave %q, %v", got.hex(), got.err)
 	}
 	read([]byte(strings.Replace(harFile, "é", "\xe9", 1)), Options{}).wantError(t, "line 3", "UTF-8")
@@ -160,25 +161,30 @@ func TestColumnsBesideThePayloadAreNoPartOfIt(t *testing.T) {
 }
 
 var labelledPastes = map[string]string{
-	"[S->C] 61 62 63 64  <- spawn":            "S:abcd",
-	"[C->S]61 62 (walking left)":              "C:ab",
-	"client <- server 61 62 [2 bytes]":        "S:ab",
-	"S2C: 6162636a ; note":                    "S:abcj",
-	"Recv: 61 62 // seq: 0a":                  "S:ab",
-	"Send:61 62 63 - dead":                    "C:abc",
-	"[server] received 61 62   then it fell":  "C:ab",
-	"12:00:01 61 62 63":                       "c:abc",
-	"2024-05-01 12:00:01 [net] tx: 61 62":     "C:ab",
-	"1: 61 62 63\n2: 64":                      "c:abc c:d",
-	"61 62 63 # first\n64 65 - face":          "c:abc c:de",
-	"61 62 - 63 64":                           "c:abcd",
-	"-> 61 62\n<- 63 64":                      "C:ab S:cd",
-	"Server:\n61 62\n63\nClient:\n64":         "S:ab S:c C:d",
-	"It sends this:\n61 62\nAny idea why?":    "c:ab",
-	"from client\t61 62\nfrom server\t63 64":  "C:ab S:cd",
-	"[S->C]\n0000  61 62\n[C->S]\n0000  63":   "S:ab C:c",
-	"00: 61 62\n02: 63":                       "c:abc",
-	"recv: YWJjZA==\nsend: YWJj (a greeting)": "S:abcd C:abc",
+	"[S->C] 61 62 63 64  <- spawn":               "S:abcd",
+	"[C->S]61 62 (walking left)":                 "C:ab",
+	"client <- server 61 62 [2 bytes]":           "S:ab",
+	"S2C: 6162636a ; note":                       "S:abcj",
+	"Recv: 61 62 // seq: 0a":                     "S:ab",
+	"Send:61 62 63 - dead":                       "C:abc",
+	"[server] received 61 62   then it fell":     "C:ab",
+	"12:00:01 61 62 63":                          "c:abc",
+	"2024-05-01 12:00:01 [net] tx: 61 62":        "C:ab",
+	"1: 61 62 63\n2: 64":                         "c:abc c:d",
+	"61 62 63 # first\n64 65 - face":             "c:abc c:de",
+	"61 62 - 63 64":                              "c:abcd",
+	"-> 61 62\n<- 63 64":                         "C:ab S:cd",
+	"Server:\n61 62\n63\nClient:\n64":            "S:ab S:c C:d",
+	"It sends this:\n61 62\nAny idea why?":       "c:ab",
+	"from client\t61 62\nfrom server\t63 64":     "C:ab S:cd",
+	"[S->C]\n0000  61 62\n[C->S]\n0000  63":      "S:ab C:c",
+	">> 61 62\n<< 63 64":                         "C:ab S:cd",
+	"1700000000 6162636a\n1700000000.5 6162636b": "c:abcj c:abck",
+	"2024-05-01 61 62 63":                        "c:abc",
+	"10.0.0.1:5000 -> 10.0.0.2:7777 61 62 63":    "c:abc",
+	"Dec 27 10:44:53 rx (12) 61-62-63 | abc":     "S:abc",
+	"00: 61 62\n02: 63":                          "c:abc",
+	"recv: YWJjZA==\nsend: YWJj (a greeting)":    "S:abcd C:abc",
 }
 
 func TestLabelsGiveADirectionAndNotesAreLeftOut(t *testing.T) {
@@ -191,7 +197,9 @@ func TestLabelsGiveADirectionAndNotesAreLeftOut(t *testing.T) {
 	if a, b := got.packets[0].Flow(), got.packets[1].Flow(); a.String() != "server > client" || a == b {
 		t.Errorf("the flows are %v and %v", a, b)
 	}
-	for _, line := range []string{"Recv: 01 zz 03 04 05", "01 zz 03 04 05", "Recv: 01 02 03 ...", "Recv: 01 02 0", "Recv: 01 02 03 be careful", "Recv: 01 02  03 zz", "Recv: 0z", "port: 7777"} {
+	for _, line := range []string{"Recv: 01 zz 03 04 05", "01 zz 03 04 05", "Recv: 01 02 03 ...", "Recv: 01 02 0", "Recv: 01 02 03 be careful", "Recv: 01 02  03 zz", "Recv: 0z", "port: 7777",
+		"Recv: 0a 00 (opcode) 01 02 03 04", "Recv: 0a (opcode) 01 02 03", "Recv: 0a 00 01 (length) 02", "Recv: 0a 00 01 [01 02]", "[C->S] 0a 00 [01 02] 03 04",
+	} {
 		got := read([]byte("Recv: 0a 0b\n"+line), Options{})
 		if len(got.packets) != 1 || got.err == nil && !strings.Contains(got.notes, "left out") {
 			t.Errorf("%q gave %q, %v", line, got.hex(), got.err)

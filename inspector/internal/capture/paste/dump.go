@@ -50,7 +50,7 @@ func (d *dumpParser) next(p *Packet) bool {
 			}
 		case !ok:
 			if d.captions.wireshark && !d.started {
-				d.text.fault(1, errors.New(`Wireshark's text has no bytes; tick "Bytes" when exporting, or give tshark -x`))
+				d.text.fault(1, errors.New(`the export has no bytes; tick "Bytes" when exporting, or give tshark -x`))
 			}
 			return false
 		case startsPacket:

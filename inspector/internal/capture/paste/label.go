@@ -1,6 +1,7 @@
 package paste
 
 import (
+	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,17 +22,25 @@ type labelled struct{ label, bytes, note string }
 
 var (
 	// A time or a number can pass for hex.
-	stampStart = regexp.MustCompile(`^((\d{4}-\d\d-\d\d[T ])?\d\d?:\d\d:\d\d([.,]\d+)?|\d{1,3}[:.)]) +\S\S([^:]|$)`)
-	noteMarks  = strings.Split("//,/*,<-,<=,->,=>,--,- ,#,;,(,[,←,→,—,–", ",")
+	stampStart = regexp.MustCompile(`^((\d{4}-\d\d-\d\d[T ])?\d\d?:\d\d:\d\d([.,]\d+)?|\d{4}-\d\d-\d\d|\d+\.\d+|1\d{9}(\d{3})?|\d{1,3}[:.)]) +\S\S([^:]|$)`)
+	noteMarks  = strings.Split("//,/*,<-,<=,->,=>,--,- ,#,;,|,(,[,←,→,—,–", ",")
 	// Among bytes, some dumps put a dash with spaces round it.
 	dashedNote = regexp.MustCompile(`^([[:xdigit:]]{2} +)+- +[^ ]{3}`)
+	// Where remarks or brackets stand among the bytes, some would be lost with the label or the note.
+	bytesInLabel = regexp.MustCompile(`(^|[\s\[(])[[:xdigit:]]{2} [[:xdigit:]]{2}($|[\s\])])|(^|[:\]] )[[:xdigit:]]{2} [(\[]\pL`)
+	bytesInNote  = regexp.MustCompile(`^[(\[]([^)\]]*[)\]] *[[:xdigit:]]{2}|[[:xdigit:]]{2} [[:xdigit:]]{2})($|[\s\])])`)
 )
 
 // isBare reports whether s is all bytes, given that it can be read as such.
 func (c code) isBare(s string) bool {
 	s = s[:min(len(s), maxRow)]
-	return !strings.Contains(s, " ") || !(strings.ContainsAny(s[:min(len(s), 5)], ":-") && stampStart.MatchString(s)) &&
-		!(strings.Contains(s, " - ") && dashedNote.MatchString(s))
+	switch space := strings.IndexByte(s, ' '); {
+	case space < 0:
+		return true
+	case space == 2 && s[1] != ':':
+		return !strings.Contains(s, " - ") || !dashedNote.MatchString(s)
+	}
+	return !stampStart.MatchString(s)
 }
 
 func (c code) holds(s string) bool {
@@ -53,7 +62,7 @@ func (c code) split(s string) (best labelled, ok bool) {
 			try(i)
 		}
 	}
-	return best, best.bytes != ""
+	return best, best.bytes != "" && !bytesInLabel.MatchString(best.label) && !bytesInNote.MatchString(best.note)
 }
 
 // startsNote is true of a mark, and of a word after a second space.
@@ -82,14 +91,21 @@ func (c code) cutLabel(s string) (label, bytes string) {
 		if !c.holds(rest) {
 			continue
 		}
-		word := lastWord(label)
-		if ends || strings.ContainsAny(label[len(label)-1:], ":>])|") || word == "<-" || word == "-" && !isNearlyHex(label) ||
-			directionOf(word).known || stampStart.MatchString(label+" 00") && len(strings.Fields(label)) <= 2 ||
-			!strings.Contains(rest, " ") && len(rest) >= minLabelled && !isNearlyHex(label) {
+		if ends || endsLabel(label) || !strings.Contains(rest, " ") && len(rest) >= minLabelled && !isNearlyHex(label) {
 			return label, rest
 		}
 	}
 	return "", ""
+}
+
+// endsLabel is true of text that ends in a mark, a direction, an address or a time.
+func endsLabel(s string) bool {
+	word := lastWord(s)
+	if strings.ContainsAny(s[len(s)-1:], ":<>])|*") || word == "-" && !isNearlyHex(s) || directionOf(word).known {
+		return true
+	}
+	_, err := netip.ParseAddrPort(word)
+	return err == nil || stampStart.MatchString(word+" 00") && stampStart.MatchString(s+" 00")
 }
 
 func lastWord(s string) string { return s[strings.LastIndexAny(s, " \t")+1:] }
@@ -100,8 +116,7 @@ func hasOtherLetters(s string) bool {
 
 // isWeak reports whether the bytes could as well be a number or a word.
 func (l labelled) isWeak() bool {
-	return !strings.Contains(l.bytes, " ") && (!strings.ContainsFunc(l.bytes, unicode.IsLetter) ||
-		len(l.bytes) < minLabelled && !strings.ContainsFunc(l.bytes, unicode.IsDigit))
+	return strings.Trim(l.bytes, "0123456789") == "" || len(l.bytes) < minLabelled && strings.TrimFunc(l.bytes, unicode.IsLetter) == ""
 }
 
 var someBytes = regexp.MustCompile(`\b[[:xdigit:]]{2}([ :,-]+[[:xdigit:]]{2}){2}\b|[[:xdigit:]]{8}|[:>\]] *[[:xdigit:]]{2} \w\w\b`)
@@ -136,6 +151,10 @@ var (
 // directionOf reads labels such as "[S->C]", "from client", "Recv:" and "[server] sent".
 func directionOf(label string) direction {
 	words := strings.FieldsFunc(arrows.Replace(strings.ToLower(label)), func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+	if arrow := lastWord(label); len(words) > 0 && strings.Trim(arrow, "<>-=←→") == "" && !strings.ContainsFunc(label, unicode.IsLetter) {
+		in, out := strings.ContainsAny(arrow, "<←"), strings.ContainsAny(arrow, ">→")
+		return direction{in != out, in, true}
+	}
 	var verb, party string
 	for i, word := range words {
 		isServer := slices.Contains(servers, word)
@@ -144,8 +163,6 @@ func directionOf(label string) direction {
 			if verb == "" || len(verb) <= 3 && len(word) > 3 { // "in" and "out" may be prose
 				verb = word
 			}
-		case len(words) == 1 && !strings.ContainsFunc(label, unicode.IsLetter): // an arrow alone
-			return direction{word == "to" || word == "from", word == "from", true}
 		case !isServer && !slices.Contains(clients, word):
 		case i > 0 && (words[i-1] == "to" || words[i-1] == "from"):
 			return direction{true, isServer == (words[i-1] == "from"), false}

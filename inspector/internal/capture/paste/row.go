@@ -26,7 +26,7 @@ func splitRow(s string) (row, bool) {
 		return row{}, false
 	}
 	if cells := strings.SplitN(s, "|", 4); len(cells) == 4 && cells[0] == "" && len(cells[1]) == 8 { // Netty's table
-		s = cells[1] + strings.TrimRight(cells[2], " ")
+		s = cells[1] + strings.TrimRight(cells[2], " \t")
 	}
 	s, marked := strings.CutPrefix(s, "0x")
 	digits := hexRun(s)
