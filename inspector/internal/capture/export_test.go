@@ -36,7 +36,7 @@ func TestTsharksExportsReadAsTheirCapture(t *testing.T) {
 		t.Run(args, func(t *testing.T) {
 			t.Parallel()
 			if args != "-P -V -x" && args != "-T json" {
-				prereq.LongOnly(t)
+				prereq.LongOnly(t, "tshark is slow to start")
 			}
 			file, path := pcapOf(t, layers.LinkTypeRaw, packets...), filepath.Join(t.TempDir(), "game.pcap")
 			must(t, os.WriteFile(path, file, 0o600))
@@ -191,6 +191,7 @@ func TestLabelsGiveADirectionAndNotesAreLeftOut(t *testing.T) {
 	for paste, want := range labelledPastes {
 		t.Run(paste, func(t *testing.T) { read([]byte(paste), Options{}).wantMarks(t, want) })
 	}
+	read([]byte("Recv: "+strings.Repeat("61 ", 3000)+"// long"), Options{}).wantText(t, strings.Repeat("a", 3000))
 	got := read([]byte("Recv: 01 02 (3 bytes)\nSend: 03 04\n"), Options{})
 	got.wantNote(t, "note says 3")
 	got.wantNote(t, "server's log")

@@ -201,10 +201,25 @@ func TestSessionTiesPollsToTheirWebSocket(t *testing.T) {
 	}
 }
 
+func TestWireCountsEveryIPByteOfADirection(t *testing.T) {
+	s := newSender(t, client, server)
+	session := slices.Concat([][]byte{s.syn()}, s.send([]byte(upgradeRequest), nil, slices.Concat(wsMessages("a", "b")...), nil))
+	session = append(append(session, session[3]), s.send(wsMessages("c")...)...)
+	for _, packets := range [][][]byte{session, {udpPacket(t, "game")}, fragments6(t, 1, strings.Repeat("x", 100))} {
+		wire := 0
+		for _, p := range readPackets(t, Options{}, packets...).packets {
+			wire += p.Wire
+		}
+		if want := len(slices.Concat(packets...)); wire != want {
+			t.Errorf("got %d bytes, want %d", wire, want)
+		}
+	}
+}
+
 func TestStoreKeepsEveryFlag(t *testing.T) {
 	store := NewStore()
 	defer store.Close()
-	for i, want := range []Packet{{Timed: true}, {Binary: true}, {Stream: true}, {Gap: true}, {FromServer: true}, {ServerKnown: true}, {Session: 1 << 60}} {
+	for i, want := range []Packet{{Timed: true}, {Binary: true}, {Stream: true}, {Gap: true}, {FromServer: true}, {ServerKnown: true}, {Session: 1 << 60}, {Wire: 70}} {
 		var got Packet
 		must(t, store.Add(&want))
 		must(t, store.At(i, &got))

@@ -39,6 +39,10 @@ type Packet struct {
 	ServerKnown bool // from a handshake, a label, the tap or Options.Server
 	// Session is the same for all the connections of one Engine.IO session, and otherwise 0.
 	Session uint64
+	// Wire is the bytes of IP packets in this direction since the payload before,
+	// with headers, acknowledgements and repeats. Of several payloads that arrive
+	// together, the first has them all. It is always 0 if the input has no frames.
+	Wire int
 }
 
 // Flow returns the direction in which p travelled.

@@ -42,7 +42,7 @@ func (f *frameFeed) take(p *Packet) bool {
 		Src: found.Src, Dst: found.Dst, Transport: found.Transport,
 		Data: found.Data, Missing: found.Missing,
 		Binary: found.Binary, Stream: found.Stream, Gap: found.Gap,
-		FromServer: found.FromServer, ServerKnown: found.ServerKnown, Session: found.Session,
+		FromServer: found.FromServer, ServerKnown: found.ServerKnown, Session: found.Session, Wire: found.Wire,
 	}
 	return true
 }

@@ -15,8 +15,8 @@ const (
 	MaxStoredFlows   = 500_000
 )
 
-// A stored record is N, Frame, Missing, Session and the flags, then the payload.
-const recordHeader = 29
+// A stored record is N, Frame, Missing, Session, the flags and Wire, then the payload.
+const recordHeader = 37
 
 // flags lists the fields that a record holds as bits, the lowest first.
 func (p *Packet) flags() [6]*bool {
@@ -78,6 +78,7 @@ func (s *Store) Add(p *Packet) error {
 	binary.LittleEndian.PutUint64(header[8:], uint64(p.Frame))
 	binary.LittleEndian.PutUint32(header[16:], uint32(p.Missing))
 	binary.LittleEndian.PutUint64(header[20:], p.Session)
+	binary.LittleEndian.PutUint64(header[29:], uint64(p.Wire))
 	for bit, flag := range p.flags() {
 		if *flag {
 			header[28] |= 1 << bit
@@ -136,6 +137,7 @@ func (s *Store) At(i int, p *Packet) error {
 		Frame:   int(binary.LittleEndian.Uint64(header[8:])),
 		Missing: int(binary.LittleEndian.Uint32(header[16:])),
 		Session: binary.LittleEndian.Uint64(header[20:]),
+		Wire:    int(binary.LittleEndian.Uint64(header[29:])),
 		Time:    entry.time,
 		Src:     flow.Src, Dst: flow.Dst, Transport: flow.Transport,
 		Data: data,

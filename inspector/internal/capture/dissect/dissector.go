@@ -37,6 +37,7 @@ type Payload struct {
 	Binary, Stream, Gap     bool
 	FromServer, ServerKnown bool
 	Session                 uint64
+	Wire                    int
 }
 
 // Options say which payloads a Dissector gives.
@@ -163,7 +164,7 @@ func (d *Dissector) addUDP(ip *ipPacket) {
 	if name := encryptionOf(data); name != "" {
 		d.summary.encryptedUDP.add(encryptedRoute{name, route{src, dst}})
 	}
-	d.datagrams = append(d.datagrams, Payload{Stamp: d.stamp, Src: src, Dst: dst, Transport: "udp", Data: data, Missing: length - header - len(data)})
+	d.datagrams = append(d.datagrams, Payload{Stamp: d.stamp, Src: src, Dst: dst, Transport: "udp", Data: data, Missing: length - header - len(data), Wire: ip.wire})
 }
 
 func (d *Dissector) addTCP(ip *ipPacket) {
@@ -182,7 +183,7 @@ func (d *Dissector) addTCP(ip *ipPacket) {
 	if src, dst, wanted := d.endpoints(ip); wanted {
 		data := b[min(header, len(b)):]
 		d.tcp.add(route{src, dst}, b[13], be.Uint32(b[8:]),
-			segment{seq: be.Uint32(b[4:]), data: data, cut: ip.length - header - len(data), stamp: d.stamp})
+			segment{seq: be.Uint32(b[4:]), data: data, cut: ip.length - header - len(data), wire: ip.wire, stamp: d.stamp})
 	}
 }
 

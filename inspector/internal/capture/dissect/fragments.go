@@ -26,7 +26,8 @@ type partialDatagram struct {
 	have     [maxDatagram/fragmentUnit/8 + 1]byte // a bit for each unit
 	units    int                                  // bits set in have
 	length   int                                  // 0 until the last fragment is seen
-	captured int                                  // where the snap length first cut it
+	wire     int
+	captured int // where the snap length first cut it
 }
 
 // A defragmenter joins IPv4 and IPv6 fragments, in any order.
@@ -54,7 +55,7 @@ func (d *defragmenter) complete(ip *ipPacket, now float64) bool {
 		return false
 	}
 	ip.payload, ip.length = p.data[:min(p.length, p.captured)], p.length
-	ip.offset, ip.more = 0, false
+	ip.offset, ip.more, ip.wire = 0, false, p.wire
 	return ip.src.Is4() || ip.skipExtensions() && !ip.isFragment()
 }
 
@@ -98,6 +99,7 @@ func (p *partialDatagram) contradicts(ip *ipPacket) bool {
 }
 
 func (p *partialDatagram) add(ip *ipPacket) {
+	p.wire += ip.wire
 	end := ip.offset + ip.length
 	if end > len(p.data) {
 		p.data = append(p.data, make([]byte, end-len(p.data))...)

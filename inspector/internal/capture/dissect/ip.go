@@ -31,6 +31,7 @@ type ipPacket struct {
 	protocol byte
 	payload  []byte // as captured
 	length   int    // of the payload as sent
+	wire     int    // bytes as sent, with the header, and in all fragments once they are joined
 
 	id     uint32
 	offset int  // of a fragment in its datagram
@@ -59,6 +60,7 @@ func (ip *ipPacket) parse4(b []byte) bool {
 	}
 	ip.src, ip.dst = netip.AddrFrom4([4]byte(b[12:])), netip.AddrFrom4([4]byte(b[16:]))
 	ip.protocol, ip.payload, ip.length = b[9], b[header:min(total, len(b))], total-header
+	ip.wire = total
 	fragment := be.Uint16(b[6:])
 	ip.id, ip.offset, ip.more = uint32(be.Uint16(b[4:])), int(fragment&0x1fff)*8, fragment&0x2000 != 0
 	return true
@@ -70,6 +72,7 @@ func (ip *ipPacket) parse6(b []byte) bool {
 	if ip.length == 0 {
 		ip.length = len(b) - ipv6Header
 	}
+	ip.wire = ipv6Header + ip.length
 	ip.payload = b[ipv6Header:min(ipv6Header+ip.length, len(b))]
 	return ip.skipExtensions()
 }

@@ -63,6 +63,7 @@ type splitter struct {
 	gap       bool // something was lost since the last payload
 	encrypted bool
 	segments  int
+	wire      int // IP bytes since the last payload
 
 	buf     []byte
 	start   int        // of the unread part of buf
@@ -316,6 +317,7 @@ func (s *splitter) deliver(p *Payload) {
 	p.Src, p.Dst = s.route.src, s.route.dst
 	p.FromServer, p.ServerKnown = s.connection.server == p.Src, s.connection.server.IsValid()
 	p.Gap, s.gap = s.gap, false
+	p.Wire, s.wire = s.wire, 0
 }
 
 func (s *splitter) reportError(err error) {

@@ -33,6 +33,7 @@ type segment struct {
 	seq   uint32
 	data  []byte
 	cut   int // bytes after data that the snap length removed
+	wire  int // bytes of its IP packet
 	stamp Stamp
 }
 
@@ -130,6 +131,9 @@ func (t *streamTable) add(r route, flags byte, ack uint32, seg segment) {
 		}
 	}
 	if len(seg.data)+seg.cut == 0 && !opens || flags&flagRST != 0 {
+		if s != nil {
+			s.wire += seg.wire
+		}
 		return
 	}
 	if s == nil {
@@ -141,6 +145,7 @@ func (t *streamTable) add(r route, flags byte, ack uint32, seg segment) {
 		s.connection.server = r.dst
 	}
 	t.recency.MoveToBack(s.recency)
+	s.wire += seg.wire
 	s.enqueue(seg)
 	t.ready = append(t.ready, s)
 	for len(t.streams) > maxStreams || t.buffered > maxBuffered && len(t.streams) > 1 {

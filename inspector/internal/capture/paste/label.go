@@ -82,6 +82,10 @@ func (c code) cutLabel(s string) (label, bytes string) {
 	if c.holds(s) {
 		return "", s
 	}
+	// A label cannot mend a fault that lies past it, and a long line is slow to try.
+	if tail := s[min(len(s), 2*maxLabel):]; len(tail) > maxRow && !c.endsWell(tail) {
+		return "", ""
+	}
 	for i := 1; i < min(len(s)-1, maxLabel); i++ {
 		ends := strings.IndexByte("=\t]", s[i]) >= 0 || s[i] == ':' && hasOtherLetters(lastWord(s[:i]))
 		if !ends && s[i] != ' ' {
@@ -96,6 +100,16 @@ func (c code) cutLabel(s string) (label, bytes string) {
 		}
 	}
 	return "", ""
+}
+
+// endsWell reports whether s is bytes from one of its first few characters on.
+func (c code) endsWell(s string) bool {
+	for skip := range 4 {
+		if _, err := c.decode(nil, s[skip:]); err == nil {
+			return true
+		}
+	}
+	return false
 }
 
 // endsLabel is true of text that ends in a mark, a direction, an address or a time.
