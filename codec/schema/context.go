@@ -185,3 +185,14 @@ func (s *Schema) Connected() bool { return s.connected }
 
 // Stream tells whether the lowest layer cuts its own messages out of a stream of bytes.
 func (s *Schema) Stream() bool { return s.layers()[0].stream }
+
+// Choices returns the values that are tried for the variable that an expression
+// is. They are nil if a field sets it, or if it comes from the layer below.
+func (s *Schema) Choices(e *Expr) (name string, values []int64) {
+	for _, v := range s.variables {
+		if v.slot == e.slot && !slices.ContainsFunc(s.Fields, func(f *Field) bool { return f.sets != nil && f.sets.name == v.name }) {
+			return v.name, v.choices
+		}
+	}
+	return "", nil
+}

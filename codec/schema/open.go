@@ -150,3 +150,27 @@ type opened struct {
 	entry int
 	saved int // where Packet.saved has the values that expressions had there
 }
+
+// A Passage is one thing that is done to an opened field's bytes. Its Kind is
+// the key under `open`, and it applies if When is nil or holds.
+type Passage struct {
+	Kind              string
+	When, Count, Last *Expr
+}
+
+// Opening returns what is done to an opened field's bytes, and the steps that
+// then read them, which are nil if they go to the layer above.
+func (f *Field) Opening() (members []*Step, passages []Passage) {
+	if f.opening == nil {
+		return nil, nil
+	}
+	for _, g := range f.opening.gates {
+		passages = append(passages, Passage{string(g.kind), g.when, g.count, g.last})
+	}
+	return f.opening.members, passages
+}
+
+// Decompresses tells whether the field's bytes may be decompressed as they are opened.
+func (f *Field) Decompresses() bool {
+	return f.opening != nil && slices.ContainsFunc(f.opening.gates, func(g *gate) bool { return g.kind == gateDecompress })
+}

@@ -279,3 +279,6 @@ func (f *Field) Within(group *Field) bool {
 func (f *Field) Gated() bool {
 	return f.Mask != nil || f.Optional || f.Parent != nil && f.Parent.Gated()
 }
+
+// Expect returns what must hold once the field has been read, or nil.
+func (f *Field) Expect() *Expr { return f.expect }

@@ -94,7 +94,7 @@ func Recognize(payloads []capture.Packet, skip int) Protocol {
 func (p Protocol) explains(payloads []capture.Packet, skip int) bool {
 	d, _ := NewDecoder(Options{Layout: Layout{Schema: p.Schema, Skip: skip}}) // the caller has checked the skip
 	met, fitting, failed := map[*schema.Schema]map[string]bool{}, map[*schema.Schema]int{}, 0
-	layers := func(m *schema.Message) {
+	d.Watch = func(m *schema.Message, _ bool) {
 		if m.Cut {
 			return
 		} else if m.Err != nil || m.Values.Unread() >= 8 {
@@ -115,11 +115,11 @@ func (p Protocol) explains(payloads []capture.Packet, skip int) bool {
 	}
 	ignore := func(*Message) bool { return true }
 	for i := range payloads {
-		if d.decode(&payloads[i], 0, layers, ignore); failed > len(payloads)/2 {
+		if d.decode(&payloads[i], 0, ignore); failed > len(payloads)/2 {
 			return false
 		}
 	}
-	d.flush(layers, ignore)
+	d.Flush()(ignore)
 	s := p.Schema
 	if p.Transport {
 		s = s.Over()

@@ -16,6 +16,9 @@ type Options struct {
 	Replay bool
 	// Auto, if set, gives each flow its own schema. The Layout's is then that of the busiest.
 	Auto *Recognizer
+	// Watch, if set, hears of each message of every layer before it is yielded
+	// or passed over, under a schema that needs a connection.
+	Watch func(m *schema.Message, top bool)
 }
 
 // A Decoder reads a stream of payloads, and keeps its flows apart.
@@ -73,12 +76,22 @@ func (d *Decoder) Stateless() bool { return d.shared != nil }
 
 // Decode yields the messages that the next payload completes, each valid until the next.
 func (d *Decoder) Decode(p *capture.Packet) iter.Seq[*Message] {
-	return func(yield func(*Message) bool) { d.decode(p, 0, nil, yield) }
+	return func(yield func(*Message) bool) { d.decode(p, 0, yield) }
 }
 
 // Flush yields the messages that were waiting for one that never came. Call it after the last payload.
 func (d *Decoder) Flush() iter.Seq[*Message] {
-	return func(yield func(*Message) bool) { d.flush(nil, yield) }
+	return func(yield func(*Message) bool) {
+		going := true
+		for _, from := range d.order {
+			if from.direction != nil && going {
+				from.direction.Flush(d.visitor(from, func(m *Message) bool {
+					going = yield(m)
+					return going
+				}))
+			}
+		}
+	}
 }
 
 // Incomplete counts the messages of which some fragments were not in the capture.
@@ -91,8 +104,8 @@ func (d *Decoder) Incomplete() (n int) {
 	return n
 }
 
-// decode takes the payload at a place in a store. If layers is set, it first hears of each layer's messages.
-func (d *Decoder) decode(p *capture.Packet, place int, layers func(*schema.Message), yield func(*Message) bool) {
+// decode takes the payload at a place in a store.
+func (d *Decoder) decode(p *capture.Packet, place int, yield func(*Message) bool) {
 	from, m := d.source(p), &d.message
 	if from.direction == nil || len(p.Data) < d.Skip {
 		from.open(m, p)
@@ -106,27 +119,15 @@ func (d *Decoder) decode(p *capture.Packet, place int, layers func(*schema.Messa
 	from.direction.Receive(schema.Datagram{
 		Data: p.Data[d.Skip:], Time: seconds(p), Label: [3]int{p.N, p.Frame, place},
 		Binary: p.Binary, Gap: p.Gap, Cut: p.Missing > 0,
-	}, d.visitor(from, layers, yield))
-}
-
-func (d *Decoder) flush(layers func(*schema.Message), yield func(*Message) bool) {
-	going := true
-	for _, from := range d.order {
-		if from.direction != nil && going {
-			from.direction.Flush(d.visitor(from, layers, func(m *Message) bool {
-				going = yield(m)
-				return going
-			}))
-		}
-	}
+	}, d.visitor(from, yield))
 }
 
 // visitor passes on the top layer's messages, and those of lower ones that did not fit.
-func (d *Decoder) visitor(from *source, layers func(*schema.Message), yield func(*Message) bool) func(*schema.Message) {
+func (d *Decoder) visitor(from *source, yield func(*Message) bool) func(*schema.Message) {
 	going, m := true, &d.message
 	return func(read *schema.Message) {
-		if layers != nil {
-			layers(read)
+		if d.Watch != nil {
+			d.Watch(read, read.Schema == from.layout.Schema)
 		}
 		if read.Schema != from.layout.Schema && read.Err == nil && !read.Cut && read.Values.Unread() < 8 {
 			return

@@ -161,9 +161,8 @@ func (s *Stored) Resume(i, from int) (r *Receiver, next int) {
 func (s *Stored) Scan(ctx context.Context, visit func(i int, m *Message), rest func()) {
 	var p capture.Packet
 	var seen [MaxFlows]int
-	var layers func(*schema.Message)
 	if s.opened != nil {
-		layers = func(m *schema.Message) { delete(s.opened.kept, m) }
+		s.decoder.Watch = func(m *schema.Message, _ bool) { delete(s.opened.kept, m) }
 	}
 	next := 0
 	take := func(m *Message) bool {
@@ -181,7 +180,7 @@ func (s *Stored) Scan(ctx context.Context, visit func(i int, m *Message), rest f
 	}
 	each(ctx, s.payloads, rest, func(i int) {
 		if s.store.At(i, &p) == nil {
-			s.decoder.decode(&p, i, layers, take)
+			s.decoder.decode(&p, i, take)
 		}
 		if s.opened != nil {
 			clear(s.opened.kept)
@@ -189,7 +188,7 @@ func (s *Stored) Scan(ctx context.Context, visit func(i int, m *Message), rest f
 	})
 	if s.opened != nil {
 		if ctx.Err() == nil {
-			s.decoder.flush(layers, take)
+			s.decoder.Flush()(take)
 		}
 		s.opened.mu.Lock()
 		s.opened.ended = true
