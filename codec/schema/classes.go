@@ -72,7 +72,7 @@ func (c *checker) classes(k *keys, f *Field) {
 	for _, pair := range pairs {
 		class, problem := parseClass(pair.Key.Text, pair.Value.Text)
 		if problem == "" {
-			problem = f.refuseClass(class)
+			problem = refuseClass(f, class)
 		}
 		if problem != "" {
 			k.keep(pair.Key.Errorf("the class %.20q %s", pair.Key.Text, problem))
@@ -126,7 +126,7 @@ func parseClass(prefix, text string) (c Class, problem string) {
 }
 
 // refuseClass says why a class cannot follow those that the field has, or returns "".
-func (f *Field) refuseClass(c Class) (problem string) {
+func refuseClass(f *Field, c Class) (problem string) {
 	for _, other := range f.Classes {
 		if strings.HasPrefix(c.Prefix, other.Prefix) || strings.HasPrefix(other.Prefix, c.Prefix) {
 			return fmt.Sprintf("cannot be told from %q; no prefix may begin another", other.Prefix)
@@ -158,8 +158,8 @@ func (c *checker) flagClasses(k *keys, f *Field) {
 	c.keepClasses(k, f)
 }
 
-// parts returns how many numbers a code is made of, and the modulus and the width of each.
-func (f *Field) parts() (n int, modulus int64, width int) {
+// codeParts returns how many numbers a code is made of, and the modulus and the width of each.
+func codeParts(f *Field) (n int, modulus int64, width int) {
 	if f.Shape == Rotation {
 		return 3, 1 << f.Quaternion.Bits, f.Quaternion.Bits
 	}
@@ -171,7 +171,7 @@ func (f *Field) ClassBits(c Class) int {
 	if c.Whole {
 		return len(c.Prefix) + f.Bits
 	}
-	n, _, _ := f.parts()
+	n, _, _ := codeParts(f)
 	return len(c.Prefix) + n*c.Bits
 }
 
@@ -187,7 +187,7 @@ func wrapped(v, modulus int64) int64 {
 // Differences returns a code less a base, the short way round: one number, or
 // three for a quaternion. Quaternions whose largest components differ have none.
 func (f *Field) Differences(code, base uint64) (differences [3]int64, ok bool) {
-	n, modulus, width := f.parts()
+	n, modulus, width := codeParts(f)
 	for i := range n {
 		shift := (n - 1 - i) * width
 		d := wrapped(int64(code>>shift&ones(width))-int64(base>>shift&ones(width)), modulus)
@@ -198,9 +198,9 @@ func (f *Field) Differences(code, base uint64) (differences [3]int64, ok bool) {
 	return differences, code>>(n*width) == base>>(n*width)
 }
 
-// moved returns a base plus some differences.
-func (f *Field) moved(base uint64, differences [3]int64) uint64 {
-	n, modulus, width := f.parts()
+// movedCode returns a base plus some differences.
+func movedCode(f *Field, base uint64, differences [3]int64) uint64 {
+	n, modulus, width := codeParts(f)
 	code := base >> (n * width)
 	for i := range n {
 		code = code<<width | uint64(wrapped(int64(base>>((n-1-i)*width)&ones(width))+differences[i], modulus))
@@ -210,10 +210,10 @@ func (f *Field) moved(base uint64, differences [3]int64) uint64 {
 
 // predict carries on the motion from an older code to a newer one, which took
 // some packets, for some more.
-func (f *Field) predict(older, newer uint64, took, more int64) (uint64, bool) {
+func predict(f *Field, older, newer uint64, took, more int64) (uint64, bool) {
 	differences, ok := f.Differences(newer, older)
 	for i := 0; i < len(differences) && more != took; i++ {
 		differences[i] = differences[i] * more / took
 	}
-	return f.moved(newer, differences), ok
+	return movedCode(f, newer, differences), ok
 }

@@ -72,7 +72,7 @@ func (d *decoder) classed(s *Step, parent, index int) bool {
 	if d.r.Skip(len(class.Prefix)); class.Whole {
 		e.Code = d.r.Uint(f.Bits)
 	} else {
-		n, _, _ := f.parts()
+		n, _, _ := codeParts(f)
 		for i := range n {
 			c.Differences[i] = class.Min + int64(d.r.Uint(class.Bits))
 		}
@@ -82,7 +82,7 @@ func (d *decoder) classed(s *Step, parent, index int) bool {
 		e.Kind, e.Code = Unresolved, 0
 		return true
 	} else if class.Base != NoBase {
-		e.Code = f.moved(c.bases[BasePrevious], c.Differences)
+		e.Code = movedCode(f, c.bases[BasePrevious], c.Differences)
 	}
 	d.p.previous[f.classSlot] = e.Code
 	return d.accept(e)
@@ -109,7 +109,7 @@ func (h *History) resolveClassed(p *Packet, c *Classed, entity int64) {
 	f := e.Field
 	c.bases = h.bases(p.schema, p, f, int64(c.Baseline), entity)
 	if base, known := c.Base(c.Class.Base); known && e.Kind == Unresolved {
-		if e.Kind, e.Code = Value, f.moved(base, c.Differences); f.Coding != nil {
+		if e.Kind, e.Code = Value, movedCode(f, base, c.Differences); f.Coding != nil {
 			e.Number = f.Coding.Decode(e.Code)
 		}
 	}
@@ -133,7 +133,7 @@ func (h *History) bases(s *Schema, p *Packet, f *Field, baseline, entity int64) 
 	}
 	b[BaseBaseline] = newer
 	if older, known := earlier.before.code(slot); known {
-		if code, ok := f.predict(older, newer, earlier.age, int64(uint64(own-baseline)&ones(s.Seq.Bits))); ok {
+		if code, ok := predict(f, older, newer, earlier.age, int64(uint64(own-baseline)&ones(s.Seq.Bits))); ok {
 			b[BasePrediction] = code
 		}
 	}
@@ -159,7 +159,7 @@ func (c *encoder) classed(f *Field, parent int, code uint64) bool {
 			differences[b], usable[b] = f.Differences(code, from[b])
 		}
 	}
-	n, modulus, _ := f.parts()
+	n, modulus, _ := codeParts(f)
 	for i := range f.Classes {
 		class := &f.Classes[i]
 		numbers, holds := differences[class.Base], usable[class.Base]

@@ -124,7 +124,7 @@ func (c *encoder) skip(taken []*Step, parent, next, end int) (int, bool) {
 		case e.Kind == Presence || e.Kind == DeltaFlag || e.Kind == Padding || e.Kind == Unread:
 		case e.Field.Case == nil || len(taken) > 0 && e.Field.Case == taken[0].Field.Case:
 			return next, true
-		case !e.Field.hasTwin(taken) && !c.leaveOut(e.Field, parent):
+		case !hasTwin(e.Field, taken) && !c.leaveOut(e.Field, parent):
 			return next, false
 		}
 	}
@@ -133,7 +133,7 @@ func (c *encoder) skip(taken []*Step, parent, next, end int) (int, bool) {
 
 // hasTwin tells whether the case that was taken has a field of f's name. JSON
 // cannot say which of them it means, so it gives the value to both.
-func (f *Field) hasTwin(taken []*Step) bool {
+func hasTwin(f *Field, taken []*Step) bool {
 	return len(taken) > 0 && slices.ContainsFunc(f.Parent.Fields, func(g *Field) bool {
 		return g.Case == taken[0].Field.Case && g.Name == f.Name
 	})

@@ -176,7 +176,7 @@ func (h *History) base(s *Schema, p *Packet, f *Field, baseline, entity int64) (
 	earlier := h.earlier(s.Seq, own, baseline)
 	code, ok := h.code(earlier, f, entity)
 	if !ok && f.Relative.FromZero && (namesItself(s.Seq, own, baseline) || earlier != nil && earlier.complete) {
-		return f.zero(), true
+		return zeroCode(f), true
 	}
 	return code, ok
 }
@@ -185,7 +185,7 @@ func namesItself(seq *Field, own, baseline int64) bool {
 	return uint64(own-baseline)&ones(seq.Bits) == 0
 }
 
-func (f *Field) zero() uint64 {
+func zeroCode(f *Field) uint64 {
 	code, _ := f.Coding.Encode(0)
 	return code
 }

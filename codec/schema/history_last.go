@@ -27,7 +27,7 @@ func (l *lastValues) lose() { *l = lastValues{lost: true} }
 func (l *lastValues) code(f *Field, entity int64) (uint64, bool) {
 	code, ok := l.codes[lastKey{entity, f.column}]
 	if !ok && f.Relative.FromZero && !l.lost {
-		return f.zero(), true
+		return zeroCode(f), true
 	}
 	return code, ok
 }
