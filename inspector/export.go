@@ -8,7 +8,7 @@ import (
 
 var exportCommand = command{
 	name:    "export",
-	summary: "Write a layout as Go, TypeScript, C# or a Wireshark dissector.",
+	summary: "Write a layout as Go, TypeScript, C#, C++ or a Wireshark dissector.",
 	examples: `
 bitlens export --schema game.yaml --lang ts -o packet.ts
 bitlens export --schema game.yaml --lang cs --package Game.Net -o Packet.cs
@@ -20,13 +20,17 @@ type exportFlags struct {
 	Lang    string      `required:"" enum:"${languages}" placeholder:"LANG" help:"One of ${enum}."`
 	Layout  schemaFlags `embed:""`
 	Port    int         `placeholder:"N" help:"The UDP port that a dissector claims. Without one, use Decode As."`
-	Package string      `placeholder:"NAME" help:"The Go package or C# namespace. By default it comes from the schema's name."`
+	Package string      `placeholder:"NAME" help:"The Go package or the C# or C++ namespace. By default it comes from the schema's name."`
+	Target  string      `enum:"es2020,es2015" default:"es2020" placeholder:"ES" help:"For TypeScript: es2020, or es2015, in which a varint is a number."`
 	Output  string      `short:"o" placeholder:"FILE" help:"Write here in place of standard output."`
 }
 
 func (f *exportFlags) run(c *console) error {
 	if f.Port != 0 && f.Lang != "lua" {
 		return errors.New("--port is only for --lang lua")
+	}
+	if f.Target == "es2015" && f.Lang != "ts" {
+		return errors.New("--target is only for --lang ts")
 	}
 	if err := errors.Join(checkPort(f.Port), checkOutput(f.Output, f.Layout.Schema)); err != nil {
 		return err
@@ -35,7 +39,7 @@ func (f *exportFlags) run(c *console) error {
 	if err != nil {
 		return err
 	}
-	code, err := export.Generate(s, f.Lang, export.Options{Port: f.Port, Package: f.Package})
+	code, err := export.Generate(s, f.Lang, export.Options{Port: f.Port, Package: f.Package, ES2015: f.Target == "es2015"})
 	if err != nil {
 		return err
 	}

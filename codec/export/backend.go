@@ -15,6 +15,8 @@ type backend interface {
 	declare(g *generator) error
 	declaration(m *member) string // within its record
 	doc(text string) string
+	// methods writes those of a record's type.
+	methods(g *generator, group *member)
 	format(source []byte) ([]byte, error)
 
 	memberName(name string) string
@@ -86,6 +88,8 @@ type language struct {
 	words bool
 	// throws is set where a stream makes an exception, and sticky where it keeps its first error and the code runs on.
 	throws, sticky bool
+	// snake is set where members are in lower case, and so can clash with keywords.
+	snake bool
 	// reuses is set where decoding fills the records of an earlier packet.
 	reuses bool
 	// dissects is set where packets are only shown, never built.
@@ -103,9 +107,10 @@ const (
 
 // An operation is one of Go's binary operators, on integers of a size.
 type operation struct {
-	op   string
-	size size
-	x, y string
+	op    string
+	size  size
+	x, y  string
+	codes bool // they are unsigned
 	// If it may divide by zero or shift too far, it reports that to stream, for the field at path.
 	stream, path string
 }
@@ -154,6 +159,7 @@ func (cLike) again(variable string, _ size) string   { return variable }
 func (cLike) member(record string, m *member) string { return record + "." + m.name }
 func (cLike) byReference(value string) string        { return value }
 func (cLike) store(s slot, value string) string      { return assign(s.text, value) }
+func (cLike) methods(*generator, *member)            {}
 func (cLike) endGroup() string                       { return "" }
 func (cLike) item(list, index string) string         { return list + "[" + index + "]" }
 

@@ -11,7 +11,7 @@ import (
 type csharp struct{ cLike }
 
 func (csharp) language() language {
-	return language{name: "cs", comment: "//", indent: "    ", ending: ";", body: 3, throws: true}
+	return language{name: "cs", comment: "//", indent: "    ", ending: ";", body: 3, throws: true, reuses: true}
 }
 
 func (csharp) fileName(title string) string             { return pascal(title) + ".cs" }
@@ -68,12 +68,35 @@ func (b csharp) orZero(s slot, _ string) string {
 	return s.text + only(b.boxed(s.member), ".GetValueOrDefault()")
 }
 
+// spare spells an object of an earlier packet, or else a new one.
+func (csharp) spare(class string) string {
+	return "r.Spare<" + class + ">() ?? r.Own(new " + class + "())"
+}
+
 func (b csharp) start(s slot, merge bool) string {
-	return only(s.nullable(), assign(s.text, only(merge, s.text+" ?? ")+"new "+b.memberType(s.member)+"()"))
+	if merge {
+		return only(s.nullable(), assign(s.text, s.text+" ?? new "+s.typeName+"()"))
+	}
+	return only(s.nullable(), assign(s.text, b.spare(b.memberType(s.member)))+";\n"+s.text+choose(s.list != nil, ".Clear()", ".reset()"))
 }
 
 func (b csharp) addRecord(s slot, local, _ string) string {
-	return b.let(local, "new "+s.typeName+"();\n", false) + b.push(s.text, local)
+	return b.let(local, b.spare(s.typeName)+";\n", false) + b.push(s.text, local)
+}
+
+// methods empties a record that is being reused. No member starts in lower case.
+func (csharp) methods(g *generator, group *member) {
+	g.depth = 2
+	g.block("internal void reset()\n{", func() {
+		for _, m := range group.members {
+			switch {
+			case m.nullable():
+				g.do(m.name + " = null")
+			case m.list != nil || m.Shape == schema.Group:
+				g.do(m.name + choose(m.list != nil, ".Clear()", ".reset()"))
+			}
+		}
+	})
 }
 
 func (b csharp) memberType(m *member) string {

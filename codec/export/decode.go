@@ -155,7 +155,7 @@ func (d decoder) group(s *schema.Step, to slot) {
 // clear empties a record that is being reused, unless every member is about to be set.
 func (d decoder) clear(group *member, record string) {
 	if d.reuses && group.needsReset() {
-		d.do(d.call(record + ".reset"))
+		d.do(record + ".reset()")
 	}
 }
 
@@ -183,6 +183,8 @@ func (d decoder) code(to slot) {
 	switch path := d.path(to.Field); {
 	case d.inBytes(to.Field):
 		d.store(to, d.call("r.float64", path, d.littleEndian(to.member)))
+	case to.Varint != 0 && to.size != big:
+		d.accept(to, d.call("r.shortVarint", path, d.spell.quote(varintNames[to.Varint])))
 	case to.Varint != 0:
 		d.accept(to, d.call("r."+varintNames[to.Varint], path))
 	default:
@@ -197,7 +199,8 @@ func (d decoder) accept(to slot, code string) {
 	} else if to.Top < ones(to.Bits) {
 		code = d.sized(to.size, "r.atMost", d.path(to.Field), code, d.spell.codeLiteral(to.Top, to.size))
 	}
-	d.store(to, d.decoded(to.member, d.remember(to.member, code)))
+	value := d.decoded(to.member, d.remember(to.member, code))
+	d.store(to, choose(to.Holds == schema.Rotations && d.provides("r.keep"), d.call("r.keep", value), value))
 }
 
 func (d decoder) difference(s *schema.Step, to slot) {

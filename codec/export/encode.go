@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"bitlens/codec"
 	"bitlens/codec/schema"
 )
 
@@ -61,13 +62,23 @@ func (e encoder) word(w *schema.Step) {
 	var codes []string
 	for _, s := range w.Body {
 		m := e.of(s.Field)
-		code := e.remember(m, e.encoded(m, e.slotOf(m).get()))
+		code := e.remember(m, e.quickly(m, e.slotOf(m).get()))
 		if s.Shift > 0 {
-			code = e.op(code, "<<", strconv.Itoa(s.Shift), exact)
+			code = e.spell.binary(operation{op: "<<", x: code, y: strconv.Itoa(s.Shift), codes: true})
 		}
 		codes = append(codes, code)
 	}
 	e.do(e.call("w.write", e.let("word", strings.Join(codes, " |\n"+e.indent)), strconv.Itoa(w.Bits)))
+}
+
+// quickly is encoded, but divides only where an estimate cannot tell the code.
+func (e encoder) quickly(m *member, value string) string {
+	if q, ok := m.Coding.(*codec.Quantizer); ok && m.Call().EncodeConstants == nil {
+		code := e.variable(m.Name+" code", e.call("estimate", value, float(q.Min), float(q.Max), float(q.Steps/(q.Max-q.Min)*65536)))
+		e.when(e.op(code, ">", e.spell.codeLiteral(m.Top, exact), exact), func() { e.do(assign(code, e.encoded(m, value))) })
+		return code
+	}
+	return e.encoded(m, value)
 }
 
 // step writes a member, which is known to be there if checked is set.
@@ -129,6 +140,8 @@ func (e encoder) code(s *schema.Step, code string) {
 	switch m := e.of(s.Field); {
 	case s.Op == schema.OpDifference:
 		e.difference(s, m, code)
+	case m.Varint != 0 && m.size != big:
+		e.do(e.call("w.shortVarint", code, e.spell.quote(varintNames[m.Varint])))
 	case m.Varint != 0:
 		e.do(e.call("w."+varintNames[m.Varint], code))
 	default:

@@ -95,7 +95,7 @@ func (v *value) spell(g *generator) string {
 
 func spellData(g *generator, f *schema.Field, data []byte) string {
 	switch {
-	case f.Holds == schema.Bytes && g.name == "go": // which cannot be told from a list of uint8
+	case f.Holds == schema.Bytes && (g.name == "go" || g.name == "cpp"): // which cannot be told from a list of uint8
 		text := "[ "
 		for _, b := range data {
 			text += fmt.Sprintf("i%d ", b)
@@ -103,7 +103,7 @@ func spellData(g *generator, f *schema.Field, data []byte) string {
 		return text + "]"
 	case f.Holds == schema.Bytes:
 		return fmt.Sprintf("x%x", data)
-	case g.name == "go":
+	case g.name == "go" || g.name == "cpp":
 		return fmt.Sprintf("s%x", data)
 	}
 	units := utf16.Encode([]rune(string(data)))
@@ -129,7 +129,7 @@ func (l *layout) decodes(g *generator) (exchanges []exchange) {
 		if l.schema.Decode(&p, data) == nil && history.Resolve(&p) == nil {
 			root, unresolved := valueOf(l.schema, &p)
 			answer = root.spell(g)
-			if count := fmt.Sprint("Unresolved i", unresolved); unresolved > 0 {
+			if count := fmt.Sprint(g.spell.memberName("unresolved"), " i", unresolved); unresolved > 0 {
 				if g.doubles {
 					count = "unresolved " + realWord(float64(unresolved))
 				}

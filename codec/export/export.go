@@ -1,5 +1,5 @@
-// Package export writes a schema as source code: a codec in Go, TypeScript or
-// C#, or a Wireshark dissector in Lua. The code gives the same bytes and the
+// Package export writes a schema as source code: a codec in Go, TypeScript, C#
+// or C++, or a Wireshark dissector in Lua. The code gives the same bytes and the
 // same values as package schema, and depends on nothing.
 //
 // Walks over the schema's steps (decode.go, encode.go, changes.go) decide what
@@ -21,11 +21,14 @@ import (
 type Options struct {
 	// Port is the UDP port that a dissector claims. With 0 it is only offered under Decode As.
 	Port int
-	// Package is the Go package or the C# namespace. The default comes from the schema's name.
+	// Package is the Go package or the C# or C++ namespace. The default comes from the schema's name.
 	Package string
+	// ES2015 makes TypeScript hold an integer varint in a number, and refuse one
+	// past 52 bits. It then has no bigint literals.
+	ES2015 bool
 }
 
-var backends = []backend{golang{}, typescript{}, csharp{}, lua{}}
+var backends = []backend{golang{}, typescript{}, csharp{}, cpp{}, lua{}}
 
 // Languages returns the names that [Generate] takes.
 func Languages() (names []string) {
@@ -82,6 +85,7 @@ type generator struct {
 // A file is what a runtime's template is given.
 type file struct {
 	Options
+	Replication                  *replication
 	Header                       []string
 	Records                      []declaration
 	Title, Types, Decode, Encode string
@@ -92,18 +96,22 @@ type file struct {
 	Passes bool
 	// Columns is how many values of an entity a History keeps, and 0 without one.
 	Columns, SeqBits, Depth int
-	BigHistory              bool
+	// LongCodes is set if a History's codes can pass 32 bits, and BigHistory if they or its ids are big.
+	LongCodes, BigHistory bool
 }
 
 // A declaration is the name of a record's type, or one of its members.
 type declaration struct {
-	Doc, Text string
-	Members   []declaration
+	Doc, Text, Methods string
+	Members            []declaration
 }
 
 func newGenerator(s *schema.Schema, b backend, o Options) (*generator, error) {
+	if _, ok := b.(typescript); ok {
+		b = typescript{es2015: o.ES2015}
+	}
 	g := &generator{source: &source{language: b.language(), spell: b, runtime: readRuntime(b.language())}}
-	g.model = &model{s: s, all: make([]*member, len(s.Fields))}
+	g.model = &model{s: s, all: make([]*member, len(s.Fields)), shortVarints: o.ES2015 && g.provides("r.shortVarint")}
 	g.file = file{Options: o, Header: header(s), MSB: s.Order == codec.MSB, Padding: s.PadTo, Depth: schema.HistoryDepth}
 	if err := g.check(s.Program()); err != nil {
 		return nil, err
@@ -114,17 +122,19 @@ func newGenerator(s *schema.Schema, b backend, o Options) (*generator, error) {
 }
 
 func (g *generator) generate() ([]byte, error) {
-	if err := g.spell.declare(g); err != nil {
-		return nil, err
-	}
-	g.file.Types = g.take()
 	for _, group := range g.groups() {
 		record := declaration{Doc: g.spell.doc(group.typeName + " is " + describeGroup(group)), Text: group.typeName}
 		for _, m := range group.members {
 			record.Members = append(record.Members, declaration{Doc: g.spell.doc(describe(m)), Text: g.spell.declaration(m)})
 		}
+		g.spell.methods(g, group)
+		record.Methods = g.take()
 		g.file.Records = append(g.file.Records, record)
 	}
+	if err := g.spell.declare(g); err != nil {
+		return nil, err
+	}
+	g.file.Types = g.take()
 	g.file.Decode = g.function("r", func(f *function) { decoder{f}.packet() })
 	if !g.dissects {
 		g.file.Encode = g.function("w", func(f *function) { newEncoder(f).packet() })

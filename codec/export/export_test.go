@@ -94,7 +94,7 @@ func TestWhatCannotBeExportedIsRefusedByName(t *testing.T) {
 		options    Options
 	}{
 		{fallible, "ts", "x: its baseline, seq / by, may divide by zero", Options{}},
-		{snapshot, "rust", `no language "rust"; use one of go, ts, cs, lua`, Options{}},
+		{snapshot, "rust", `no language "rust"; use one of go, ts, cs, cpp, lua`, Options{}},
 		{snapshot, "lua", "the port is 65536", Options{Port: 65536}},
 		{snapshot, "go", `"a; b" cannot name a package`, Options{Package: "a; b"}},
 		{snapshot, "go", `"func" cannot name a package`, Options{Package: "func"}},
@@ -124,10 +124,10 @@ func TestAStepWithNoCodeIsRefusedByName(t *testing.T) {
 
 func TestAnyNameGivesASafeFileName(t *testing.T) {
 	for name, want := range map[string]string{
-		"velocity-split": "velocitysplit.go velocity_split.ts VelocitySplit.cs velocity_split.lua",
-		"../my_test":     "mytest.go my_test.ts MyTest.cs my_test.lua",
-		"Größe 2":        "grou00dfe2.go gro_u00df_e_2.ts GroU00dfE2.cs gro_u00df_e_2.lua",
-		"":               "protocol.go protocol.ts Protocol.cs protocol.lua",
+		"velocity-split": "velocitysplit.go velocity_split.ts VelocitySplit.cs velocity_split.h velocity_split.lua",
+		"../my_test":     "mytest.go my_test.ts MyTest.cs my_test.h my_test.lua",
+		"Größe 2":        "grou00dfe2.go gro_u00df_e_2.ts GroU00dfE2.cs gro_u00df_e_2.h gro_u00df_e_2.lua",
+		"":               "protocol.go protocol.ts Protocol.cs protocol.h protocol.lua",
 	} {
 		var got []string
 		for _, lang := range Languages() {

@@ -85,11 +85,6 @@ func (b golang) declare(g *generator) error {
 			return err
 		}
 	}
-	for _, group := range g.groups() {
-		if group.needsReset() && (!group.plainGroup() || group == g.root || holdsSlices(group)) {
-			b.declareReset(g, group)
-		}
-	}
 	for _, m := range g.enums() {
 		g.line("\n// " + describeEnum(m) + "\nconst (")
 		for _, label := range m.Enum {
@@ -100,8 +95,11 @@ func (b golang) declare(g *generator) error {
 	return nil
 }
 
-// declareReset empties a record but keeps its slices, so that decoding into it again does not allocate.
-func (b golang) declareReset(g *generator, group *member) {
+// methods empties a record but keeps its slices, so that decoding into it again does not allocate.
+func (b golang) methods(g *generator, group *member) {
+	if !group.needsReset() || group.plainGroup() && group != g.root && !holdsSlices(group) {
+		return
+	}
 	g.block("\nfunc (p *"+group.typeName+") reset() {", func() {
 		var kept []string
 		for _, m := range group.members {

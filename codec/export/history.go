@@ -18,6 +18,7 @@ func (g *generator) prepareHistory() error {
 			return nil
 		}
 		g.file.Columns = max(g.file.Columns, column+1)
+		g.file.LongCodes = g.file.LongCodes || m.Bits > 32
 		g.file.BigHistory = g.file.BigHistory || m.size == big || id != nil && g.of(id).size == big
 		// This baseline is also worked out for packets that have no relative field, which must not fail.
 		if e := m.value.Expr; m.relative() && e == g.s.Baseline() && g.boundsOf(e).fallible {

@@ -15,16 +15,17 @@ import (
 //	@if .MSB, @else, @end   stand for {{if .MSB}} and so on
 //	@if uses "math."        holds when the code has that name, before that character
 //	@piece NAME...          keeps lines, up to an empty one, when any of these is called
-//	@reserve NAME...        no type or variable may have these names
+//	@reserve NAME...        keywords: no package, type or variable may have these names
+//	@internal NAME...       no type or variable may
 //	@inherit NAME...        no member of a record may
 //
 //go:embed runtime
 var runtimeFiles embed.FS
 
 type runtime struct {
-	text, comment       string
-	pieces              namespace
-	reserved, inherited string
+	text, comment                 string
+	pieces                        namespace
+	reserved, internal, inherited string
 }
 
 func readRuntime(l language) *runtime {
@@ -38,6 +39,8 @@ func readRuntime(l language) *runtime {
 			switch directive, rest, _ := strings.Cut(line, " "); {
 			case directive == "@reserve":
 				r.reserved, line = r.reserved+rest, ""
+			case directive == "@internal":
+				r.internal, line = r.internal+rest, ""
 			case directive == "@inherit":
 				r.inherited, line = r.inherited+rest, ""
 			case directive == "@piece":

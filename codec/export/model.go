@@ -3,7 +3,6 @@ package export
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"math/bits"
 	"slices"
 
@@ -15,11 +14,21 @@ type model struct {
 	s    *schema.Schema
 	root *member
 	all  []*member // by Field.Index
+	// shortVarints is set if integer varints have only shortBits.
+	shortVarints bool
 }
+
+// shortBits leaves a float64 room for a sum.
+const shortBits = 52
 
 // A member is a field, with its steps.
 type member struct {
 	*schema.Field
+	// These are the field's own, but for a short varint.
+	Coding schema.Coding
+	Bits   int
+	Top    uint64
+
 	// condition, bit, flag and list are the steps around value, each nil if there is none.
 	condition, bit, flag, list, value *schema.Step
 
@@ -70,13 +79,17 @@ func (m *member) takeSteps(s *schema.Step) {
 }
 
 func (m *model) measure(f *member) {
-	_, integer := f.Coding.(schema.Integer)
-	f.bounds = bounds{lo: f.Min, hi: f.Max}
+	n, integer := f.Field.Coding.(schema.Integer)
+	f.Coding, f.Bits, f.Top, f.bounds = f.Field.Coding, f.Field.Bits, f.Field.Top, bounds{lo: f.Min, hi: f.Max}
+	if column, _ := f.Column(); m.shortVarints && integer && f.Varint != 0 && column < 0 && (f.Const == nil || *f.Const < 1<<(shortBits-1)) {
+		n.Bits, n.Top = shortBits, ones(shortBits)
+		f.Coding, f.Bits, f.Top, f.bounds = n, n.Bits, n.Top, bounds{lo: max(f.Min, -1<<(shortBits-1)), hi: float64(n.Top)}
+	}
 	switch {
 	case f.value.Op == schema.OpCompute:
 		f.bounds = m.boundsOf(f.value.Expr)
 		f.size = f.bounds.size
-	case f.Bits > 53, integer && math.Max(-f.Min, f.Max) >= 1<<53:
+	case f.Bits > 53, integer && f.bounds.magnitude() >= 1<<53:
 		f.size = big
 	case f.relative() && max(f.Bits, f.Relative.Bits) > 52: // a sum takes one bit more
 		f.size = big

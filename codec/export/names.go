@@ -41,7 +41,7 @@ func (n namespace) hasAny(names ...string) bool {
 
 // reserved returns the names that no type or variable may take.
 func (g *generator) reserved() namespace {
-	return newNamespace(g.runtime.reserved + " Packet History r w p history")
+	return newNamespace(g.runtime.reserved + g.runtime.internal + " Packet History r w p history")
 }
 
 // nameMembers names each group's type and each member.
@@ -53,7 +53,7 @@ func (g *generator) nameMembers() {
 			clashes := g.types[name] || slices.ContainsFunc(group.members, func(m *member) bool { return pascal(m.Name) == name })
 			group.typeName = g.types.claim(name + only(clashes, "Record"))
 		}
-		taken := newNamespace(g.runtime.inherited + " " + group.typeName) // C# refuses a member with the name of its class
+		taken := newNamespace(g.runtime.inherited + only(g.snake, g.runtime.reserved) + " " + group.typeName) // C# refuses a member with the name of its class
 		for _, m := range group.members {
 			m.name = taken.claim(g.spell.memberName(m.distinctName()))
 		}

@@ -156,7 +156,7 @@ func TestGoMatchesTheSchema(t *testing.T) {
 }
 
 // tscFlags leave out the libraries of browsers and of Node, so the code can use neither.
-var tscFlags = strings.Fields("--strict --lib es2020 --target es2020 --module commonjs --skipLibCheck --noEmitOnError")
+var tscFlags = strings.Fields("--strict --noUncheckedIndexedAccess --exactOptionalPropertyTypes --lib es2020 --target es2020 --module commonjs --skipLibCheck --noEmitOnError")
 
 func TestTypeScriptMatchesTheSchema(t *testing.T) {
 	t.Parallel()

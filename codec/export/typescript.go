@@ -7,7 +7,10 @@ import (
 	"bitlens/codec/schema"
 )
 
-type typescript struct{ cLike }
+type typescript struct {
+	cLike
+	es2015 bool
+}
 
 func (typescript) language() language {
 	return language{name: "ts", comment: "//", indent: "  ", ending: ";", body: 1, doubles: true, throws: true}
@@ -17,8 +20,8 @@ func (typescript) fileName(title string) string          { return snake(title) +
 func (typescript) memberName(name string) string         { return camel(name) }
 func (typescript) quote(text string) string              { return quoteUTF16(text) }
 func (b typescript) alias(name, record string) string    { return b.let(name, record, false) }
-func (typescript) literal(v int64, n size) string        { return fmt.Sprint(v, only(n == big, "n")) }
-func (typescript) codeLiteral(v uint64, n size) string   { return fmt.Sprint(v, only(n == big, "n")) }
+func (b typescript) literal(v int64, n size) string      { return b.digits(fmt.Sprint(v), n) }
+func (b typescript) codeLiteral(v uint64, n size) string { return b.digits(fmt.Sprint(v), n) }
 func (typescript) cast(_ valueType, value string) string { return value }
 func (typescript) widen(value string) string             { return apply("BigInt", value) }
 func (typescript) narrow(value string) string            { return apply("Number", value) }
@@ -29,6 +32,10 @@ func (typescript) length(value string, _ bool) string    { return value + ".leng
 
 // A derived member may be left out even where it is always sent.
 func (typescript) unwrap(s slot) string { return s.text + only(s.Derived() && !s.nullable(), "!") }
+
+func (b typescript) digits(text string, n size) string {
+	return choose(n == big, choose(b.es2015, `BigInt("`+text+`")`, text+"n"), text)
+}
 
 func (typescript) countWhile(index, condition string) string {
 	return fmt.Sprintf("for (let %s = 0; %s; %[1]s++) {", index, condition)

@@ -8,6 +8,7 @@ using System.Reflection;
 static class Program
 {
     static Queue<string> tokens;
+    static int decodes;
     static readonly Dictionary<string, object> histories = new Dictionary<string, object>();
 
     static IEnumerable<int> Unhex(string text, int digits)
@@ -70,6 +71,15 @@ static class Program
         }
         try
         {
+            if (verb == "decode" && ++decodes % 4 != 0)
+            {
+                // Into the same packet again, so that anything stale would show.
+                if (!histories.ContainsKey(layout)) histories[layout] = Activator.CreateInstance(Type.GetType(layout + ".Packet"));
+                values[0] = new ArraySegment<byte>((byte[])values[0]);
+                values.Insert(1, histories[layout]);
+                codec.GetMethod("DecodeInto").Invoke(null, values.ToArray());
+                return Show(histories[layout]);
+            }
             var method = codec.GetMethod(verb == "encode" ? "Encode" : "Decode", values.Select(v => v.GetType()).ToArray());
             return Show(method.Invoke(null, values.ToArray()));
         }

@@ -1,0 +1,54 @@
+package export
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"bitlens/assets/prereq"
+)
+
+var cppFlags = strings.Fields("-std=c++17 -fno-exceptions -fno-rtti -Wall -Wextra -Wconversion -Werror")
+
+// reflection lists each record's members for testdata/drivers/main.cpp, and returns the line that answers for the layout.
+func reflection(g *generator, name string) (members, entry string) {
+	for _, group := range g.groups() {
+		members += fmt.Sprintf("namespace %s { inline Members members([[maybe_unused]] %s& r) { return {", name, group.typeName)
+		for _, m := range group.members {
+			members += fmt.Sprintf(`{"%s", any(r.%[1]s)}, `, m.name)
+		}
+		members += only(group == g.root && g.file.Columns > 0, `{"unresolved", counter(r.unresolved)}`) + "}; } }\n"
+	}
+	entry = fmt.Sprintf(`if (layout == "%s" && verb[0] >= 'd') return code<%[1]s::Packet%s>(verb);`, name, only(g.file.Columns > 0, ", "+name+"::History"))
+	for _, c := range g.changeFunctions() {
+		entry += only(c.Type == "Entity", fmt.Sprintf(`if (layout == "%s") return verb == "apply" ? applied<%[1]s::Entity>(%[1]s::apply) : chosen<%[1]s::Entity>(%[1]s::changes);`, name))
+	}
+	return members, entry + "\n"
+}
+
+func TestCppMatchesTheSchema(t *testing.T) {
+	t.Parallel()
+	w := newWorkshop(t)
+	var includes, members, entries string
+	for _, l := range allLayouts(t) {
+		w.export(l.name+".h", l.schema, "cpp", Options{Package: l.name})
+		if l.name == "random0" { // from here on, expressions compare a field with itself and the like
+			includes += "#pragma GCC diagnostic ignored \"-Wtautological-compare\"\n"
+		}
+		m, e := reflection(generatorOf(t, l.schema, cpp{}, Options{}), l.name)
+		includes, members, entries = includes+`#include "`+l.name+".h\"\n", members+m, entries+e
+	}
+	w.write("layouts.h", []byte(includes))
+	w.write("members.h", []byte(members))
+	w.write("entries.h", []byte(entries))
+	w.copyDriver("main.cpp")
+	build := append([]string{"main.cpp", "-o", "main"}, cppFlags...)
+	if prereq.Long() {
+		build = append(build, "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+		w.write("headers.cpp", []byte(includes))
+		w.run("", "g++", append([]string{"headers.cpp", "-fsyntax-only"}, cppFlags...)...)
+	}
+	w.run("", "clang++", build...)
+	w.compare(cpp{}, filepath.Join(w.dir, "main"))
+}

@@ -1,0 +1,3 @@
+package export
+
+type replication struct{}
