@@ -12,17 +12,19 @@ var exportCommand = command{
 	examples: `
 bitlens export --schema game.yaml --lang ts -o packet.ts
 bitlens export --schema game.yaml --lang cs --package Game.Net -o Packet.cs
+bitlens export --schema game.yaml --lang cpp --replication -o packet.h
 bitlens export --schema game.yaml --lang lua --port 7777 -o game.lua`,
 	flags: func() runner { return &exportFlags{} },
 }
 
 type exportFlags struct {
-	Lang    string      `required:"" enum:"${languages}" placeholder:"LANG" help:"One of ${enum}."`
-	Layout  schemaFlags `embed:""`
-	Port    int         `placeholder:"N" help:"The UDP port that a dissector claims. Without one, use Decode As."`
-	Package string      `placeholder:"NAME" help:"The Go package or the C# or C++ namespace. By default it comes from the schema's name."`
-	Target  string      `enum:"es2020,es2015" default:"es2020" placeholder:"ES" help:"For TypeScript: es2020, or es2015, in which a varint is a number."`
-	Output  string      `short:"o" placeholder:"FILE" help:"Write here in place of standard output."`
+	Lang        string      `required:"" enum:"${languages}" placeholder:"LANG" help:"One of ${enum}."`
+	Layout      schemaFlags `embed:""`
+	Port        int         `placeholder:"N" help:"The UDP port that a dissector claims. Without one, use Decode As."`
+	Package     string      `placeholder:"NAME" help:"The Go package or the C# or C++ namespace. By default it comes from the schema's name."`
+	Replication bool        `help:"Add a Sender and a Receiver, which write and read what measure does with --baseline acked."`
+	Target      string      `enum:"es2020,es2015" default:"es2020" placeholder:"ES" help:"For TypeScript: es2020, or es2015, in which a varint is a number."`
+	Output      string      `short:"o" placeholder:"FILE" help:"Write here in place of standard output."`
 }
 
 func (f *exportFlags) run(c *console) error {
@@ -39,7 +41,7 @@ func (f *exportFlags) run(c *console) error {
 	if err != nil {
 		return err
 	}
-	code, err := export.Generate(s, f.Lang, export.Options{Port: f.Port, Package: f.Package, ES2015: f.Target == "es2015"})
+	code, err := export.Generate(s, f.Lang, export.Options{Port: f.Port, Package: f.Package, Replication: f.Replication, ES2015: f.Target == "es2015"})
 	if err != nil {
 		return err
 	}

@@ -174,21 +174,8 @@ func (c *chooser) differs(m *member, now, held string) string {
 	case m.Holds != schema.Integers || m.Enum != nil || m.Threshold < 1:
 		return c.op(now, "!=", held, exact)
 	default:
-		return c.call("drifted", c.real(m, now), c.real(m, held), c.real(m, now), threshold, "0")
+		return c.call("drifted", c.toReal(m, now), c.toReal(m, held), c.toReal(m, now), threshold, "0")
 	}
-}
-
-// real spells an integer member as a float64.
-func (s *source) real(m *member, value string) string {
-	return s.spell.cast(realType, s.resized(value, m.size, exact))
-}
-
-// arriving spells what a value would decode as.
-func (c *chooser) arriving(m *member, value string) string {
-	if c.inBytes(m.Field) {
-		return value
-	}
-	return c.decoded(m, c.nearestCode(m, value))
 }
 
 // copy sets each member of to that from has, and whose flag, if any, is raised.

@@ -114,3 +114,33 @@ func (g *generator) littleEndian(m *member) string { return strconv.FormatBool(m
 func (s *source) ordered(m *member, code string) string {
 	return choose(m.Swap, s.sized(m.size, "swapBytes", code, strconv.Itoa(m.Bits/8)), code)
 }
+
+// arriving spells what a value would decode as.
+func (s *source) arriving(m *member, value string) string {
+	if s.inBytes(m.Field) {
+		return value
+	}
+	return s.decoded(m, s.nearestCode(m, value))
+}
+
+// toReal spells a number, an integer or a bool as a float64.
+func (s *source) toReal(m *member, value string) string {
+	switch m.Holds {
+	case schema.Reals:
+		return value
+	case schema.Booleans:
+		return s.spell.cast(realType, s.call("truth", value))
+	}
+	return s.spell.cast(realType, s.resized(value, m.size, exact))
+}
+
+// fromReal is the reverse, for a value that the member can hold.
+func (s *source) fromReal(m *member, value string) string {
+	switch m.Holds {
+	case schema.Reals:
+		return value
+	case schema.Booleans:
+		return s.op(value, "!=", "0", exact)
+	}
+	return s.spell.cast(m.valueType(), s.resized(value, exact, m.size))
+}

@@ -23,6 +23,8 @@ type Options struct {
 	Port int
 	// Package is the Go package or the C# or C++ namespace. The default comes from the schema's name.
 	Package string
+	// Replication adds a Sender and a Receiver, which write and read what a simulation does under the acked baseline.
+	Replication bool
 	// ES2015 makes TypeScript hold an integer varint in a number, and refuse one
 	// past 52 bits. It then has no bigint literals.
 	ES2015 bool
@@ -54,6 +56,8 @@ func Generate(s *schema.Schema, lang string, o Options) ([]byte, error) {
 	switch {
 	case b == nil:
 		return nil, fmt.Errorf("there is no language %q; use one of %s", lang, strings.Join(Languages(), ", "))
+	case o.Replication && b.language().dissects:
+		return nil, fmt.Errorf("a dissector has no sender or receiver; leave replication out for %s", lang)
 	case o.Port < 0 || o.Port > 65535:
 		return nil, fmt.Errorf("the port is %d; give one from 1 to 65535", o.Port)
 	}
@@ -139,6 +143,12 @@ func (g *generator) generate() ([]byte, error) {
 	if !g.dissects {
 		g.file.Encode = g.function("w", func(f *function) { newEncoder(f).packet() })
 		g.file.Changes = g.changeFunctions()
+	}
+	if g.file.Options.Replication {
+		var err error
+		if g.file.Replication, err = g.replicate(); err != nil {
+			return nil, err
+		}
 	}
 	text, err := g.runtime.link(&g.file)
 	if err != nil {

@@ -10,12 +10,17 @@ package snapshot
 import (
 	"encoding/binary"
 	"fmt"
+	"math"
 )
 
 // Packet is the values of one packet.
 type Packet struct {
 	// Group; repeat: end.
 	Entities []Entity
+}
+
+func (p *Packet) reset() {
+	*p = Packet{Entities: p.Entities[:0]}
 }
 
 // Entity is one record of entities.
@@ -30,10 +35,6 @@ type Entity struct {
 	Vx float64
 	// Quantized in 10 bits: -20 to 20, step 0.0391, worst error 0.01955, clamped outside.
 	Vy float64
-}
-
-func (p *Packet) reset() {
-	*p = Packet{Entities: p.Entities[:0]}
 }
 
 // Error is a packet that cannot be decoded, or a value that cannot be encoded.
@@ -77,11 +78,27 @@ func (p *Packet) Decode(data []byte) error {
 func (p *Packet) write(w *writer) {
 	for i := 0; i < len(p.Entities); i++ {
 		entity := &p.Entities[i]
+		xCode := estimate(entity.X, -1000, 1000, 134184.96)
+		if xCode > 4095 {
+			xCode = w.quantize("entities.x", entity.X, -1000, 1000, 4095)
+		}
+		yCode := estimate(entity.Y, -1000, 1000, 134184.96)
+		if yCode > 4095 {
+			yCode = w.quantize("entities.y", entity.Y, -1000, 1000, 4095)
+		}
+		vxCode := estimate(entity.Vx, -20, 20, 1.6760832e+06)
+		if vxCode > 1023 {
+			vxCode = w.quantize("entities.vx", entity.Vx, -20, 20, 1023)
+		}
+		vyCode := estimate(entity.Vy, -20, 20, 1.6760832e+06)
+		if vyCode > 1023 {
+			vyCode = w.quantize("entities.vy", entity.Vy, -20, 20, 1023)
+		}
 		word := uint64(entity.ID) |
-			(w.quantize("entities.x", entity.X, -1000, 1000, 4095) << 8) |
-			(w.quantize("entities.y", entity.Y, -1000, 1000, 4095) << 20) |
-			(w.quantize("entities.vx", entity.Vx, -20, 20, 1023) << 32) |
-			(w.quantize("entities.vy", entity.Vy, -20, 20, 1023) << 42)
+			(xCode << 8) |
+			(yCode << 20) |
+			(vxCode << 32) |
+			(vyCode << 42)
 		w.write(word, 52)
 	}
 }
@@ -208,6 +225,15 @@ func quantize(v, lo, hi, steps float64) uint64 {
 		return uint64(steps)
 	}
 	return uint64(int64(float64((v-lo)/(hi-lo)*steps) + 0.5))
+}
+
+// estimate gives the same code without dividing, from a scale of 65536 for each step. Out of range,
+// or so near half a step that rounding decides, it gives one that is too high for any field.
+func estimate(v, lo, hi, scale float64) uint64 {
+	if fine := uint64(int64((v-lo)*scale)) + 32770; v >= lo && v <= hi && fine&0xfffc != 0 {
+		return fine >> 16
+	}
+	return math.MaxUint64
 }
 
 func dequantize(code uint64, lo, hi, steps float64) float64 {
