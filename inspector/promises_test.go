@@ -26,7 +26,7 @@ var promisedFlags = map[string]string{
 	"tune":    measurePromise + "headroom keep redesign output -o",
 	"doctor":  layoutPromise + capturePromise + "json",
 	"tap":     layoutPromise + "listen to record no-window format spans map skip over message filter",
-	"export":  layoutPromise + "lang port package output -o",
+	"export":  layoutPromise + "lang port package replication target output -o",
 	"schemas": "set",
 	"learn":   "list",
 	"serve":   "listen lesson output -o",

@@ -27,6 +27,11 @@ func (g *generator) lacks(s *schema.Step) string {
 			return "the expression " + e.String()
 		}
 	}
+	if column, _ := s.Field.Column(); s.Op == schema.OpDifference && s.Field.Relative.FromZero {
+		return "a difference from zero"
+	} else if column >= 0 && s.Field.Entity() != nil && s.Op != schema.OpGroup && !g.dissects {
+		return "a difference within an entity group"
+	}
 	switch s.Op {
 	case schema.OpCode, schema.OpDifference, schema.OpData, schema.OpCompute:
 		return only(!g.converts(s), "this kind of "+s.Field.Type)

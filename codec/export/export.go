@@ -11,6 +11,7 @@ package export
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"bitlens/codec"
@@ -89,6 +90,7 @@ type generator struct {
 // A file is what a runtime's template is given.
 type file struct {
 	Options
+	// Replication is nil unless it is asked for.
 	Replication                  *replication
 	Header                       []string
 	Records                      []declaration
@@ -115,12 +117,13 @@ func newGenerator(s *schema.Schema, b backend, o Options) (*generator, error) {
 		b = typescript{es2015: o.ES2015}
 	}
 	g := &generator{source: &source{language: b.language(), spell: b, runtime: readRuntime(b.language())}}
-	g.model = &model{s: s, all: make([]*member, len(s.Fields)), shortVarints: o.ES2015 && g.provides("r.shortVarint")}
+	g.model = &model{s: s, byIndex: make([]*member, len(s.Fields)), shortVarints: o.ES2015 && g.provides("r.shortVarint")}
 	g.file = file{Options: o, Header: header(s), MSB: s.Order == codec.MSB, Padding: s.PadTo, Depth: schema.HistoryDepth}
 	if err := g.check(s.Program()); err != nil {
 		return nil, err
 	}
 	g.add(nil, []*schema.Step{s.Program()})
+	g.all = slices.DeleteFunc(slices.Clone(g.byIndex), func(m *member) bool { return m == nil })
 	g.nameMembers()
 	return g, g.prepareHistory()
 }

@@ -13,7 +13,8 @@ import (
 type model struct {
 	s    *schema.Schema
 	root *member
-	all  []*member // by Field.Index
+	// all are in the order of the text. byIndex has nil for the fields inside opened bytes.
+	all, byIndex []*member
 	// shortVarints is set if integer varints have only shortBits.
 	shortVarints bool
 }
@@ -40,7 +41,7 @@ type member struct {
 	size     size      // of its code and its value
 }
 
-func (m *model) of(f *schema.Field) *member { return m.all[f.Index] }
+func (m *model) of(f *schema.Field) *member { return m.byIndex[f.Index] }
 
 func (m *model) add(parent *member, steps []*schema.Step) {
 	for _, s := range steps {
@@ -52,7 +53,7 @@ func (m *model) add(parent *member, steps []*schema.Step) {
 		f.takeSteps(s)
 		if parent == nil {
 			m.root = f
-		} else if m.all[f.Index] = f; f.value.Op != schema.OpAlign {
+		} else if m.byIndex[f.Index] = f; f.value.Op != schema.OpAlign {
 			parent.members = append(parent.members, f)
 		}
 		if m.measure(f); f.Shape == schema.Group {

@@ -34,6 +34,8 @@ type replication struct {
 	MaxPayload, MaxReplicas           int
 	NeedsOne, Texts, Components, HasW bool
 	Rotation                          string // the member of EntityState, or empty
+	// Signs is set if q and -q have other codes, so that the one nearer to the last sent is taken.
+	Signs bool
 	// IDWrap is added to a negative id to sort it by its code.
 	IDMin, IDMax, IDWrap string
 
@@ -112,6 +114,7 @@ func (r *replication) addChannel(p *plan, m *member, name string) {
 		r.Texts, c.Threshold = true, "0"
 	case c.Axis >= 0:
 		r.Rotation, r.Components, r.HasW = name, c.Axis < 4, r.HasW || c.Axis >= 3
+		r.Signs = r.Signs || c.Axis == 3 || m.Quaternion.Unity
 	}
 	r.Channels = append(r.Channels, c)
 }
