@@ -80,7 +80,9 @@ func (m *meter) findings() []Finding {
 	each(m.zeroNotExact)
 	found = append(found, m.packetTooLarge()...)
 	found = append(found, m.noValues()...)
+	found = append(found, m.costlyIDs()...)
 	each(m.wastedRange)
+	each(m.wastefulDialect)
 	each(m.thresholdBelowStep)
 	return found
 }
@@ -117,7 +119,8 @@ func (m *meter) wastedRange(c *channel) *Finding {
 	f, measured := c.field, &m.fields[c.index]
 	_, quantized := f.Coding.(*codec.Quantizer)
 	// Headings and rotations have natural bounds, and a value that never moves gives none.
-	if !quantized || c.period != 0 || c.isComponent() || measured.clamped > 0 || measured.values.width() == 0 {
+	// With classes, only the rare whole code pays for a wide range.
+	if !quantized || f.Classes != nil || c.period != 0 || c.isComponent() || measured.clamped > 0 || measured.values.width() == 0 {
 		return nil
 	}
 	edits, bits := narrow(m.run.schema, c, measured.values)

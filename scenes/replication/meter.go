@@ -22,7 +22,7 @@ type meter struct {
 
 	packets, lost, largestPacket   int
 	payload, floatBytes, jsonBytes int64
-	bits                           []int64 // by Field.Index
+	bits, sent                     []int64 // by Field.Index: in all, and how many values
 	padding                        int64
 
 	error, shown, rotation  histogram
@@ -52,7 +52,7 @@ func newMeter(r *Run) *meter {
 	}
 	m := &meter{
 		run: r, encoded: encoded, stages: newStages(r.binding, encoded), worstFrame: r.start,
-		bits: make([]int64, len(r.schema.Fields)), fields: make([]fieldMeter, len(channels)),
+		bits: make([]int64, len(r.schema.Fields)), sent: make([]int64, len(r.schema.Fields)), fields: make([]fieldMeter, len(channels)),
 		series:       make([]Sample, 0, int(ticks)),
 		teleportWait: r.clock.period + lag(r.settings, &r.clock) + teleportGrace,
 		idBytes:      make([]uint8, n),
@@ -79,7 +79,9 @@ func (m *meter) countBits(p *schema.Packet) {
 		case e.Field == nil:
 			m.padding += int64(e.Width)
 		default:
-			m.bits[e.Field.Index] += int64(e.Width)
+			if m.bits[e.Field.Index] += int64(e.Width); e.Kind == schema.Value {
+				m.sent[e.Field.Index]++
+			}
 		}
 	}
 }

@@ -72,6 +72,8 @@ func printLadder(w io.Writer, result *tune.Result) {
 		saved := whole(c.Saved)
 		if c.KeptOut {
 			saved = "kept out"
+		} else if c.Saved < 0 {
+			saved = "-" + whole(-c.Saved)
 		}
 		paragraph(w, fmt.Sprintf("  %-11s %10s  ", c.Name, saved), c.Sentence)
 	}

@@ -41,8 +41,13 @@ func (s *Search) Cancel() {
 
 // Tune starts the search: first for the goal, then along the frontier.
 func (m *Simulation) Tune(goal tune.Goal) {
-	s, source, from := &m.Search, m.source, m.setup
-	s.kept, s.from, s.adopted = nil, from, map[string]bool{string(from.Schema.Text()): true}
+	s, source := &m.Search, m.source
+	// Another redesign starts from the same first layout, so that a change can be taken out again.
+	if last := s.Found(); !goal.Redesign || last == nil || last.Result == nil || last.Result.Ladder == nil || m.Stale() != "" {
+		s.from, s.adopted = m.setup, map[string]bool{string(m.setup.Schema.Text()): true}
+	}
+	from := s.from
+	s.kept = nil
 	s.work.Start(func(ctx context.Context, publish func(*Found)) {
 		var found Found
 		report := func() { publish(&Found{found.Result, slices.Clone(found.Frontier), found.Err}) }

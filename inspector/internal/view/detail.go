@@ -71,7 +71,9 @@ func (in *Inspector) Detail() (title string, facts []Fact) {
 	if known {
 		facts = append(facts, Fact{Label: "true", Text: describe.Components(f, truth)})
 	}
-	if d, ok := v.Values.Delta(entry); ok {
+	if classed := classFacts(&v.Values, entry); classed != nil {
+		facts = append(facts, classed...)
+	} else if d, ok := v.Values.Delta(entry); ok {
 		facts = append(facts, Fact{Label: "code", Text: fmt.Sprintf("%d %+d = %d", d.Base, d.Difference, e.Code), Baseline: &d.Baseline})
 	} else if f.Shape != schema.Computed {
 		facts = append(facts, Fact{Label: "code", Text: codeText(f, e.Code)})
@@ -175,6 +177,9 @@ func (in *Inspector) DescribeBit(bit int) string {
 	e := &v.Values.Entries[entry]
 	if e.Kind != schema.Value || e.Field.Shape == schema.Data {
 		return fmt.Sprintf("%s: %s. %s", text, v.Values.Path(entry), meaning(&v.Values, entry))
+	}
+	if e.Field.Classes != nil {
+		return text + " is in " + describeClassBit(&v.Values, entry, bit-e.Bit)
 	}
 	place := CodePlace(v.Order, e, bit-e.Bit)
 	text = fmt.Sprintf("%s is bit %d of %s = %s", text, place, v.Values.Path(entry), describe.Value(&v.Values, entry))

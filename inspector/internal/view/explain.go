@@ -39,9 +39,12 @@ func (in *Inspector) Explain(step Step) []Fact {
 		truth = describe.Decoded(e)
 	}
 	delta, relative := p.Delta(step.Entry)
+	classed := classFacts(p, step.Entry)
 	if step.Reading {
 		facts := []Fact{{Label: "code", Text: fmt.Sprint(e.Code)}}
-		if relative {
+		if classed != nil {
+			facts = classed
+		} else if relative {
 			facts[0].Text = fmt.Sprintf("%d in packet %d, %+d = %d", delta.Base, delta.Baseline, delta.Difference, e.Code)
 		}
 		facts = append(facts, Fact{Label: "value", Text: f.Reading(e.Code) + describe.Value(p, step.Entry)})
@@ -56,9 +59,13 @@ func (in *Inspector) Explain(step Step) []Fact {
 	} else if (f.Holds == schema.Integers || f.Holds == schema.Booleans) && !known {
 		value.Text = describe.Value(p, step.Entry)
 	}
-	facts := slices.Concat([]Fact{value}, forward(e, truth[0], step.Hidden && !relative))
+	facts := slices.Concat([]Fact{value}, forward(e, truth[0], step.Hidden && (!relative || classed != nil)))
 	code := Fact{Label: "code", Text: fmt.Sprint(e.Code)}
 	switch {
+	case classed != nil && !step.Hidden:
+		return append(append(facts, classed[len(classed)-1]), classed[:len(classed)-1]...)
+	case classed != nil:
+		code.Text = "?"
 	case relative && step.Hidden:
 		code.Text = fmt.Sprintf("%d, less %d in packet %d = ?", e.Code, delta.Base, delta.Baseline)
 	case relative:

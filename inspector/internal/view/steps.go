@@ -102,7 +102,7 @@ func (in *Inspector) GuessCode(text string) {
 	v := &in.View
 	e := &v.Values.Entries[step.Entry]
 	want := e.Code
-	if d, ok := v.Values.Delta(step.Entry); ok {
+	if d, ok := v.Values.Delta(step.Entry); ok && e.Field.Classes == nil {
 		want = uint64(d.Difference) & (1<<min(e.Width, 64) - 1)
 	}
 	text = strings.ReplaceAll(text, " ", "")

@@ -116,6 +116,12 @@ func (p *packetPanel) piece(grid bitGrid, entry, first, count, written int) {
 		p.Fill(under, tint)
 		p.TextCentred(ui.Rect(b.X-2, under.Bottom(), b.W+4, 13), ui.Small, tint, name)
 	}
+	if c := v.Values.Classed(entry); c != nil && first < written { // a line over the prefix of its size class
+		if prefix := min(count, v.Values.Entries[entry].Bit+len(c.Class.Prefix)-first); prefix > 0 {
+			over := grid.run(first, prefix)
+			p.Fill(over.CutTop(2), ui.Ink.Alpha(0.8))
+		}
+	}
 	for bit := first; bit < first+count; bit++ {
 		p.bit(grid.run(bit, 1), bit, bit < written, digit)
 	}
@@ -137,6 +143,13 @@ func (p *packetPanel) pieceName(grid bitGrid, entry, first, count int) string {
 	short := p.Fitting(ui.Small, room, name, p.Shorten(ui.Small, name, room))
 	if short == "…" || p.Measure(ui.Small, short) > room {
 		short = string([]rune(name)[:1])
+	}
+	if c := v.Values.Classed(entry); c != nil && (c.Class.Base == schema.NoBase || p.Concealed()) {
+		return short
+	} else if c != nil {
+		by := []string{schema.BasePrevious: "gap ", schema.BaseBaseline: "Δ", schema.BasePrediction: "miss "}[c.Class.Base]
+		size := view.DifferencesText(e.Field, c)
+		return p.Fitting(ui.Small, room, name+" "+by+size, name+" "+size, short)
 	}
 	if d, ok := v.Values.Delta(entry); ok && !p.Concealed() {
 		return p.Fitting(ui.Small, room, fmt.Sprintf("%s Δ%+d", name, d.Difference), fmt.Sprintf("Δ%+d", d.Difference), short)

@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -73,6 +74,24 @@ func TestTheWalkthroughsOfTheDocs(t *testing.T) {
 			t.Error("the worst moment does not pause")
 		}
 		u.publish("tune-link.png")
+	})
+	t.Run("redesign", func(t *testing.T) {
+		u := open(t, launch{Source: "swarm"})
+		u.choose("schema", "snapshot")
+		u.click("Tune")
+		u.choose("find", "a redesign")
+		u.click("max error value")
+		u.enter("0.05")
+		u.click("Search")
+		u.settle()
+		all := u.click("Apply")
+		u.settle()
+		u.publish("tune-redesign.png")
+		u.click("change gaps")
+		u.settle()
+		if fewer := u.click("Apply"); !strings.Contains(all.Schema, "gaps from") || strings.Contains(fewer.Schema, "gaps from") || !strings.Contains(fewer.Schema, "baseline_age") {
+			t.Errorf("unticking gaps gives\n%s", fewer.Schema)
+		}
 	})
 	t.Run("debug", func(t *testing.T) {
 		u := open(t, launch{})

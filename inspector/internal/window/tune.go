@@ -17,16 +17,17 @@ import (
 type tunePanel struct {
 	*frame
 	// byBandwidth asks for the least error within maxKbps, not the fewest bytes within maxError.
-	byBandwidth, keepBounds     bool
-	maxError, maxKbps, headroom float64
-	maxAngles                   map[string]float64 // by field; 0 leaves it alone
-	scroll                      ui.Scroll
-	started                     time.Time
+	byBandwidth, keepBounds, redesign bool
+	maxError, maxKbps, headroom       float64
+	maxAngles                         map[string]float64 // by field; 0 leaves it alone
+	keptOut                           map[string]bool    // changes of a redesign, by name
+	scroll                            ui.Scroll
+	started                           time.Time
 }
 
 func init() {
 	register(func(f *frame) panel {
-		return &tunePanel{frame: f, maxError: 0.5, maxKbps: 16, headroom: 10, maxAngles: map[string]float64{}}
+		return &tunePanel{frame: f, maxError: 0.5, maxKbps: 16, headroom: 10, maxAngles: map[string]float64{}, keptOut: map[string]bool{}}
 	}, kind{
 		name: "tune", label: "Tune", hint: "Search for a cheaper layout.", slot: controlsSlot, order: 3, applies: simulated,
 	})
@@ -44,23 +45,32 @@ func (p *tunePanel) goal() workspace.Search {
 			goal.MaxError[name] = p.maxAngles[name]
 		}
 	}
-	if p.keepBounds {
+	if p.redesign {
+		goal.Redesign, goal.Keep = true, p.unticked()
+	} else if p.keepBounds {
 		goal.Keep = []string{"range"}
 	}
 	return goal
 }
 
+func (p *tunePanel) search() {
+	p.started = time.Now()
+	p.do(p.goal())
+}
+
 func (p *tunePanel) fill(form *ui.Form) {
 	t := &p.Motion.Search
-	goals := []string{"fewest bytes", "least error"}
+	goals := []string{"fewest bytes", "least error", "a redesign"}
 	goal := ui.Slider{ID: "max error", Label: "max error", Hint: "The largest position error to accept.", Value: p.maxError, Lo: 0.001, Hi: 20, Log: true}
 	current, limit := goals[0], &p.maxError
 	if p.byBandwidth {
 		goal = ui.Slider{ID: "max kbps", Label: "max kbit/s", Hint: "The most bandwidth to spend on one client.", Value: p.maxKbps, Lo: 1, Hi: 10000, Log: true}
 		current, limit = goals[1], &p.maxKbps
+	} else if p.redesign {
+		current = goals[2]
 	}
 	if picked, ok := form.Dropdown("find", "What to search for, within the limit below.", current, goals); ok {
-		p.byBandwidth = picked == goals[1]
+		p.byBandwidth, p.redesign = picked == goals[1], picked == goals[2]
 	}
 	if v, ok := form.Slider(goal); ok {
 		*limit = v
@@ -74,21 +84,20 @@ func (p *tunePanel) fill(form *ui.Form) {
 			p.maxAngles[name] = v
 		}
 	}
-	if !p.keepBounds {
-		headroom := ui.Slider{ID: "headroom", Label: "headroom", Hint: "Bounds are fitted to the motion, plus this many percent.", Value: p.headroom, Hi: 100, Whole: true}
+	if !p.keepBounds && !p.redesign {
+		headroom := ui.Slider{ID: "headroom", Label: "headroom", Hint: "Bounds are fitted to the motion, plus this many percent. At 0 the error is fitted to it too.", Value: p.headroom, Hi: 100, Whole: true}
 		if v, ok := form.Slider(headroom); ok {
 			p.headroom = v
 		}
 	}
 	form.Row(-1)
-	if form.Checkbox("keep", "keep the bounds as they are", "Bounds often come from the level, not from one recording.", p.keepBounds) {
+	if !p.redesign && form.Checkbox("keep", "keep the bounds as they are", "Bounds often come from the level, not from one recording.", p.keepBounds) {
 		p.keepBounds = !p.keepBounds
 	}
 	if t.Busy() && form.Button(ui.Button{Label: "Cancel", Hint: "Stop, and keep what has been found."}) {
 		p.do(workspace.CancelSearch{})
 	} else if !t.Busy() && form.Button(ui.Button{Label: "Search", Primary: true, Hint: "Search bits, bounds and thresholds, and check each answer by a real run."}) {
-		p.started = time.Now()
-		p.do(p.goal())
+		p.search()
 	}
 	form.Space(2)
 	switch found := t.Found(); {
@@ -116,7 +125,13 @@ func (p *tunePanel) result(form *ui.Form, found *simulate.Found) {
 	} else if form.Button(ui.Button{Label: "Apply", Hint: "Make the layout that was found the current one."}) {
 		p.do(workspace.Adopt(r.Point))
 	}
+	if r.Ladder != nil {
+		p.ladder(form, r)
+	}
 	p.frontier(form.Space(190), found)
+	for _, note := range r.Notes {
+		form.Note(ui.Muted, note)
+	}
 }
 
 // frontier plots each layout that no other beats on both error and bandwidth.
