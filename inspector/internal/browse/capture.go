@@ -5,9 +5,11 @@ package browse
 import (
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/capture"
 	"bitlens/inspector/internal/doctor"
 	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/input"
@@ -31,6 +33,12 @@ type Capture struct {
 	tap     *tap.Tap
 	given   []string // the JSON values that the packets are written from
 	options Options
+
+	reading     capture.Options
+	recognition job.Job[Protocol]
+	recognizing bool
+	layer       int // the step of the path that is on show, from 1, or 0 for the message
+	layerOf     int // the message that it was chosen in
 
 	at         cursor
 	seen       *scan // as of the last Update
@@ -70,20 +78,11 @@ func (b *Capture) Configure(s *schema.Schema, o Options) (changed bool, err erro
 		return false, nil
 	}
 	b.Err = nil
-	switch {
-	case b.given != nil && s != nil:
-		b.loader.close()
-		b.loader, b.Err = loadValues(s, b.given)
-	case b.open != nil && (b.loader == nil || o.Reading() != b.options.Reading()):
-		in, err := b.open()
-		if err != nil {
-			return false, err
-		}
-		b.loader.close()
-		b.loader, b.index, b.Marked = loadInput(in, o.Reading()), 0, -1
+	if err := b.reload(s, o); err != nil {
+		return false, err
 	}
 	if o.Skip != b.options.Skip {
-		b.Range = BitRange{}
+		b.Range, b.recognizing = BitRange{}, false
 	}
 	reading := flow.Options{Layout: flow.Layout{Schema: s, Skip: o.Skip}, Filter: o.Filter}
 	messages, err := flow.NewStored(b.store, reading)
@@ -93,6 +92,7 @@ func (b *Capture) Configure(s *schema.Schema, o Options) (changed bool, err erro
 			return false, err
 		}
 	}
+	b.keepPlace(s)
 	b.options, b.messages, b.narrow = o, messages, reading.Filter != "" || o.Flow > 0
 	b.at, b.plotted, b.diagnosed = cursor{}, plotKey{}, 0
 	b.diagnosis.Stop()
@@ -100,12 +100,55 @@ func (b *Capture) Configure(s *schema.Schema, o Options) (changed bool, err erro
 	return true, nil
 }
 
+// reload reads the packets again, if they would now be other ones.
+func (b *Capture) reload(s *schema.Schema, o Options) error {
+	if b.given != nil && s != nil {
+		b.loader.close()
+		b.loader, b.Err = loadValues(s, b.given)
+	}
+	same := o.reading(s)
+	if b.loader != nil && b.reading.Polling && !slices.ContainsFunc(b.Flows(), func(f capture.FlowCount) bool { return f.Flow.Transport == "http" }) {
+		same.Polling = true // which has made no difference
+	}
+	if b.open == nil || b.loader != nil && same == b.reading {
+		return nil
+	}
+	in, err := b.open()
+	byFlags := b.loader == nil || o.reading(nil) != b.options.reading(nil)
+	if err != nil && !byFlags { // a stream's packets are the only ones to be had
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if byFlags {
+		b.index, b.Marked, b.placed = 0, -1, false
+	}
+	b.recognizing = b.recognizing && !byFlags && b.recognition.Result() != nil
+	b.loader.close()
+	b.loader, b.reading = loadInput(in, o.reading(s)), o.reading(s)
+	return nil
+}
+
+// keepPlace stays with the datagram on show, if a new schema numbers the messages otherwise.
+func (b *Capture) keepPlace(next *schema.Schema) {
+	layers := func(s *schema.Schema) (names []string) {
+		for ; s != nil && s.Connected(); s = s.Over() {
+			names = append(names, s.Name)
+		}
+		return names
+	}
+	if b.messages != nil && !slices.Equal(layers(b.messages.Schema), layers(next)) {
+		if payload := b.messages.PayloadOf(b.index); b.placed && payload >= 0 {
+			b.wantedPayload = payload + 1
+		}
+		b.index, b.Marked = 0, -1
+	}
+}
+
 // Update takes in what background work has finished, and tells whether that
 // changes the packet on show. The doctor starts only once edits have settled.
 func (b *Capture) Update(settled bool) (changed bool) {
-	if b.wanted > 0 && b.wanted <= b.Len() {
-		b.Seek(b.wanted - 1)
-	}
+	b.findPlace()
 	s := b.scanning.Result()
 	if changed, b.seen = s != b.seen, s; changed && b.narrow && b.Rows() > 0 && (b.Row() < b.Rows() || !b.scanning.Busy()) {
 		b.index = b.RowIndex(min(b.Row(), b.Rows()-1))
@@ -124,7 +167,7 @@ func (b *Capture) Busy() bool {
 	if !b.store.Ended() {
 		return b.tap == nil
 	}
-	return b.Scanning() || b.diagnosis.Busy() || b.plot.Busy() || !b.Loading().Done
+	return b.Scanning() || b.recognition.Busy() || b.diagnosis.Busy() || b.plot.Busy() || !b.Loading().Done
 }
 
 // Close stops that work.
@@ -132,8 +175,12 @@ func (b *Capture) Close() {
 	b.scanning.Stop()
 	b.diagnosis.Stop()
 	b.plot.Stop()
+	b.recognition.Stop()
 	b.loader.close()
 }
+
+// Packets returns the number of packets, each of which may hold any number of messages.
+func (b *Capture) Packets() int { return b.store.Len() }
 
 // ServerPort returns the lower port of the packet on show, or 0.
 func (b *Capture) ServerPort() int { return int(min(b.at.last.Src.Port(), b.at.last.Dst.Port())) }

@@ -1,10 +1,12 @@
 package browse
 
 import (
+	"bytes"
 	"context"
 
 	"bitlens/inspector/internal/doctor"
 	"bitlens/inspector/internal/document"
+	"bitlens/inspector/internal/flow"
 )
 
 // Diagnosis returns what the doctor makes of the capture, or nil until it is known.
@@ -16,9 +18,13 @@ func (b *Capture) Diagnosis() *doctor.Diagnosis {
 }
 
 // Diagnosable tells whether there will be a Diagnosis. A schema that is
-// being drafted from the bits is unfinished, not mistaken.
+// being drafted from the bits is unfinished, not mistaken, and a recognised
+// protocol that every message fits has nothing to mend.
 func (b *Capture) Diagnosable() bool {
 	s := b.messages.Schema
+	if p := b.recognition.Result(); s != nil && p != nil && p.Schema != nil && bytes.Equal(p.Schema.Text(), s.Text()) && b.Counts().With[flow.Failed] == 0 {
+		return false
+	}
 	return s != nil && b.given == nil && b.Rows() > 0 && !document.IsDraft(s)
 }
 

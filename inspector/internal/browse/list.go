@@ -1,12 +1,15 @@
 package browse
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/doctor"
+	"bitlens/inspector/internal/document"
 	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/job"
 )
@@ -16,9 +19,12 @@ type List struct {
 	messages *flow.Stored
 	narrow   bool // a filter or a flow leaves packets out
 	index    int
-	wanted   int     // the packet to go to once it is read, from 1
-	clock    float64 // how long the packet on show has been playing
-	scanning job.Job[scan]
+	// wanted is the message to go to once it is read, and wantedPayload the packet, each from 1.
+	wanted, wantedPayload int
+	foundMotion           bool
+	placed                bool    // the user or the motion has chosen where to be
+	clock                 float64 // how long the packet on show has been playing
+	scanning              job.Job[scan]
 }
 
 func (b *List) scanned() *scan {
@@ -93,17 +99,50 @@ func (b *List) ReadRow(row int, r *Row) bool {
 		return false
 	}
 	r.FlowNumber, r.Fit, r.Summary = b.messages.FlowOf(r.Index), b.Fit(r.Index), describe.Summary(&r.Values)
-	if b.messages.Schema == nil {
+	if r.Lower() && r.Fault != nil {
+		r.Summary = r.Fault.Error()
+	} else if titles := b.scanned().titles; r.Index < len(titles) {
+		r.Summary = titles[r.Index]
+	} else if s := b.messages.Schema; s == nil || document.IsBare(s) {
 		r.Summary = fmt.Sprintf("% x", r.Data[:min(len(r.Data), 24)])
 	}
 	return true
 }
 
 // Seek goes to a packet.
-func (b *List) Seek(index int) { b.index, b.clock, b.wanted = max(0, min(index, b.Len()-1)), 0, 0 }
+func (b *List) Seek(index int) {
+	b.index, b.clock, b.wanted, b.wantedPayload, b.placed = max(0, min(index, b.Len()-1)), 0, 0, 0, true
+}
 
 // SeekWhenRead is Seek for a packet that may be still to come.
-func (b *List) SeekWhenRead(index int) { b.wanted = index + 1 }
+func (b *List) SeekWhenRead(index int) { b.wanted, b.placed = index+1, true }
+
+// findPlace goes where it was asked to, once that has been read, or else to the busiest motion.
+func (b *List) findPlace() {
+	const enough = 20_000 // messages to judge by
+	s, done := b.scanned(), !b.scanning.Busy()
+	switch n := b.Len(); {
+	case b.wanted > 0 && b.wanted <= n:
+		b.Seek(b.wanted - 1)
+	case b.wantedPayload > 0 && (done || b.messages.PayloadOf(n-1) >= b.wantedPayload-1):
+		b.Seek(sort.Search(n, func(i int) bool { return b.messages.PayloadOf(i) >= b.wantedPayload-1 }))
+	case !b.placed && (len(s.flows) > 1 || len(s.flows) == 1 && b.messages.Schema != nil && b.messages.Schema.Connected()) && (done || len(s.statuses) >= enough):
+		if busiest := slices.MaxFunc(s.flows, func(a, b motion) int { return cmp.Or(a.moves-b.moves, a.bytes-b.bytes) }); busiest.moves > 0 {
+			b.Seek(busiest.first)
+			b.foundMotion = true
+		} else { // and a later schema may still find motion
+			b.index = busiest.first
+		}
+	case done && n > 0 && b.index >= n:
+		b.index = n - 1
+	}
+}
+
+// FoundMotion tells, once, that the list has gone to the busiest flow with motion.
+func (b *List) FoundMotion() bool {
+	defer func() { b.foundMotion = false }()
+	return b.foundMotion
+}
 
 // Step goes some rows on or back.
 func (b *List) Step(rows int) { b.Seek(b.RowIndex(max(0, min(b.Row()+rows, b.Rows()-1)))) }

@@ -131,9 +131,9 @@ func (l *loader) Flows() []capture.FlowCount { return l.store.Flows() }
 func (l *loader) FlowCount() int { return l.store.FlowCount() }
 
 // Check tells why an input gives no packet at all, or returns nil.
-func Check(from io.Reader, o Options) error {
-	found := false
-	notes, err := readPackets(from, o.Reading(), 1, func(p *capture.Packet) error {
+func Check(from io.Reader, head []byte, s *schema.Schema, o Options) error {
+	found := capture.IsCapture(head) // a schema or a flag may yet find packets in it
+	notes, err := readPackets(from, o.reading(s), 1, func(p *capture.Packet) error {
 		if found = true; o.Format == "" && !p.Src.IsValid() && len(p.Data) > math.MaxUint16 {
 			return errors.New("it is no capture, trace or schema that bitlens knows, and it is too large to be one packet")
 		}

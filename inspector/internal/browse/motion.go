@@ -1,6 +1,7 @@
 package browse
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/capture"
 	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/job"
 	"bitlens/inspector/internal/simulate"
@@ -17,7 +19,7 @@ import (
 
 // Traffic is what a flow cost, and the settings under which a simulation sends as it did.
 type Traffic struct {
-	Kbps     float64 // with 28 bytes of IP and UDP a packet
+	Kbps     float64 // with the headers that were captured, or else those of IP and UDP
 	Settings simulate.Settings
 	// Unresolved counts the records whose baseline is missing. Their entities are left out meanwhile.
 	Unresolved int
@@ -27,7 +29,7 @@ const wireOverhead = 28
 
 // Motion returns the work that turns the flow on show into a trace.
 func (b *Capture) Motion(name string) func(context.Context, *job.Progress) (scenes.Source, Traffic, error) {
-	messages, shown, count := b.messages, b.messages.FlowOf(b.index), b.Len()
+	store, messages, shown, count := b.store, b.messages, b.messages.FlowOf(b.index), b.Len()
 	each := func(ctx context.Context, progress *job.Progress, pass float64, visit func(*flow.Message)) {
 		var m flow.Message
 		for i, to := 0, messages.Start(shown); i < count && ctx.Err() == nil; i++ {
@@ -39,6 +41,7 @@ func (b *Capture) Motion(name string) func(context.Context, *job.Progress) (scen
 	return func(ctx context.Context, progress *job.Progress) (scenes.Source, Traffic, error) {
 		var sent sending
 		each(ctx, progress, 0, sent.add)
+		sent.weigh(store, shown)
 		traffic, recording := sent.traffic(), &scenes.Recording{Name: name, Changes: true}
 		times, n := sent.evenTimes(traffic.Settings.Rate), 0
 		each(ctx, progress, 1, func(m *flow.Message) {
@@ -56,27 +59,36 @@ func (b *Capture) Motion(name string) func(context.Context, *job.Progress) (scen
 }
 
 func moves(m *flow.Message) bool {
-	return m.Fault == nil && slices.ContainsFunc(m.Entities, func(e int) bool { return e >= 0 })
+	return m.Fault == nil && m.Replay != nil && (len(m.Replay.Changed()) > 0 || m.Unresolved >= 0)
 }
 
 // sending works out how a flow was sent, from how it arrived.
 type sending struct {
-	ticks       []float64 // when each began
-	tickOf      []int     // of each message that moves something
-	inTick      map[int]bool
-	ages        []float64 // of baselines, in packets
-	bytes, last int
-	start, end  float64
+	ticks      []float64 // when each began
+	tickOf     []int     // of each message that moves something
+	inTick     map[int]bool
+	ages       []float64 // of baselines, in packets
+	bytes      int
+	start, end float64
+}
+
+// weigh counts every packet of the flow, with or without a message in it.
+func (s *sending) weigh(store *capture.Store, of int) {
+	var m flow.Message
+	wire := 0
+	for i := range store.Len() {
+		if store.FlowOf(i) == of && store.At(i, &m.Packet) == nil {
+			if s.end = m.Seconds(); s.bytes == 0 {
+				s.start = s.end
+			}
+			s.bytes, wire = s.bytes+len(m.Data)+m.Missing+wireOverhead, wire+m.Wire
+		}
+	}
+	s.bytes = cmp.Or(wire, s.bytes)
 }
 
 func (s *sending) add(m *flow.Message) {
 	at := m.Seconds()
-	if s.end = at; s.bytes == 0 {
-		s.start = at
-	}
-	if m.N != s.last {
-		s.bytes, s.last = s.bytes+len(m.Header)+len(m.Data)+wireOverhead, m.N
-	}
 	if !moves(m) {
 		return
 	}
@@ -136,35 +148,32 @@ func (s *sending) evenTimes(rate float64) []float64 {
 	return times
 }
 
-// record adds what the receiver now holds of each entity in the packet,
-// and counts those that it cannot know.
+// record adds what the receiver now holds of each entity that a message
+// changes, and counts those that it cannot know.
 func record(recording *scenes.Recording, m *flow.Message, at float64) (unresolved int) {
-	state, unknown := m.Replay.State(), map[int]bool{}
+	r, unknown := m.Replay, map[int]bool{}
+	recording.Tick(at)
 	for i, entity := range m.Entities {
 		if entity >= 0 && m.Values.Entries[i].Kind == schema.Unresolved {
 			unknown[entity] = true
-			recording.Remove(at, m.Replay.ID(entity))
+			recording.Remove(at, r.ID(entity))
 		}
 	}
-	recording.Tick(at)
-	for i, entity := range m.Entities {
-		e := &m.Values.Entries[i]
-		if entity < 0 || unknown[entity] || e.Kind != schema.Value {
+	for _, entity := range r.Changed() {
+		if unknown[entity] || !r.State().Live[entity] {
+			recording.Remove(at, r.ID(entity))
 			continue
 		}
-		id := m.Replay.ID(entity)
-		column, moves := m.Replay.Column(e.Field)
-		switch {
-		case !state.Live[entity]:
-			recording.Remove(at, id)
-		case e.Field.Shape == schema.Rotation && moves:
-			for c := scenes.QX; c <= scenes.QW; c++ {
-				recording.Add(at, id, c.String(), state.Columns[c][entity])
+		for c := range scenes.FirstExtra {
+			if v, known := r.Value(entity, c); known && r.Sends(c) {
+				recording.Add(at, r.ID(entity), c.String(), v)
 			}
-		case moves && column < scenes.FirstExtra:
-			recording.Add(at, id, column.String(), state.Columns[column][entity])
-		case e.Field.Shape == schema.Number && e.Field.Role == "" && e.Field.Holds != schema.Flags:
-			recording.Add(at, id, strings.ToLower(e.Field.Name), e.Number)
+		}
+	}
+	for i, entity := range m.Entities { // the rest of a record, such as health, also costs bytes
+		if e := &m.Values.Entries[i]; entity >= 0 && !unknown[entity] && r.State().Live[entity] && e.Kind == schema.Value && !m.Schema.Connected() &&
+			e.Field.Shape == schema.Number && e.Field.Role == "" && e.Field.Holds != schema.Flags {
+			recording.Add(at, r.ID(entity), strings.ToLower(e.Field.Name), e.Number)
 		}
 	}
 	return len(unknown)

@@ -8,7 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"bitlens/codec/schema"
 	"bitlens/inspector/internal/capture"
+	"bitlens/inspector/internal/flow"
 )
 
 // Options say how to read a capture. The zero value tells everything by content, and lists it all.
@@ -20,9 +22,11 @@ type Options struct {
 	Flow                   int // the one flow that is listed, counted from 1
 }
 
-// Reading returns the options that take packets out of a file.
-func (o Options) Reading() capture.Options {
-	return capture.Options{Format: o.Format, Port: o.Port, Prefix: o.Prefix, Server: o.Server}
+// reading returns the options that take packets out of a file, for a schema that may be nil.
+func (o *Options) reading(s *schema.Schema) capture.Options {
+	r := flow.Layout{Schema: s}.Capture(capture.Options{Format: o.Format, Port: o.Port, Prefix: o.Prefix, Server: o.Server})
+	r.Polling = r.Polling || s == nil // or Socket.IO could not be recognised
+	return r
 }
 
 func (o *Options) texts() map[string]*string {

@@ -14,7 +14,7 @@ func (b *Capture) Play(seconds float64) bool {
 		b.followLive()
 		return true
 	}
-	b.clock += seconds
+	b.clock, b.placed = b.clock+seconds, true
 	current := b.messages.FlowOf(b.index)
 	for row, steps := b.Row()+1, 0; steps < 2000; row++ {
 		if row >= b.Rows() {

@@ -47,9 +47,9 @@ func (b *Capture) Plot() *Plot { return b.plot.Result() }
 func (b *Capture) PlotSelection(in *view.Inspector) {
 	key := plotKey{messages: b.messages, flow: b.messages.FlowOf(b.index), title: "size in bytes"}
 	switch f := in.SelectedField(); {
-	case b.Range.Width > 0 && b.Range.Width <= 64:
+	case b.Range.Width > 0 && b.Range.Width <= 64 && b.Place()[1] == 0:
 		key.bits, key.order, key.title = b.Range, in.View.Order, "the chosen bits, unsigned"
-	case f != nil && f.Coding != nil:
+	case f != nil && f.Coding != nil && in.View.Schema == b.messages.Schema:
 		key.field, key.title = f.Path, in.View.Schema.ShortName(f)
 		if s := in.Selection; s.ID != "" && (s.Entry < 0 || in.View.Entities[s.Entry] >= 0) {
 			key.entity, key.title = s.ID, key.title+" of entity "+s.ID

@@ -13,17 +13,8 @@ import (
 
 var (
 	lastWord = regexp.MustCompile(`(?:(\w+): +)?([\w-]*)$`)
+	typeKey  = regexp.MustCompile(`\btype: *(\w+)`)
 	nameKey  = regexp.MustCompile(`\bname: *"?(\w+)`)
-)
-
-// The words of the schema language.
-var (
-	// TypeNames are the values of a field's type.
-	TypeNames = strings.Fields(`uint int bool float quantized fixed angle quaternion varint mask bytes string align computed
-		split_decimal signed_decimal json msgpack protobuf variant colyseus`)
-	topKeys   = strings.Fields("version name about bit_order pad_to over import types variables stream fields")
-	fieldKeys = strings.Fields(`name type role if repeat until optional mask_bit threshold sample entity fields switch cases default
-		bits range min max step resolution exact_zero signed endian enum const relative rounding dialect size terminator value varint open unit`)
 )
 
 // Complete returns the keys, types, presets or earlier fields that could finish
@@ -35,8 +26,10 @@ func Complete(before string) (words []string, typed int) {
 	switch start := strings.TrimRight(strings.TrimSuffix(line, word), " "); {
 	case strings.Contains(line, "#"):
 	case key == "type":
-		words = TypeNames
-	case key == "over" || key == "import":
+		words = schema.TypeNames()
+	case key == "over":
+		words = Transports()
+	case key == "import":
 		words = assets.Presets()
 	case key == "bit_order":
 		words = []string{codec.LSB.String(), codec.MSB.String()}
@@ -46,9 +39,13 @@ func Complete(before string) (words []string, typed int) {
 		}
 		words = append(words, "end")
 	case line == word:
-		words = withColons(topKeys)
+		words = withColons(schema.Keys(""))
 	case start == "" || strings.ContainsAny(start[len(start)-1:], "{,-"):
-		words = withColons(fieldKeys)
+		typeName := "?" // which has every key
+		if m := typeKey.FindStringSubmatch(before[strings.LastIndex(before, "- ")+1:]); m != nil {
+			typeName = m[1]
+		}
+		words = withColons(schema.Keys(typeName))
 	}
 	words = slices.DeleteFunc(slices.Clone(words), func(w string) bool { return w == word || !strings.HasPrefix(w, word) })
 	slices.Sort(words)

@@ -114,8 +114,9 @@ func (d *Document) Controls(linkable bool) []Control {
 		return nil
 	}
 	var motion, rest []Control
+	lines := linesOf(d.Schema.Text())
 	for _, f := range d.Schema.Fields {
-		if !IsMotion(f) && len(f.Params) == 0 {
+		if !IsMotion(f) && len(f.Params) == 0 || !writtenIn(lines, f) {
 			continue
 		}
 		c := Control{Name: d.Schema.ShortName(f), Fields: []*schema.Field{f}}
@@ -196,9 +197,17 @@ func (d *Document) Switch(c Control, key string, on bool) (edits []schema.Edit) 
 var MotionPresets = sync.OnceValue(func() []string {
 	names := []string{assets.DefaultPreset}
 	for _, name := range assets.Presets() {
-		if s, err := input.Schema(name, nil); err == nil && CarriesMotion(s) && !s.Connected() && name != names[0] {
+		if s, err := input.Schema(name, nil); err == nil && CarriesMotion(s) && !s.Connected() && !s.Connected() && name != names[0] {
 			names = append(names, name)
 		}
 	}
 	return names
+})
+
+// Transports returns the presets that a schema can be put over.
+var Transports = sync.OnceValue(func() []string {
+	return slices.DeleteFunc(assets.Presets(), func(name string) bool {
+		_, err := schema.Parse(name, input.Bare(name))
+		return err != nil
+	})
 })

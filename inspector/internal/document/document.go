@@ -7,10 +7,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/host"
@@ -36,6 +38,8 @@ type origin struct {
 	name   string
 	isFile bool
 	saved  []byte // the text as it was loaded or last saved
+	// read gives the files that it names. A link, a lesson or a paste has none, and may name only presets.
+	read func(path string) ([]byte, error)
 }
 
 // Open loads a preset or a file. A broken file comes back with its error, so that it can be mended.
@@ -44,7 +48,7 @@ func Open(name string) (Document, error) {
 	if err != nil {
 		return Document{}, err
 	}
-	d := Document{origin: &origin{name, isFile, text}, unlinked: map[string]bool{}}
+	d := Document{origin: &origin{name, isFile, text, input.ReadFile}, unlinked: map[string]bool{}}
 	d.SetText(text)
 	return d, d.Broken
 }
@@ -59,6 +63,19 @@ func Parse(name string, text []byte, sets ...string) (Document, error) {
 	}
 	d.origin.saved = d.text
 	return d, err
+}
+
+// FromProto returns a schema that reads messages with a .proto file that has no path.
+func FromProto(name string, proto []byte) (Document, error) {
+	d := Document{unlinked: map[string]bool{}, origin: &origin{name: name, saved: fmt.Appendf(nil, "version: 1\nfields:\n  - {name: message, type: protobuf, file: %q}\n", name)}}
+	d.origin.read = func(path string) ([]byte, error) {
+		if path != name {
+			return nil, fs.ErrNotExist
+		}
+		return proto, nil
+	}
+	d.SetText(d.origin.saved)
+	return d, d.Broken
 }
 
 // Fork returns a document with the same text and file, to be saved on its own.
@@ -103,11 +120,7 @@ func (d *Document) SetText(text []byte) {
 	} else if d.text != nil && bytes.Equal(text, d.text) {
 		return
 	}
-	read := input.ReadFile
-	if !d.origin.isFile { // a link, a lesson or a paste may name only presets
-		read = nil
-	}
-	s, err := schema.Load(d.origin.name, text, read)
+	s, err := schema.Load(d.origin.name, text, d.origin.read)
 	if d.text, d.Broken = text, err; err == nil {
 		d.Schema = s
 	}
@@ -160,7 +173,7 @@ func (d *Document) SavePath() string {
 	if d.IsFile() {
 		return d.origin.name
 	}
-	name := filepath.Base(d.Name())
+	name := strings.ReplaceAll(filepath.Base(d.Name()), ":", "-")
 	return name[:len(name)-len(filepath.Ext(name))] + ".yaml"
 }
 
@@ -174,7 +187,10 @@ func (d *Document) Save(path string, overwrite bool) (where string, err error) {
 		overwrite = bytes.Equal(now, d.origin.saved)
 	}
 	if where, err = SaveFile(path, d.text, overwrite); err == nil {
-		*d.origin = origin{name: path, isFile: !host.Browser, saved: d.text} // earlier revisions keep to the new file
+		if !host.Browser {
+			d.origin.read = input.ReadFile
+		}
+		d.origin.name, d.origin.isFile, d.origin.saved = path, !host.Browser, d.text // earlier revisions keep to the new file
 	}
 	return where, err
 }

@@ -25,7 +25,12 @@ const (
 )
 
 // IsDraft tells whether a schema was started from the bits.
-func IsDraft(s *schema.Schema) bool { return s.Name == draftName }
+func IsDraft(s *schema.Schema) bool { return s.Name == draftName || IsBare(s) }
+
+// IsBare tells whether a schema only shows its messages as bytes.
+func IsBare(s *schema.Schema) bool {
+	return len(s.Fields) == 1 && s.Fields[0].Holds == schema.Bytes && s.Fields[0].MinBits() == 0
+}
 
 // A NewField is some bits of a packet, and how to read them.
 type NewField struct {
@@ -47,7 +52,7 @@ func (d *Document) AddField(p *schema.Packet, order codec.Order, add NewField) e
 		if e.Field == nil || !e.IsSpan() {
 			continue
 		}
-		if end = max(end, e.Bit+e.Width); strings.HasPrefix(e.Field.Name, gapPrefix) && e.Bit <= add.Start && add.Start+add.Width <= end {
+		if end = max(end, e.Bit+e.Width); (strings.HasPrefix(e.Field.Name, gapPrefix) || IsBare(d.Schema)) && e.Bit <= add.Start && add.Start+add.Width <= end {
 			if e.Field.Shape == schema.Data && e.Field.MinBits() == 0 { // it runs to the end, however long the packet
 				end = 0
 			}
@@ -92,11 +97,14 @@ func (d *Document) replaceField(f *schema.Field, fields []string) error {
 	return d.setLines(slices.Replace(lines, at.from, at.to, items(at.indent, fields)...))
 }
 
-// lines returns the text, with a line feed at the end of every line.
-func (d *Document) lines() []string {
-	text := d.Typed()
-	return slices.Collect(strings.Lines(strings.TrimSuffix(text, "\n") + "\n"))
+func (d *Document) lines() []string { return linesOf(d.text) }
+
+// linesOf ends every line with a line feed.
+func linesOf(text []byte) []string {
+	return slices.Collect(strings.Lines(strings.TrimSuffix(typed(text), "\n") + "\n"))
 }
+
+func typed(text []byte) string { return strings.ReplaceAll(string(input.TextOf(text)), "\r\n", "\n") }
 
 // setLines replaces the text, if the result is valid.
 func (d *Document) setLines(lines []string) error {
@@ -108,9 +116,7 @@ func (d *Document) setLines(lines []string) error {
 }
 
 // Typed returns the text as an editor holds it: with line feeds, and no byte order mark.
-func (d *Document) Typed() string {
-	return strings.ReplaceAll(string(input.TextOf(d.text)), "\r\n", "\n")
-}
+func (d *Document) Typed() string { return typed(d.text) }
 
 // Type is SetText for a text in the form of [Document.Typed]. The file keeps its line ends.
 func (d *Document) Type(text string) {
@@ -271,8 +277,11 @@ func (d *Document) AddHeader(size int) error {
 // Owns tells whether a field is written in this text, and not in one that it imports or in the data.
 func (d *Document) Owns(f *schema.Field) bool { return writtenIn(d.lines(), f) }
 
+// An imported field has the line of the key that brought it in.
+var importKey = regexp.MustCompile(`^(over|import) *:`)
+
 func writtenIn(lines []string, f *schema.Field) bool {
-	return f.Node == nil && f.Line >= 1 && f.Line <= len(lines) && strings.Contains(strings.Join(lines[f.Line-1:min(len(lines), f.Line+3)], ""), f.Name)
+	return f.Node == nil && f.Line >= 1 && f.Line <= len(lines) && !importKey.MatchString(lines[f.Line-1])
 }
 
 // FieldAt returns the field whose text holds a line, or nil.

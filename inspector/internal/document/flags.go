@@ -53,3 +53,14 @@ func Spell(flags map[string]string) string {
 	}
 	return strings.Join(words, " ")
 }
+
+var mapLine = regexp.MustCompile(`(?m)^map: *\{(.*)\}`)
+
+// Map returns the schema's map as --map spells it, if that is written on one line.
+func (d *Document) Map() string {
+	m := mapLine.FindStringSubmatch(d.Typed())
+	if m == nil {
+		return ""
+	}
+	return strings.NewReplacer(`"`, "", " ", "", ":", "=").Replace(m[1])
+}

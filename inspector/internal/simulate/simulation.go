@@ -247,6 +247,7 @@ func (m *Simulation) world(t *layoutRun) *view.World {
 	for i, axis := range w.Axes {
 		w.Min[i], w.Max[i] = m.Info.Min[axis], m.Info.Max[axis]
 	}
+	w.Radius, w.Viewer = m.setup.Settings.Radius, t.run.Viewer()
 	w.FindFields()
 	return w
 }

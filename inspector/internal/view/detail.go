@@ -74,8 +74,12 @@ func (in *Inspector) Detail() (title string, facts []Fact) {
 	if classed := classFacts(&v.Values, entry); classed != nil {
 		facts = append(facts, classed...)
 	} else if d, ok := v.Values.Delta(entry); ok {
-		facts = append(facts, Fact{Label: "code", Text: fmt.Sprintf("%d %+d = %d", d.Base, d.Difference, e.Code), Baseline: &d.Baseline})
-	} else if f.Shape != schema.Computed {
+		fact := Fact{Label: "code", Text: fmt.Sprintf("%d %+d = %d", d.Base, d.Difference, e.Code)}
+		if f.Relative != nil && !f.Relative.Last() {
+			fact.Baseline = &d.Baseline
+		}
+		facts = append(facts, fact)
+	} else if f.Shape != schema.Computed && f.Node == nil {
 		facts = append(facts, Fact{Label: "code", Text: codeText(f, e.Code)})
 	}
 	facts = append(facts, Fact{Label: "decoded", Text: describe.Value(&v.Values, entry)})
@@ -128,6 +132,8 @@ func meaning(p *schema.Packet, entry int) string {
 			return "Padding that is not zero. A field may be missing here."
 		}
 		return "Padding: zeros that fill up the byte."
+	case schema.Framing:
+		return "Framing: what the format puts around its values, such as keys, types and brackets."
 	case schema.Unread:
 		return "No field reads these bits."
 	case schema.Record:
@@ -175,7 +181,7 @@ func (in *Inspector) DescribeBit(bit int) string {
 		return text
 	}
 	e := &v.Values.Entries[entry]
-	if e.Kind != schema.Value || e.Field.Shape == schema.Data {
+	if e.Kind != schema.Value || e.Field.Shape == schema.Data || e.Field.Node != nil {
 		return fmt.Sprintf("%s: %s. %s", text, v.Values.Path(entry), meaning(&v.Values, entry))
 	}
 	if e.Field.Classes != nil {
@@ -184,7 +190,7 @@ func (in *Inspector) DescribeBit(bit int) string {
 	place := CodePlace(v.Order, e, bit-e.Bit)
 	text = fmt.Sprintf("%s is bit %d of %s = %s", text, place, v.Values.Path(entry), describe.Value(&v.Values, entry))
 	if d, ok := v.Values.Delta(entry); ok {
-		return fmt.Sprintf("%s: code %d in packet %d, %+d, is %d.", text, d.Base, d.Baseline, d.Difference, e.Code)
+		return fmt.Sprintf("%s: code %d in %s, %+d, is %d.", text, d.Base, describe.Baseline(e, d, "packet"), d.Difference, e.Code)
 	}
 	if e.Field.Holds == schema.Flags {
 		return fmt.Sprintf("%s. It sends %s", text, maskText(e.Field, 1<<place))

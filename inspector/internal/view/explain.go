@@ -27,7 +27,7 @@ func CodePlace(order codec.Order, e *schema.Entry, i int) int {
 func (in *Inspector) Explain(step Step) []Fact {
 	p := &in.View.Values
 	e := &p.Entries[step.Entry]
-	if e.Kind != schema.Value || e.Field.Shape == schema.Data {
+	if e.Kind != schema.Value || e.Field.Shape == schema.Data || e.Field.Node != nil {
 		if step.Hidden && e.Kind != schema.Value {
 			return []Fact{{Label: "what", Text: meaning(p, step.Entry)}, {Label: "code", Text: "?"}}
 		}
@@ -45,7 +45,7 @@ func (in *Inspector) Explain(step Step) []Fact {
 		if classed != nil {
 			facts = classed
 		} else if relative {
-			facts[0].Text = fmt.Sprintf("%d in packet %d, %+d = %d", delta.Base, delta.Baseline, delta.Difference, e.Code)
+			facts[0].Text = fmt.Sprintf("%d in %s, %+d = %d", delta.Base, describe.Baseline(e, delta, "packet"), delta.Difference, e.Code)
 		}
 		facts = append(facts, Fact{Label: "value", Text: f.Reading(e.Code) + describe.Value(p, step.Entry)})
 		if known {
@@ -67,9 +67,9 @@ func (in *Inspector) Explain(step Step) []Fact {
 	case classed != nil:
 		code.Text = "?"
 	case relative && step.Hidden:
-		code.Text = fmt.Sprintf("%d, less %d in packet %d = ?", e.Code, delta.Base, delta.Baseline)
+		code.Text = fmt.Sprintf("%d, less %d in %s = ?", e.Code, delta.Base, describe.Baseline(e, delta, "packet"))
 	case relative:
-		code.Text = fmt.Sprintf("%d, less %d in packet %d = %+d", e.Code, delta.Base, delta.Baseline, delta.Difference)
+		code.Text = fmt.Sprintf("%d, less %d in %s = %+d", e.Code, delta.Base, describe.Baseline(e, delta, "packet"), delta.Difference)
 	case step.Hidden:
 		code.Text = "?"
 	}

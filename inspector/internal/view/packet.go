@@ -31,6 +31,10 @@ type Packet struct {
 	Lost    bool
 	Missing int // bytes that the capture cut off
 
+	// Path names the layers from a datagram to its message, and Step is the one of them on show.
+	Path []string
+	Step int
+
 	// Given are the values that the packet was written from, in a lesson.
 	Given *schema.Packet
 	// Loads counts changes, for what is worked out from the packet and kept.

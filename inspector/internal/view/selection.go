@@ -74,6 +74,7 @@ type Selection struct {
 	// Entry and Bit are where that is in the packet on show, or -1.
 	Entry, Bit int
 
+	made *schema.Field // as it was last met, if the data made it
 	kind schema.Kind
 	path string // for an entry that belongs to no entity
 }
@@ -81,7 +82,7 @@ type Selection struct {
 // SelectEntity picks an entity, and keeps the field.
 func (in *Inspector) SelectEntity(entity int) {
 	in.Selection.Entity, in.Selection.ID, in.Selection.Bit, in.Selection.path = entity, in.EntityName(entity), -1, ""
-	if f := in.SelectedField(); f != nil && f.Record() == nil {
+	if f := in.SelectedField(); f != nil && f.Record() == nil && f.Node == nil {
 		in.Selection.Field = ""
 	}
 	in.Refresh()
@@ -152,10 +153,16 @@ func (in *Inspector) SelectedField() *schema.Field {
 		return nil
 	}
 	i := slices.IndexFunc(in.View.Schema.Fields, func(f *schema.Field) bool { return f.Path == in.Selection.Field })
-	if i < 0 {
-		return nil
+	if i >= 0 {
+		return in.View.Schema.Fields[i]
 	}
-	return in.View.Schema.Fields[i]
+	for _, e := range in.View.Values.Entries { // one that the data made
+		if e.Field != nil && e.Field.Path == in.Selection.Field {
+			in.Selection.made = e.Field
+			break
+		}
+	}
+	return in.Selection.made
 }
 
 // locate finds the selection in the packet on show.
@@ -171,7 +178,7 @@ func (in *Inspector) locate() int {
 	for i := range v.Values.Entries {
 		e := &v.Values.Entries[i]
 		switch flag := e.Kind == schema.Presence || e.Kind == schema.DeltaFlag; {
-		case e.Field != field, flag && e.Kind != s.kind:
+		case (e.Field == nil) != (field == nil), field != nil && e.Field.Path != field.Path, e.Kind == schema.Framing, flag && e.Kind != s.kind:
 		case s.path != "" && v.Values.Path(i) != s.path:
 		case s.path == "" && (field == nil || v.Entities[i] >= 0 && v.Entities[i] != s.Entity):
 		case e.Kind == s.kind:

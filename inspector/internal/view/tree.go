@@ -33,7 +33,7 @@ func (in *Inspector) Lines(lines []Line) []Line {
 		if e.End > i+1 {
 			depths[i] = depths[e.Parent] + 1
 		}
-		if e.Kind == schema.Presence && e.Code == 1 || e.Kind == schema.DeltaFlag || in.simulated() && (e.Kind == schema.Record || e.Field == nil) {
+		if e.Kind == schema.Presence && e.Code == 1 || e.Kind == schema.DeltaFlag || e.Kind == schema.Framing || in.simulated() && (e.Kind == schema.Record || e.Field == nil) {
 			continue
 		}
 		line := Line{Name: "padding", Field: e.Field, Entry: i, Bits: e.Width}

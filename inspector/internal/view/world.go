@@ -25,6 +25,14 @@ type World struct {
 	// Min and Max bound the motion along the axes.
 	Min, Max [2]float64
 
+	// Doubt says why the entities may not be the game's, and Hidden counts those whose place is not known.
+	Doubt  string
+	Hidden int
+
+	// Radius is how far from the Viewer entities are sent, or 0.
+	Radius float64
+	Viewer int
+
 	Binding
 	// Name returns an entity's id as its trace or its packets spell it.
 	Name func(entity int) string

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/document"
 	"bitlens/inspector/internal/ui"
 	"bitlens/inspector/internal/view"
 	"bitlens/inspector/internal/workspace"
@@ -92,7 +93,7 @@ func (p *packetPanel) piece(grid bitGrid, entry, first, count, written int) {
 		switch {
 		case e.Kind == schema.Invalid || e.Kind == schema.Unread && v.Err != nil:
 			tint = ui.Warning
-		case e.Kind == schema.Padding || e.Kind == schema.Unread:
+		case e.Kind == schema.Padding || e.Kind == schema.Unread || e.Kind == schema.Framing:
 			strength, digit = 0.08, ui.Muted
 		case e.Kind == schema.Presence || e.Kind == schema.DeltaFlag:
 			tint = structureColour
@@ -136,13 +137,15 @@ func (p *packetPanel) pieceName(grid bitGrid, entry, first, count int) string {
 		return p.Fitting(ui.Small, room, "padding", "pad", "")
 	case schema.Unread:
 		return p.Fitting(ui.Small, room, "unread", "")
+	case schema.Framing:
+		return ""
 	case schema.Presence, schema.DeltaFlag:
 		return "" // one bit has no room for a name; its frame marks it
 	}
 	name := e.Field.Name
 	short := p.Fitting(ui.Small, room, name, p.Shorten(ui.Small, name, room))
 	if short == "…" || p.Measure(ui.Small, short) > room {
-		short = string([]rune(name)[:1])
+		short = string([]rune(name + " ")[:1])
 	}
 	if c := v.Values.Classed(entry); c != nil && (c.Class.Base == schema.NoBase || p.Concealed()) {
 		return short
@@ -157,7 +160,7 @@ func (p *packetPanel) pieceName(grid bitGrid, entry, first, count int) string {
 	switch {
 	case e.Field.Holds == schema.Flags:
 		return p.Fitting(ui.Small, room, name+" mask", name, "mask", "m")
-	case count == e.Width || e.Field.Shape == schema.Data || e.Field.Varint != 0:
+	case count == e.Width || e.Field.Shape == schema.Data || e.Field.Varint != 0 || e.Field.Node != nil:
 		return short
 	}
 	a, b := view.CodePlace(v.Order, e, first-e.Bit), view.CodePlace(v.Order, e, first+count-1-e.Bit)
@@ -175,7 +178,7 @@ var bitDigits = map[bool]string{false: "0", true: "1"}
 func (p *packetPanel) bit(b ui.Box, bit int, written bool, digit ui.Colour) {
 	v := &p.View
 	if c := p.Capture; c != nil {
-		if v.Schema == nil {
+		if v.Schema == nil || v.Schema == p.Doc.Schema && document.IsBare(v.Schema) {
 			p.Fill(b, heat(c.ChangeRate(v, bit)).Alpha(0.6))
 		}
 		if bit >= c.Range.Start && bit < c.Range.Start+c.Range.Width {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"bitlens/inspector/internal/browse"
 	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/ui"
@@ -25,6 +26,7 @@ func (p *doctorPanel) show(title, rest ui.Box) {
 		p.do(workspace.TuneOnCapture{})
 	}
 	p.Flow("doctor", &p.scroll, rest, func(area *ui.Box) {
+		p.protocol(area)
 		if p.Doc.Schema == nil {
 			p.Paragraph(area, ui.Body, ui.Muted, "With a schema, the doctor says why packets do not fit it.")
 		} else {
@@ -99,4 +101,26 @@ func (p *doctorPanel) suggestions(area *ui.Box) {
 			area.CutTop(6)
 		}
 	}
+}
+
+// protocol says what the capture was recognised as, and offers that if another schema is in use.
+func (p *doctorPanel) protocol(area *ui.Box) {
+	found := p.Protocol()
+	counts := p.Capture.Counts()
+	if found == nil || p.Doc.Schema != nil && !p.Recognized() && (found.Name == "" || counts.With[flow.Fits] == counts.Matched) {
+		return
+	}
+	for s := p.Doc.Schema; s != nil && !p.Recognized(); s = s.Over() {
+		if s.Name == found.Name {
+			return
+		}
+	}
+	text := found.String()
+	p.Paragraph(area, ui.Body, ui.Accent, strings.ToUpper(text[:1])+text[1:]+".")
+	if found.Name != "" && !p.Recognized() {
+		if row := area.CutTop(p.HeaderHeight()); p.Button(&row, ui.Button{Label: "Read as " + found.Name, Hint: "Undo brings back the schema in use."}) {
+			p.do(workspace.Open(browse.Auto))
+		}
+	}
+	area.CutTop(4)
 }

@@ -34,6 +34,7 @@ const childVariable = "BITLENS_TEST_WINDOW"
 type launch struct {
 	Source string
 	Start  workspace.Start
+	Plays  bool // the rest start paused, since software drawing makes every frame dear
 	Empty  bool // a window with nothing in it, as the benchmark's peer
 }
 
@@ -57,7 +58,7 @@ func child(request string) error {
 	if err != nil {
 		return err
 	}
-	p := &probe{window: newWindow(l.Start), empty: l.Empty, questions: make(chan string)}
+	p := &probe{window: newWindow(l.Start), empty: l.Empty, pause: !l.Plays, questions: make(chan string)}
 	go func() {
 		for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 			p.questions <- lines.Text()
@@ -85,9 +86,9 @@ type screen struct {
 
 type probe struct {
 	*window
-	empty     bool
-	frame     int
-	questions chan string // the path for a picture, or "" for none
+	empty, pause bool
+	frame        int
+	questions    chan string // the path for a picture, or "" for none
 }
 
 func (p *probe) Update() error {
@@ -95,7 +96,11 @@ func (p *probe) Update() error {
 		ebiten.SetScreenClearedEveryFrame(true) // Ebitengine's default; without it, an empty window draws nothing at all
 		return nil
 	}
-	return p.window.Update()
+	err := p.window.Update()
+	if p.pause && err == nil {
+		p.pause, p.Playing = false, false
+	}
+	return err
 }
 
 func (p *probe) Draw(canvas *ebiten.Image) {

@@ -2,6 +2,7 @@ package window
 
 import (
 	"math"
+	"slices"
 
 	"bitlens/inspector/internal/ui"
 	"bitlens/inspector/internal/view"
@@ -10,6 +11,7 @@ import (
 
 // Above these numbers of entities, detail would only hide them.
 const (
+	mostNames  = 24
 	mostArrows = 128
 	mostBodies = 1000
 )
@@ -228,6 +230,7 @@ func (p *worldPanel) landings(k entityStyle) {
 
 // label rings and names the selected entity.
 func (p *worldPanel) label(k entityStyle) {
+	p.nameAll(k)
 	e := p.Selection.Entity
 	if e < 0 || e >= len(k.state.Live) || !k.state.Live[e] {
 		return
@@ -236,6 +239,22 @@ func (p *worldPanel) label(k entityStyle) {
 		p.Places["selected"] = ui.Around(at, 4)
 		p.Ring(at, 11, 1.5, ui.Accent)
 		p.tag(k.area, at.Add(ui.Pt(0, -4)), ui.Accent, "entity "+p.EntityName(e))
+	}
+}
+
+// nameAll gives a capture's entities their ids, if there are few enough to read.
+func (p *worldPanel) nameAll(k entityStyle) {
+	var taken []ui.Box
+	for e, live := range k.state.Live {
+		if !live || p.Capture == nil || len(k.state.Live) > mostArrows || len(taken) == mostNames {
+			continue
+		}
+		at, name := position(k.projection, k.world, k.state, e), p.EntityName(e)
+		b := ui.Rect(at.X+8, at.Y+2, min(90, p.Measure(ui.Small, name)), 14)
+		if e != p.Selection.Entity && k.area.Has(at) && !slices.ContainsFunc(taken, func(t ui.Box) bool { return t.Within(b).W*t.Within(b).H > 0 }) {
+			taken = append(taken, b)
+			p.Text(b, ui.Small, ui.Muted, name)
+		}
 	}
 }
 

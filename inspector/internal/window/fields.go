@@ -90,7 +90,7 @@ func (p *fieldsPanel) fieldLine(row ui.Box, line view.Line, selected bool) {
 		p.Tip(row, line.Name+" = "+value)
 	}
 	row = row.Inset(ui.Pad, 0)
-	row.CutLeft(float64(min(line.Depth, 6)) * 9)
+	row.CutLeft(float64(min(line.Depth, 12)) * 7)
 	p.Fill(row.CutLeft(4).Inset(0, 3), fieldColour(line.Field))
 	row.CutLeft(5)
 	p.Tip(ui.Rect(row.Right()-34, row.Y, 34, row.H), "The bits that it takes.")

@@ -6,7 +6,6 @@ import (
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/browse"
 	"bitlens/inspector/internal/describe"
-	"bitlens/inspector/internal/document"
 	"bitlens/inspector/internal/ui"
 	"bitlens/inspector/internal/workspace"
 )
@@ -26,7 +25,7 @@ func (p *fieldsPanel) editField(rest *ui.Box) {
 		}
 		if f.Shape == schema.Group {
 			p.Text(form.Labelled("type", ""), ui.Body, ui.Muted, "a group")
-		} else if to, ok := form.Dropdown("type", "Read the same bits as another type. The sliders under Layout change its width.", f.Type, document.TypeNames); ok {
+		} else if to, ok := form.Dropdown("type", "Read the same bits as another type. The sliders under Layout change its width.", f.Type, schema.TypeNames()); ok {
 			p.do(workspace.Retype(to))
 		}
 		form.Row(-1, -1, -1)

@@ -136,7 +136,7 @@ func (w *window) save(rename bool, then func()) {
 func (w *window) askToExport() {
 	about := map[string]string{
 		"go": "Go", "ts": "TypeScript, for browsers, Node and Cocos", "cs": "C#, for Unity", "lua": "A Wireshark dissector",
-		"cpp": "C++, for Unreal and Godot",
+		"cpp": "C++17, for Unreal and servers",
 	}
 	d := &dialog{title: "Export", text: "Write this layout as one file of code with no dependencies."}
 	for _, language := range export.Languages() {

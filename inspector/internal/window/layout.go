@@ -110,7 +110,11 @@ func (p *panels) tile(rest ui.Box) {
 	if p.Capture != nil && p.Capture.Written() {
 		rows = min(rows, math.Ceil(float64(len(p.View.Data)+1)/5))
 	}
-	place(packetSlot, &rest, ui.Bottom, p.HeaderHeight()+rows*packetRow+6)
+	height := p.HeaderHeight() + rows*packetRow + 6
+	if s := p.Doc.Schema; p.Capture != nil && s != nil && s.Over() != nil { // for the path
+		height += p.RowHeight() + 3
+	}
+	place(packetSlot, &rest, ui.Bottom, height)
 	place(summarySlot, &right, ui.Bottom, right.H-p.height(fieldsSlot, right.W, right.H*0.52))
 	p.showAll(append(list, placed{stageSlot, rest}, placed{fieldsSlot, right}))
 }

@@ -3,6 +3,7 @@ package window
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"time"
 
 	"bitlens/inspector/internal/ui"
@@ -25,7 +26,8 @@ type linkPanel struct {
 func (p *linkPanel) show(_, body ui.Box) { p.ScrollForm("link", &p.scroll, body, p.fill) }
 
 // linkControlNames are the controls on the Link tab, as lessons name them.
-var linkControlNames = []string{"link", "loss", "burst", "latency", "jitter", "baseline", "keyframe", "smoothing", "delay", "players"}
+var linkControlNames = []string{"link", "loss", "burst", "latency", "jitter", "baseline", "keyframe", "smoothing", "delay", "players",
+	"radius", "viewer", "packet-budget", "dead-reckoning"}
 
 func (p *linkPanel) fill(form *ui.Form) {
 	set, _ := p.Settings.Replication() // checked when they were set
@@ -58,11 +60,32 @@ func (p *linkPanel) fill(form *ui.Form) {
 		Value: float64(max(1, set.Players)), Lo: 1, Hi: 1000, Whole: true, Log: true,
 	}, "")
 
+	p.choices(form)
 	form.Heading("The receiver")
 	choose("smoothing", "How the receiver draws between packets. The wire stays the same. (I)",
 		string(cmp.Or(set.Smoothing, replication.None)), string(replication.None), string(replication.Interpolate), string(replication.Extrapolate))
 	if set.Smoothing == replication.Interpolate {
 		milliseconds("delay", "delay ms", "How far behind the newest packet it draws. 0 picks one to suit the rate and jitter.", set.Delay, 500)
+	}
+}
+
+// choices has the controls that say what is worth sending.
+func (p *linkPanel) choices(form *ui.Form) {
+	s := &p.Settings
+	form.Heading("What it sends")
+	p.setting(form, ui.Slider{ID: "radius", Label: "radius", Hint: "Send only the entities within this distance of the viewer. 0 is all.", Value: s.Radius, Hi: 10000, Log: true}, "")
+	if s.Radius > 0 {
+		if id, ok := form.TextBox("viewer", "The id of the entity that the radius is around.", s.Viewer, "the first entity"); ok {
+			p.do(workspace.Set{"viewer": id})
+		}
+	}
+	p.setting(form, ui.Slider{
+		ID: "packet-budget", Label: "most bytes", Hint: "Send one packet of at most this size a tick, filled by priority. 0 is no limit.",
+		Value: float64(s.PacketBudget), Hi: 1200, Whole: true,
+	}, "")
+	form.Row(-1)
+	if form.Checkbox("dead-reckoning", "dead reckoning", "Send a position only when the receiver's extrapolation is past its threshold.", s.DeadReckoning) {
+		p.do(workspace.Set{"dead-reckoning": strconv.FormatBool(!s.DeadReckoning)})
 	}
 }
 

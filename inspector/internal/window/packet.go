@@ -3,6 +3,7 @@ package window
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"bitlens/codec"
 	"bitlens/inspector/internal/describe"
@@ -31,6 +32,9 @@ func (p *packetPanel) show(title, rest ui.Box) {
 		return
 	}
 	p.packetTitle(title)
+	if len(v.Path) > 0 {
+		p.path(rest.CutTop(p.RowHeight() + 3))
+	}
 	if len(v.Data) == 0 {
 		p.Notice(rest, ui.Muted, "This packet is empty.")
 		return
@@ -164,5 +168,22 @@ func (p *packetPanel) pickBit(grid bitGrid) {
 	}
 	if p.In.Dragging == "bits range" && p.Capture != nil && (bit != p.anchor || v.Schema == nil || p.Capture.Range.Width > 0 && p.In.At != p.In.PressAt) {
 		p.do(workspace.Between(min(p.anchor, v.Bits()-1), bit))
+	}
+}
+
+// path shows the layers from the datagram to the message. Each opens its own bytes.
+func (p *packetPanel) path(row ui.Box) {
+	v := &p.View
+	row = row.Inset(4, 0)
+	for i, name := range v.Path {
+		if i > 0 {
+			p.TextCentred(row.CutLeft(10), ui.Body, ui.Faint, "›")
+		}
+		room := row.W - 70*float64(len(v.Path)-1-i) - 14
+		step := ui.Button{Label: p.Shorten(ui.Body, strings.ReplaceAll(name, ">", "›"), room), Hint: "Show the bytes of " + name + ".", On: i == v.Step, Quiet: true}
+		if p.Button(&row, step) {
+			p.do(workspace.ShowLayer(i + 1))
+		}
+		p.Places[fmt.Sprint("layer ", i+1)] = p.Places[step.Label]
 	}
 }

@@ -92,7 +92,7 @@ func (p *listPanel) show(_, column ui.Box) {
 	header := column.CutTop(listRow)
 	p.Fill(header, ui.Raised)
 	header.CutRight(ui.ScrollbarWidth)
-	columns(header, ui.Muted, ui.Muted, "n", "time", "flow", "bytes", "summary", "status")
+	columns(header, ui.Muted, ui.Muted, "n", "time", "flow", "bytes", "message", "status")
 
 	if row := b.Row(); row != p.followed {
 		p.followed = row
@@ -139,6 +139,9 @@ func (p *listPanel) listFooter(row ui.Box) {
 	b := p.Capture
 	p.Fill(row, ui.Raised)
 	text, loading := describe.Count(b.Len(), "packet"), b.Loading()
+	if s := p.Doc.Schema; s != nil && s.Over() != nil {
+		text = describe.Count(b.Len(), "message") + " in " + describe.Count(b.Packets(), "packet")
+	}
 	if b.Rows() != b.Len() {
 		text = describe.Thousands(b.Rows()) + " of " + text
 	}

@@ -87,7 +87,7 @@ func (f *frame) describeToPage() {
 			title += ", done"
 		}
 	} else if f.Capture != nil && f.Capture.Loading().Done {
-		title += ", " + describe.Count(f.Capture.Len(), "packet")
+		title += ", " + describe.Count(f.Capture.Packets(), "packet")
 	}
 	places := map[string][4]float64{}
 	for name, b := range f.Places {

@@ -1,6 +1,9 @@
 package window
 
 import (
+	"cmp"
+	"hash/crc32"
+
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/ui"
 )
@@ -34,8 +37,10 @@ func fieldColour(f *schema.Field) ui.Colour {
 	case f.Holds == schema.Flags || f.Shape == schema.Group:
 		return structureColour
 	}
-	if c, ok := roleColours[f.Role]; ok {
+	if c, ok := roleColours[cmp.Or(f.Role, f.Name)]; ok && (f.Role != "" || f.Node != nil) {
 		return c
+	} else if f.Node != nil { // these all have the Index of the field that they are in
+		return fieldColours[crc32.ChecksumIEEE([]byte(f.Name))%uint32(len(fieldColours))]
 	}
 	return fieldColours[f.Index%len(fieldColours)]
 }

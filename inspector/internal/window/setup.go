@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"bitlens/assets"
+	"bitlens/inspector/internal/browse"
 	"bitlens/inspector/internal/document"
 	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/samples"
@@ -67,7 +68,7 @@ func (p *setupPanel) pickers(form *ui.Form) {
 	}
 	presets := document.MotionPresets()
 	if p.Capture != nil {
-		presets = append([]string{noSchema}, assets.Presets()...)
+		presets = append([]string{noSchema, browse.Auto}, assets.Presets()...)
 	}
 	if name, ok := form.Dropdown("schema", about, current, presets); ok && name == noSchema {
 		p.do(workspace.DropSchema{})

@@ -3,8 +3,10 @@ package window
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strings"
 
+	"bitlens/codec/schema"
 	"bitlens/inspector/internal/capture"
 	"bitlens/inspector/internal/document"
 	"bitlens/inspector/internal/ui"
@@ -75,11 +77,30 @@ func (p *sourcePanel) show(_, body ui.Box) {
 			controls = nil
 		}
 		showFlags(form, controls, p.Flags(), func(name, value string) { p.do(workspace.Set{name: value}) })
+		if p.Capture != nil {
+			p.layers(form)
+		}
 		if flags := p.Flags(); len(flags) > 0 {
 			form.Heading("As flags")
 			form.Note(ui.Muted, document.Spell(flags))
 		}
 	})
+}
+
+// layers has the controls for the flags that change the schema.
+func (p *sourcePanel) layers(form *ui.Form) {
+	s, over := p.Doc.Schema, ""
+	if s != nil && s.Over() != nil {
+		over = s.Over().Name
+	}
+	transport := flagControl{"over", "The transport under the schema. With no schema, its messages are shown as bytes.", "nothing", document.Transports}
+	showFlags(form, []flagControl{transport}, map[string]string{"over": over}, func(_, name string) { p.do(workspace.Over(name)) })
+	if s == nil || !slices.ContainsFunc(s.Fields, (*schema.Field).SelfDescribing) {
+		return
+	}
+	if text, ok := form.TextBox("map", "Which names in the messages are an entity's id and position, as in id=uid,x=px,y=py.", p.Doc.Map(), "by their names"); ok {
+		p.do(workspace.MapNames(text))
+	}
 }
 
 // askHowToRead offers the same controls for a file that could not be opened without them.

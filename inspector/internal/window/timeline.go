@@ -63,6 +63,9 @@ var causes = []struct {
 	{"clamping", ui.Warning, func(c replication.Causes) float64 { return c.Clamping }},
 	{"rate and delay", ui.RGB(0x8d94a1), func(c replication.Causes) float64 { return c.Delay }},
 	{"loss", violet, func(c replication.Causes) float64 { return c.Loss }},
+	{"reckoning", pear, func(c replication.Causes) float64 { return c.DeadReckoning }},
+	{"budget", pink, func(c replication.Causes) float64 { return c.Budget }},
+	{"radius", mint, func(c replication.Causes) float64 { return c.Relevance }},
 }
 
 const axisWidth = 44
@@ -92,7 +95,9 @@ func (p *timelinePanel) runPlots(title, b ui.Box) {
 	legend := errors.CutTop(14)
 	p.Write(&legend, ui.Small, ui.Ink, p.Fitting(ui.Small, legend.W-370, "mean error on screen, from", "error from"))
 	for _, cause := range causes {
-		p.Swatch(&legend, cause.tint, cause.name)
+		if cause.of(r.Causes) > 0 && legend.W > p.Measure(ui.Small, cause.name)+11 {
+			p.Swatch(&legend, cause.tint, cause.name)
+		}
 	}
 	legend = b.CutTop(14)
 	p.Write(&legend, ui.Small, ui.Ink, "kbit/s")
@@ -159,7 +164,7 @@ func summarize(series []replication.Sample, end, width, tick float64) (columns [
 		}
 		c := &columns[len(columns)-1]
 		k := s.Causes
-		if total := k.Quantization + k.Threshold + k.Clamping + k.Delay + k.Loss; total >= c.error {
+		if total := k.Sum(); total >= c.error {
 			c.error, c.causes = total, k
 		}
 		c.kbps, c.lost = max(c.kbps, float64(s.WireBytes)*8/1000/tick), c.lost || s.Lost > 0

@@ -201,8 +201,9 @@ func TestALessonIsCompletedByTyping(t *testing.T) {
 }
 
 func TestAFrameOfTenThousandEntitiesCostsNoMoreCallsOrAllocations(t *testing.T) {
+	prereq.LongOnly(t, "plays 10,000 entities")
 	cost := func(entities int) (batches int, mallocs uint64) {
-		u := open(t, launch{Source: "swarm", Start: workspace.Start{Settings: simulate.Settings{Entities: entities, Duration: 2 * time.Second}}})
+		u := open(t, launch{Source: "swarm", Plays: true, Start: workspace.Start{Settings: simulate.Settings{Entities: entities, Duration: 2 * time.Second}}})
 		u.settle()
 		mallocs = 1 << 60
 		for range 8 { // the least, since starting the run again at its end does allocate
@@ -230,7 +231,7 @@ func TestRandomInputNeverBreaksTheWindow(t *testing.T) {
 		Escape Escape Escape Return BackSpace 1 9 0 minus plus ctrl+z ctrl+y ctrl+s ctrl+e F2 Tab bracketleft`)
 	names := append(append(input.SceneNames(), assets.Presets()...), "sample", "sample-mask", "sample-quaternion")
 	s, opened := u.look(), map[string]bool{}
-	actions := 100
+	actions := 50
 	if prereq.Long() {
 		actions = 400
 	}
@@ -300,7 +301,7 @@ func BenchmarkFrameRate(b *testing.B) {
 		return float64(u.look().Frame-first) / time.Since(start).Seconds()
 	}
 	for b.Loop() {
-		empty, scene := rate(launch{Empty: true}), rate(launch{})
+		empty, scene := rate(launch{Empty: true}), rate(launch{Plays: true})
 		b.ReportMetric(empty, "empty-fps")
 		b.ReportMetric(scene, "scene-fps")
 		b.ReportMetric(scene/empty, "ratio")

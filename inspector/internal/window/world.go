@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/simulate"
@@ -39,7 +40,7 @@ type side struct {
 
 func (p *worldPanel) show(title, rest ui.Box) {
 	w := p.World
-	if w == nil {
+	if w == nil || p.Capture != nil && w.Max == w.Min && !slices.Contains(w.Shown.Live, true) {
 		p.Notice(rest, ui.Muted, p.whyNoWorld())
 		return
 	}
@@ -79,6 +80,13 @@ func (p *worldPanel) show(title, rest ui.Box) {
 // banner warns of an axis that is not sent, or else says what to try.
 func (p *worldPanel) banner(rest *ui.Box, w *view.World) {
 	text, tint := p.advice(), ui.Accent
+	if w.Doubt != "" {
+		lines := len(p.Wrap(ui.Body, w.Doubt, rest.W-2*ui.Pad))
+		b := rest.CutTop(float64(lines)*ui.Body.LineHeight() + 8)
+		p.Fill(b, ui.Warning.Alpha(0.13))
+		p.Name("doubt", b)
+		p.Paragraph(new(b.Inset(ui.Pad, 4)), ui.Body, ui.Warning, strings.ToUpper(w.Doubt[:1])+w.Doubt[1:])
+	}
 	axis, unsent := w.Unsent()
 	if unsent {
 		text, tint = fmt.Sprintf("This motion uses %s, and the schema does not send it.", axis), ui.Warning
@@ -162,6 +170,7 @@ func (p *worldPanel) side(id string, b, loupe ui.Box, s side, divided bool) {
 		p.grid(l, y, 1, 0.16)
 	}
 	p.rangeEdge(l, w)
+	p.radius(l, w)
 	if p.In.Pressed && p.Reachable(b, p.In.PressAt) {
 		p.pickEntity(l, s)
 	}
@@ -191,11 +200,31 @@ func (p *worldPanel) legend(row ui.Box, s side) {
 		p.Write(&row, ui.Strong, s.tint, s.caption)
 	}
 	if s.world.Truth == nil {
-		p.Text(row, ui.Small, ui.Muted, fmt.Sprintf("%s across, %s up. Click an entity, or a dot of its trail to go to that packet.", s.world.Axes[0], s.world.Axes[1]))
+		if hidden := s.world.Hidden; hidden > 0 {
+			row.CutRight(p.TextRight(row, ui.Small, receivedColour, describe.Count(hidden, "entity")+" with no known position") + ui.Pad)
+		}
+		axes := fmt.Sprintf("%s across, %s up", s.world.Axes[0], s.world.Axes[1])
+		p.Text(row, ui.Small, ui.Muted, p.Fitting(ui.Small, row.W, axes+". Click an entity, or a dot of its trail to go to that packet.", axes))
 	} else if s.truth && p.Stage != workspace.Versus && p.Motion.Report() != nil && p.Motion.Report().Clamped > 0 {
 		row.CutLeft(6)
 		p.Outline(ui.Around(mark(), 5), 1, ui.Warning)
 		p.Text(row, ui.Small, ui.Muted, "out of range, so clamped")
+	}
+}
+
+// radius draws the circle around the viewer within which entities are sent.
+func (p *worldPanel) radius(l projection, w *view.World) {
+	if w.Radius == 0 || w.Viewer < 0 || !w.Truth.Live[w.Viewer] {
+		return
+	}
+	const sides = 96
+	centre := position(l, w, w.Truth, w.Viewer)
+	corner := func(i int) ui.Point {
+		sin, cos := math.Sincos(float64(i) * 2 * math.Pi / sides)
+		return centre.Add(ui.Pt(cos, sin).Times(w.Radius * l.scale))
+	}
+	for i := range sides {
+		p.Line(corner(i), corner(i+1), 1, mint.Alpha(0.7))
 	}
 }
 
@@ -261,6 +290,10 @@ func (f *frame) whyNoWorld() string {
 		return "There are no packets to show yet."
 	case f.Capture != nil && f.Capture.Err != nil && f.Capture.Written():
 		return f.Capture.Err.Error()
+	case f.World != nil && f.Doc.Name() == "protobuf":
+		return "Without names, no field is known to be a position. Open the game's .proto file, or give the numbers under Source, as map."
+	case f.World != nil:
+		return "Nothing in this flow has a position. Select a packet of another flow or, if the game has its own names for x and y, give them under Source, as map."
 	case f.Doc.Schema == nil:
 		return "With a schema, the entities in these packets are replayed here. Pick one, or look at Changes to work one out."
 	}

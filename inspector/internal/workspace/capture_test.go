@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"bitlens/assets/prereq"
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/browse"
 	"bitlens/inspector/internal/flow"
@@ -309,5 +311,89 @@ func TestSavingKeepsTheSkipAndTheFilter(t *testing.T) {
 	again := start(t, Start{Schema: path})
 	if again.Do(Open(packets)); view(again) != want || !strings.HasPrefix(want, "1 1 2") {
 		t.Errorf("%s became %s under\n%s", want, view(again), read(t, path))
+	}
+}
+
+func openFile(t *testing.T, w *Workspace, path string) {
+	t.Helper()
+	w.Do(Open(path))
+	if settle(t, w); w.Error != "" {
+		t.Fatal(w.Error)
+	}
+}
+
+func TestEachEngineIsRecognisedAndOpensPlayingInView(t *testing.T) {
+	w := start(t, Start{}) // one after another, so that none is read with the schema before
+	for _, c := range [][3]string{
+		{"godot4", "godot4", "sync"}, {"colyseus", "colyseus", "players"}, {"socketio-json", "socketio", "event"}, {"netquake", "netquake", ""},
+		{"socketio-msgpack", "socketio", ""}, {"ddnet", "ddnet", "snapshot"},
+	} {
+		if c[2] == "" && !prereq.Long() {
+			continue
+		}
+		openFile(t, w, prereq.Corpus(t, "engines/"+c[0]+"/capture.pcap"))
+		if w.Doc.Name() != c[1] || !strings.Contains(w.Status.Text, c[1]) || !w.Playing || w.World == nil || w.Stage != SideBySide {
+			t.Fatalf("%s: read as %q, playing %v: %s", c[0], w.Doc.Name(), w.Playing, w.Status.Text)
+		}
+		before := slices.Clone(w.World.Shown.Columns[scenes.X])
+		for range 20 {
+			w.Update(0.25)
+		}
+		moved, world := 0, w.World
+		for e, live := range world.Shown.Live {
+			for i, axis := range world.Axes {
+				if v := world.Shown.Columns[axis][e]; live && (v < world.Min[i] || v > world.Max[i]) {
+					t.Errorf("%s: entity %s is out of view", c[0], world.Name(e))
+				}
+			}
+			if live && (e >= len(before) || before[e] != world.Shown.Columns[scenes.X][e]) {
+				moved++
+			}
+		}
+		var row browse.Row
+		titles := ""
+		for i := range 10 {
+			w.Capture.ReadRow(w.Capture.Row()-i, &row)
+			titles += row.Summary + "\n"
+		}
+		if moved < 3 || !strings.Contains(titles, c[2]) {
+			t.Errorf("%s: %d entities moved, in\n%s", c[0], moved, titles)
+		}
+	}
+}
+
+func TestEachStepOfAPathOpensItsOwnBytes(t *testing.T) {
+	w := start(t, Start{})
+	openFile(t, w, prereq.Corpus(t, "engines/godot4/capture.pcap"))
+	w.Do(Seek(w.Capture.Index()))
+	message, shown := slices.Clone(w.View.Data), w.Capture.Index()
+	if w.Do(ShowLayer(1)); w.View.Schema.Name != "enet" || len(w.View.Data) <= len(message) || !bytes.Contains(w.View.Data, message) || w.View.Step != 0 {
+		t.Errorf("%v shows %x for the message %x", w.View.Path, w.View.Data, message)
+	}
+	if w.Do(ShowLayer(len(w.View.Path))); !bytes.Equal(w.View.Data, message) {
+		t.Errorf("the last step shows %x", w.View.Data)
+	}
+	datagram := w.View.Number
+	w.Do(DropSchema{})
+	if settle(t, w); w.View.Number != datagram || w.Doc.Schema != nil {
+		t.Errorf("with no schema, datagram %d became %d", datagram, w.View.Number)
+	}
+	w.Do(Over("enet"))
+	if settle(t, w); w.View.Number != datagram || w.Capture.Index() > shown || len(w.View.Path) < 2 {
+		t.Errorf("over enet, datagram %d became %v", datagram, w.View.Path)
+	}
+	w.Do(Open(browse.Auto))
+	settle(t, w)
+	w.Do(TuneOnCapture{})
+	if settle(t, w); w.Motion == nil || w.Motion.Err != nil || w.Motion.Info.Entities < 10 || w.Rate() != 25 {
+		t.Errorf("as a trace, at %v a second: %s", w.Rate(), w.Error)
+	}
+}
+
+func TestTheWorldSaysWhenIdsCollide(t *testing.T) {
+	w := start(t, Start{Schema: write(t, "game.yaml", position)})
+	w.Do(Paste(strings.Repeat("0100000001ffffff\n", 5)))
+	if settle(t, w); w.World.Doubt == "" {
+		t.Error("two entities with one id are drawn as one, in silence")
 	}
 }

@@ -33,7 +33,7 @@ type DropSchema struct{}
 
 func (DropSchema) apply(w *Workspace) error {
 	if w.Capture != nil && !w.Capture.Written() {
-		w.Doc = document.Document{}
+		w.Doc, w.auto = document.Document{}, false
 		w.show(ChangeMap)
 	}
 	return nil
@@ -69,7 +69,9 @@ type AddField struct{ Name, Keys string }
 func (a AddField) apply(w *Workspace) error {
 	r := w.Capture.Range
 	name := cmp.Or(strings.TrimSpace(a.Name), fmt.Sprint("field_", r.Start))
-	if w.View.Err != nil {
+	if w.View.Schema != w.Doc.Schema {
+		return errors.New("these bytes belong to a layer under the schema; go to the last step of the path")
+	} else if w.View.Err != nil {
 		return errors.New("a field can be added only in a packet that the schema reads; go to another, or edit the text (F2)")
 	}
 	if err := w.Doc.AddField(&w.View.Values, w.View.Order, document.NewField{Name: name, Keys: a.Keys, Start: r.Start, Width: r.Width}); err != nil {

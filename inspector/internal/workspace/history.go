@@ -64,7 +64,10 @@ func (t *Tab) travel(from, to *[]snapshot) error {
 		t.Motion.Seek(s.place[0])
 		t.Motion.TurnDatagram(s.place[1] - t.Motion.Place()[1])
 	}
-	t.seek(s.place[0])
+	if t.seek(s.place[0]); t.Capture != nil {
+		t.Capture.ShowLayer(s.place[1])
+		t.Refresh()
+	}
 	t.View.Flipped = s.flips
 	t.Refresh()
 	return nil

@@ -30,6 +30,9 @@ func (a Open) apply(w *Workspace) error {
 	switch _, isSample := samples.Find(name); {
 	case isSample:
 		return w.add(setUp(name, lessons.Setup{Source: name}))
+	case name == browse.Auto && w.Capture != nil:
+		w.auto, w.Doc = true, document.Document{}
+		return nil
 	case isPreset:
 		return w.useSchema(document.Open(name))
 	case input.IsScene(name):
@@ -109,7 +112,8 @@ func (r Request) apply(w *Workspace) error {
 	}
 	w.Refused = nil
 	isLesson := in.IsLesson()
-	if !isLesson && !in.IsSchema() {
+	isProto := strings.EqualFold(filepath.Ext(in.Name), ".proto")
+	if !isLesson && !isProto && !in.IsSchema() {
 		r.IsTrace = in.Kind == input.Trace && r.Flags["input"] == ""
 		return r.openSource(w, in)
 	}
@@ -122,6 +126,8 @@ func (r Request) apply(w *Workspace) error {
 		return err
 	} else if isLesson {
 		return w.startLesson(lessons.Parse(in.Name, text))
+	} else if isProto {
+		return w.useSchema(document.FromProto(in.Name, text))
 	}
 	return w.useSchema(document.Parse(in.Name, text))
 }
@@ -161,7 +167,7 @@ func (r Request) openSource(w *Workspace, in *input.Input) (err error) {
 // isGuess tells whether the schema on show is one that the user has not chosen, and so says nothing of their packets.
 func (t *Tab) isGuess() bool {
 	_, isSample := samples.Find(t.Doc.Name())
-	return !t.Doc.Unsaved() && (isSample || t.Motion != nil && t.Doc.Name() == assets.DefaultPreset)
+	return !t.Doc.Unsaved() && (isSample || t.Recognized() || t.Motion != nil && t.Doc.Name() == assets.DefaultPreset)
 }
 
 // read does the slow part: all of a trace, or enough of a capture to know that it is one.
@@ -181,11 +187,15 @@ func (r Request) read(ctx context.Context, progress *job.Progress, in *input.Inp
 		open = reopener(in, false)
 	default:
 		defer in.Close()
-		if err := browse.Check(progress.Reader(ctx, in, in.Size), s.Options); err != nil {
+		if err := browse.Check(progress.Reader(ctx, in, in.Size), in.Head, s.Doc.Schema, s.Options); err != nil {
 			return nil, fmt.Errorf("%s: %w", in.Name, err)
 		}
 	}
-	return func() (*Tab, error) { return newCaptureTab(in.Name, browse.FromInput(open), s) }, nil
+	return func() (*Tab, error) {
+		t, err := newCaptureTab(in.Name, browse.FromInput(open), s)
+		t.auto = r.doc == nil && !s.Doc.IsFile() && !s.Doc.Unsaved()
+		return t, err
+	}, nil
 }
 
 // useSchema adopts a broken text all the same, with the schema in use kept running, so that it can be mended.
@@ -200,7 +210,7 @@ func (w *Workspace) useSchema(d document.Document, err error) error {
 	if w.Sayf("%s", d.Schema.About); w.Doc.Unsaved() {
 		w.Sayf("Undo brings back the schema with your unsaved changes.")
 	}
-	w.Doc = d
+	w.Doc, w.auto = d, false
 	if err = w.sync(); w.SelectedField() == nil {
 		w.selectPosition()
 	}
@@ -261,6 +271,11 @@ func (TuneOnCapture) apply(w *Workspace) error {
 		return func() error {
 			s.motion, s.Settings = motion, traffic.Settings
 			t, err := newMotionTab(name, false, s)
+			if err == nil && t.fault() != nil { // the game's layout can be read, but not simulated
+				t.source.Close()
+				s.Doc, _ = document.Open(assets.DefaultPreset) // a preset is valid
+				t, err = newMotionTab(name, false, s)
+			}
 			if err == nil {
 				t.Captured = &traffic
 			}

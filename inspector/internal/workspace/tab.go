@@ -33,11 +33,14 @@ type Tab struct {
 	Speed   float64
 	Stage   Stage
 
-	source    source
-	reread    motionReader // of a trace that has a file
-	history   history
-	opener    *Tab // the tab to go back to when this one closes
-	announced bool // the reader's notes have been told
+	source     source
+	reread     motionReader // of a trace that has a file
+	history    history
+	opener     *Tab // the tab to go back to when this one closes
+	auto       bool // the schema is to be that of the capture's protocol, once that is known
+	autoEdits  []schema.Edit
+	recognized string // the name of the schema that this gave
+	announced  bool   // the reader's notes have been told
 }
 
 // state is the part of a tab that Undo puts back.
@@ -146,10 +149,11 @@ func (t *Tab) update(seconds float64, settled bool) {
 		t.Playing = t.source.Play(seconds * t.Speed)
 	}
 	if c := t.Capture; c != nil {
-		if c.Update(settled) || c.Place() != before || !t.View.Present && c.Len() > 0 {
+		if c.Update(settled) || c.Place() != before || !t.View.Present && c.Len() > c.Index() {
 			t.Refresh()
 		}
 		c.PlotSelection(&t.Inspector)
+		t.Playing = c.FoundMotion() && t.Doc.Schema.Connected() && t.Lesson == nil || t.Playing
 	} else if t.Motion.Update(); t.Playing {
 		t.Refresh()
 	}

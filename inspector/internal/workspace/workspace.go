@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"bitlens/assets"
+	"bitlens/codec/schema"
 	"bitlens/inspector/internal/browse"
 	"bitlens/inspector/internal/document"
 	"bitlens/inspector/internal/input"
@@ -60,7 +61,9 @@ func New(start Start) (*Workspace, error) {
 	w, in := &Workspace{}, cmp.Or(start.Input, &input.Input{Name: input.SceneNames()[0]})
 	s := state{Settings: start.Settings, Options: start.Options}
 	edits, err := input.Edits(start.Sets)
-	if isCapture := start.Tap != nil || in.Kind == input.Capture; err == nil && (!isCapture || start.Schema != "" || len(edits) > 0) {
+	isCapture := start.Tap != nil || in.Kind == input.Capture
+	auto := isCapture && (start.Schema == browse.Auto || start.Schema == "" && !slices.ContainsFunc(edits, func(e schema.Edit) bool { return e.Path != "map" }))
+	if err == nil && !auto {
 		if s.Doc, err = document.Open(cmp.Or(start.Schema, assets.DefaultPreset)); err == nil {
 			err = cmp.Or(s.Doc.Apply(edits...), s.recall(isCapture))
 		}
@@ -68,6 +71,10 @@ func New(start Start) (*Workspace, error) {
 	if err == nil {
 		if err = w.add(firstTab(start.Tap, in, s)); err == nil {
 			err = w.fault()
+			w.auto, w.autoEdits = auto, edits
+			if auto { // the filter may be over fields that are still to be recognised
+				err = nil
+			}
 		}
 	}
 	if err == nil && start.Lesson != "" {
@@ -104,7 +111,9 @@ func (w *Workspace) Close() {
 }
 
 // Busy tells whether background work will still change what is on show.
-func (w *Workspace) Busy() bool { return w.Task.Name != "" || len(w.waiting) > 0 || w.source.Busy() }
+func (w *Workspace) Busy() bool {
+	return w.Task.Name != "" || len(w.waiting) > 0 || w.source.Busy() || w.auto && w.Capture.Tap() == nil
+}
 
 // Update moves time on, and takes in what background work has finished.
 func (w *Workspace) Update(seconds float64) {
@@ -113,9 +122,10 @@ func (w *Workspace) Update(seconds float64) {
 		w.Do(reload{})
 	}
 	w.finishTask()
+	w.recognize()
 	w.update(seconds, !w.holding)
 	if c := w.Capture; c != nil && c.Loading().Done != w.announced {
-		if w.announced = !w.announced; !w.Failed(c.Loading().Err) && len(c.Loading().Notes) > 0 {
+		if w.announced = !w.announced; !w.Failed(c.Loading().Err) && len(c.Loading().Notes) > 0 && !w.Recognized() {
 			w.Sayf("%s", strings.Join(c.Loading().Notes, " "))
 		}
 	}
