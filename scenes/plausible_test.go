@@ -127,6 +127,10 @@ func TestTheMotionSettlesWhatNamesLeaveOpen(t *testing.T) {
 		"pairs":            {logOf("", row("[12:00:%06.3f] INFO move id=%d x=%.3f y=%.3f\n", func(s spot) []any { return []any{s.t, s.car, s.x, s.y} })), ""},
 		"pairs, commas":    {logOf("", row("t=%.2f, name=\"car %d\", pos=(%.3f, %.3f)\n", func(s spot) []any { return []any{s.t, s.car, s.x, s.y} })), ""},
 		"pairs, Unreal's":  {logOf("", row("LogTemp: time=%.2f actor=%d loc=X=%.3f Y=%.3f\n", func(s spot) []any { return []any{s.t, s.car, s.x, s.y} })), ""},
+		"pairs, Unreal's stamp": {logOf("", func(s spot) string {
+			return fmt.Sprintf("[2024.01.31-12.00.%02d:%03d][%3d]LogTemp: Actor=%d X=%.3f Y=%.3f\n", s.frame/20, s.frame%20*50, s.frame, s.car, s.x, s.y)
+		}), ""},
+		"pairs, colons":    {logOf("", row("INFO: { t: %.2f, id: 'c%d', x: %.3f, y: %.3f }\n", func(s spot) []any { return []any{s.t, s.car, s.x, s.y} })), ""},
 		"pairs, labelled":  {logOf("", row("[%.2f] car%d x=%.3f y=%.3f\n", func(s spot) []any { return []any{s.t, s.car, s.x, s.y} })), "is taken for the entity"},
 		"long preamble":    {strings.Repeat("setting,1\n", 5000) + cars, ""},
 		"tables above":     {"sensor,low,high,unit\nheat,3,33,m\n\nk,a,b,c\n1,2,3,4\n" + cars, ""},
@@ -181,6 +185,7 @@ func TestALeapInACutLineIsNoTeleport(t *testing.T) {
 func TestUnexplainedLeapsGetAWarning(t *testing.T) {
 	s := read(t, logOf("t,x,y\n", row("%.4f,%.3f,%.3f\n", func(s spot) []any { return []any{float64(s.row) / 60, s.x, s.y} })))
 	expectNote(t, s, "--map id=COLUMN")
+	expectNote(t, read(t, "t,car,x,y\n0,a,0,0\n1,a,1,0\n2,a,2,0\n3,b,50,0\n4,b,51,0\n"), "--map id=car")
 	s = read(t, logOf(cars, func(s spot) string { s.car += 10; return plainRow(s) }))
 	expectNote(t, s, "line 122: time goes back, with other entities")
 }

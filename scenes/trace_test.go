@@ -267,6 +267,10 @@ func FuzzReadTrace(f *testing.F) {
 	}
 	f.Add("n,time,src,dst,id,vx,removed,error\n1,,,,1,2,,\n2,,,,1,,1,\n")
 	f.Add(`{"n":1,"values":{"e":[{"id":1,"speed":1,"heading":3}],"removed":[2]}}`)
+	f.Add("n,time,src,dst,id,x,y,z,removed\n1,0,,,a,1,2,,0\n2,1,,,a,,2,,0\n3,2,,,a,,,,1\n")
+	f.Add("t,a_x,a_y,b_x,b_y,b_hp,yaw\n0,1,2,3,4,5,6\n1,,,3,4,5,6")
+	f.Add("[1.5] go id=1 pos=(1, 2) rot=X=1 Y=2 Z=3\n[2.5] go id=1 pos=(1, 3)\n")
+	f.Add(`{"t":0,"e":{"a":{"x":1,"y":2},"b":[3,4]}}` + "\n" + `{"t":1,"e":{"a":{"x":2,"y":2},"b":[3,5]}}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		scenes.IsTrace([]byte(text))
 		s, err := scenes.ReadTrace(strings.NewReader(text), scenes.TraceOptions{})

@@ -37,6 +37,9 @@ func (in *interpreter) readEntities() error {
 	part, alone := in.findSeparator()
 	switch {
 	case part == nil:
+		if ids == nil {
+			in.noteSuccession()
+		}
 		return nil
 	case alone || ids == nil:
 		in.note("%s is taken for the entity, since the positions are smooth for each of its values; --map id=COLUMN chooses another", part.name)

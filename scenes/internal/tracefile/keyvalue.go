@@ -13,8 +13,11 @@ type pair struct{ key, value string }
 
 // splitPairs returns a line's pairs, and the logger's words before them. Unlike
 // logfmt it keeps a vector in brackets whole, allows commas between pairs, and
-// reads Unreal's pos=X=1 Y=2 as pos.X and pos.Y.
+// reads Unreal's pos=X=1 Y=2 as pos.X and pos.Y. A line with no = may have "x: 1".
 func splitPairs(pairs []pair, line string) (_ []pair, prefix string) {
+	if !strings.Contains(line, "=") && strings.Count(line, ": ") > 1 {
+		line = colonPair.ReplaceAllString(line, "$1=$2")
+	}
 	outer := ""
 	for rest := line; ; {
 		before, after, found := strings.Cut(rest, "=")
@@ -64,8 +67,11 @@ func cutValue(text string) (value, rest string) {
 
 var (
 	// stamp finds a logger's time: a time of day with any date, or a number that opens the line or fills brackets.
-	stamp    = regexp.MustCompile(`(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d?:\d\d:\d\d(?:[.,]\d+)?|^\s*\d+[.,]\d+|\[\s*\d+(?:[.,]\d+)?s?\s*\]`)
-	hexBytes = regexp.MustCompile(`(?:\b[[:xdigit:]]{2} ){4}|\b[[:xdigit:]]{12}`)
+	stamp = regexp.MustCompile(`(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d?:\d\d:\d\d(?:[.,]\d+)?|^\s*\d+[.,]\d+|\[\s*\d+(?:[.,]\d+)?s?\s*\]`)
+	// unrealStamp is 2024.01.31-12.30.05:250.
+	unrealStamp = regexp.MustCompile(`^\[(\d{4})\.(\d\d)\.(\d\d)-(\d\d)\.(\d\d)\.(\d\d):(\d{3})\]\[ *\d+\]`)
+	colonPair   = regexp.MustCompile(`(\pL[\w.]*): +([^\s:,]+(?:[, ]|$))`)
+	hexBytes    = regexp.MustCompile(`(?:\b[[:xdigit:]]{2} ){4}|\b[[:xdigit:]]{12}`)
 )
 
 // A pairReader fills a sheet with a row for each line whose pairs hold motion.
@@ -136,6 +142,7 @@ func (r *pairReader) add(prefix string, t *text) error {
 		return err
 	}
 	pairs := r.pairs
+	prefix = unrealStamp.ReplaceAllString(prefix, "$1-$2-$3 $4:$5:$6.$7")
 	if at := stamp.FindStringIndex(prefix); at != nil && r.count([]string{"time", "frame"}) == 0 {
 		pairs = append(pairs, pair{stampColumn, strings.Trim(prefix[at[0]:at[1]], "[ s]")})
 		prefix = prefix[at[1]:]

@@ -153,3 +153,27 @@ func (in *interpreter) noteMixing() {
 		in.note("positions leap to and fro, as if several entities were read as one; log an id, or name its column with --map id=COLUMN")
 	}
 }
+
+// noteSuccession finds a column that changes only where the position leaps, as
+// it does if one entity is logged after another.
+func (in *interpreter) noteSuccession() {
+	f, used := in.file, slices.Collect(maps.Values(in.roles))
+	leaps := func(row int32) bool {
+		return row > 1 && int(row) < in.rows-1 && f.distance(row-1, row) > nearer*max(f.distance(row-2, row-1), f.distance(row, row+1))
+	}
+	for _, c := range in.columns {
+		changes := 0
+		for row := 1; row < in.rows && changes >= 0 && !slices.Contains(used, c); row++ {
+			if c.key(row) == c.key(row-1) {
+				continue
+			}
+			if changes++; !leaps(int32(row)) || f.Times.At(row) < f.Times.At(row-1) {
+				changes = -1
+			}
+		}
+		if changes > 0 {
+			in.note("all rows are read as one entity, which leaps wherever %s changes; if that names the entity, add --map id=%[1]s", c.name)
+			return
+		}
+	}
+}
