@@ -25,13 +25,17 @@ type budget struct {
 	maxKbps, maxPeakKbps float64            // 0 for no limit
 }
 
-func (f budgetFlags) parse(t trial) (budget, error) {
+// rates returns the limits on bandwidth alone.
+func (f budgetFlags) rates() (budget, error) {
 	b := budget{maxError: map[string]float64{}}
-	if err := cmp.Or(parseKbps("--max-kbps", f.MaxKbps, &b.maxKbps), parseKbps("--max-peak-kbps", f.MaxPeakKbps, &b.maxPeakKbps)); err != nil {
+	err := cmp.Or(parseKbps("--max-kbps", f.MaxKbps, &b.maxKbps), parseKbps("--max-peak-kbps", f.MaxPeakKbps, &b.maxPeakKbps))
+	return b, err
+}
+
+func (f budgetFlags) parse(t trial) (budget, error) {
+	b, err := f.rates()
+	if err != nil || len(f.MaxError) == 0 {
 		return b, err
-	}
-	if len(f.MaxError) == 0 {
-		return b, nil
 	}
 	run, err := replication.New(t.source, t.schema, t.settings, 0)
 	if err != nil {

@@ -22,7 +22,7 @@ var promisedFlags = map[string]string{
 	"":        layoutPromise + runPromise + capturePromise + "version",
 	"decode":  layoutPromise + capturePromise + "format spans map",
 	"encode":  layoutPromise + "format output -o",
-	"measure": measurePromise,
+	"measure": measurePromise + capturePromise + "truth",
 	"tune":    measurePromise + "headroom keep redesign output -o",
 	"doctor":  layoutPromise + capturePromise + "json",
 	"tap":     layoutPromise + "listen to record no-window format spans map skip over message filter",
@@ -108,6 +108,17 @@ func TestJSONKeepsItsKeys(t *testing.T) {
 	traced := keysOf(t, output(t, 0, "t,x,y\n0,1,2\n", "measure", "-", "--json"))
 	wantNames(t, "measure of a trace", slices.DeleteFunc(traced, func(key string) bool { return !strings.HasPrefix(key, "read") }), `
 		read read.entities read.frames read.fps read.ground read.columns read.columns.role read.columns.column read.columns.unit`)
+
+	log := filepath.Join(t.TempDir(), "log.csv")
+	must(t, os.WriteFile(log, []byte(output(t, 0, "", "decode", path, "--schema", "delta", "--format", "entities")), 0o600))
+	audited := keysOf(t, output(t, 0, "", "measure", path, "--schema", "delta", "--truth", log, "--json"))
+	wantNames(t, "measure of a capture", slices.DeleteFunc(audited, func(key string) bool { return strings.HasPrefix(key, "read.") }), `
+		packets seconds payload_bytes transport_bytes wire_bytes wire_estimated kbps peak_kbps
+		flows flows.name flows.packets flows.payload_bytes flows.wire_bytes flows.kbps flows.peak_kbps
+		messages messages.name messages.count messages.bytes entities entities.name entities.bytes
+		fields fields.name fields.bits
+		redesign redesign.flow redesign.seconds redesign.max_error redesign.before_bytes redesign.after_bytes
+		clock_offset error error.max error.p99 error.rms error_over_time error_over_time.time error_over_time.max compared skipped read`)
 
 	tuned := output(t, 0, "", "tune", "--duration", "1s", "--max-error", "1", "--json")
 	wantNames(t, "tune", keysOf(t, tuned), "met set before after guarantees guarantees.position notes")

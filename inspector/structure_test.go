@@ -43,6 +43,8 @@ var importOrder = strings.Fields(`
 	inspector/internal/flow
 	inspector/internal/describe
 	inspector/internal/truth
+	inspector/internal/truth
+	inspector/internal/breakdown
 	inspector/internal/score
 	inspector/internal/doctor
 	inspector/internal/infer

@@ -210,7 +210,7 @@ func (s Settings) Source(in *input.Input) (scenes.Source, error) {
 		return scenes.New(in.Name, s.Scene())
 	}
 	if in.Kind == input.Capture && capture.IsCapture(in.Head) {
-		return nil, fmt.Errorf("%s holds packets, not motion; `bitlens decode --schema FILE --format csv` turns them into a trace", in.Name)
+		return nil, fmt.Errorf("%s holds packets, not motion; `bitlens decode --schema FILE --format entities` turns them into a trace", in.Name)
 	}
 	return scenes.ReadTrace(in, scenes.TraceOptions{Name: in.Name, FPS: s.FPS, Columns: s.Map, Ground: s.Ground, Duration: s.Duration, Rate: s.Rate})
 }

@@ -1,0 +1,175 @@
+package breakdown
+
+import (
+	"fmt"
+	"hash/maphash"
+	"math"
+
+	"bitlens/codec/schema"
+	"bitlens/inspector/internal/flow"
+)
+
+// A place is a field's name, with the names of those within it where the data make them.
+type place struct {
+	*account
+	within map[string]*place
+}
+
+// fieldNames remembers the place of every field that has been met.
+type fieldNames struct {
+	byField map[*schema.Field]*place
+	places  int
+}
+
+// find appends the place of each entry. Within a format that describes itself,
+// the items of a list share a name, and so do members that are keyed by id.
+func (n *fieldNames) find(places []*place, m *flow.Message, fields *ledger) []*place {
+	entries := m.Values.Entries
+	entity := func(i int) int {
+		if i < 0 || m.Entities == nil {
+			return -1
+		}
+		return m.Entities[i]
+	}
+	for i := range entries {
+		var at *place
+		switch e := &entries[i]; {
+		case e.Field == nil && e.Kind == schema.Padding:
+			at = &place{account: fields.account(padding)}
+		case e.Field == nil:
+			at = &place{account: fields.account(unread)}
+		case e.Kind == schema.Framing:
+			at = places[e.Parent]
+		case e.Field.Node == nil:
+			at = n.of(m.Schema, e.Field, fields)
+		case e.Parent < 0 || entries[e.Parent].Field.Node == nil:
+			// An entity's properties may be a list of values with no names, as in Godot.
+			if at = n.of(m.Schema, e.Field.Node.Source, fields); e.Index >= 0 && entity(e.Parent) >= 0 {
+				at = n.within(at, fmt.Sprintf("[%d]", e.Index), fields)
+			}
+		case e.Index >= 0:
+			at = places[e.Parent]
+		case entries[e.Parent].Field.Node.Keyed || isKeyedEntity(m, i):
+			at = n.within(places[e.Parent], ".*", fields)
+		default:
+			if at = places[e.Parent].within[e.Field.Name]; at == nil {
+				if at = n.within(places[e.Parent], "."+e.Field.Name, fields); e.Kind == schema.Value {
+					at.Filter = presence(m.Schema, e.Field)
+				}
+			}
+		}
+		places = append(places, at)
+	}
+	return places
+}
+
+func isKeyedEntity(m *flow.Message, i int) bool {
+	return m.Entities != nil && m.Entities[i] >= 0 && m.Replay.ID(m.Entities[i]) == m.Values.Entries[i].Field.Node.Key
+}
+
+func (n *fieldNames) of(s *schema.Schema, f *schema.Field, fields *ledger) *place {
+	at := n.byField[f]
+	if at == nil {
+		if n.byField == nil {
+			n.byField = map[*schema.Field]*place{}
+		}
+		at = &place{account: fields.account(s.ShortName(f))}
+		if n.byField[f] = at; !f.SelfDescribing() && f.Shape != schema.Group && f.Shape != schema.Align {
+			at.Filter = presence(s, f)
+		}
+	}
+	return at
+}
+
+// presence is the filter for packets that have a field, since nothing equals one that is absent.
+func presence(s *schema.Schema, f *schema.Field) string {
+	return filterName(s, f) + " == " + filterName(s, f)
+}
+
+// within returns a place under another, given the end of its name.
+func (n *fieldNames) within(outer *place, suffix string, fields *ledger) *place {
+	key := suffix
+	if suffix[0] == '.' {
+		key = suffix[1:]
+	}
+	if at := outer.within[key]; at != nil {
+		return at
+	}
+	if n.places++; n.places > maxAccounts {
+		return &place{account: fields.account(others)}
+	}
+	if outer.within == nil {
+		outer.within = map[string]*place{}
+	}
+	outer.within[key] = &place{account: fields.account(outer.Name + suffix)}
+	return outer.within[key]
+}
+
+// A history follows a field's values until they have shown that it changes.
+type history struct {
+	count  int
+	first  uint64
+	text   string
+	varies bool
+	// last has each entity's value, unless one has changed. measures says that some value is no whole number.
+	last              map[*account]uint64
+	changes, measures bool
+	// names says that it has spelled an entity's id.
+	names bool
+}
+
+var seed = maphash.MakeSeed()
+
+// see takes a value, and the entity that it is about if it has one.
+func (a *account) see(p *schema.Packet, e *schema.Entry, entity *account, owned bool) {
+	h := &a.history
+	// An entity's first few values are searched for its id.
+	const searched = 32
+	if owned && entity.count < searched && e.Kind == schema.Value {
+		if entity.count++; e.Field.Role == "id" || !h.changes && spell(p, e) == entity.Name {
+			h.names = true
+			entity.Filter, entity.count = fmt.Sprintf("%s == %s", e.Field.Name, p.AppendValue(nil, e)), searched
+		}
+	}
+	if h.varies && h.changes {
+		return
+	}
+	if e.Kind != schema.Value {
+		h.varies, h.changes, h.last = true, true, nil
+		return
+	}
+	value := e.Code
+	if e.Field.Shape == schema.Data {
+		value = maphash.Bytes(seed, p.Bytes(e))
+	}
+	if h.count++; h.count == 1 {
+		h.first, h.text, h.last = value, fmt.Sprintf("%.40s", p.AppendValue(nil, e)), map[*account]uint64{}
+	}
+	h.varies = h.varies || value != h.first
+	h.measures = h.measures || e.Field.Shape != schema.Number || e.Number != math.Trunc(e.Number)
+	if before, seen := h.last[entity]; h.changes || !owned || seen && before != value {
+		h.changes, h.last = true, nil
+	} else {
+		h.last[entity] = value
+	}
+}
+
+// enough is how many times a value must be sent to count as never changing.
+const enough = 10
+
+func (h *history) verdict() (constant, value string) {
+	switch {
+	case !h.varies && h.count >= enough:
+		return Always, h.text
+	case h.changes || h.count < enough*max(1, len(h.last)):
+		return "", ""
+	}
+	values := map[uint64]bool{}
+	for _, v := range h.last {
+		values[v] = true
+	}
+	if tellsThemApart := (h.names || !h.measures) && len(values) == len(h.last); tellsThemApart {
+		return "", ""
+	}
+	return PerEntity, ""
+}

@@ -1,0 +1,200 @@
+package breakdown
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"bitlens/codec/schema"
+	"bitlens/inspector/internal/flow"
+)
+
+// findKinds gives each entry its type of message, and counts the messages. A
+// message is a case of the outermost switch: the whole packet, or each record
+// of a list that holds the switch. It returns the type for bits in no entry.
+func (t *Tally) findKinds(m *flow.Message) (rest *account) {
+	entries := m.Values.Entries
+	fill := func(from, to int, kind *account) {
+		for i := from; i < to; i++ {
+			t.kinds[i] = kind
+		}
+	}
+	t.kinds = slices.Grow(t.kinds[:0], len(entries))[:len(entries)]
+	if layers := m.Layers(); layers != nil && layers.Values.Context.Within() != nil {
+		rest = cmp.Or(t.pool(keyOf(layers.Parent)).kind, t.messages.account(header))
+		fill(0, len(entries), rest)
+		return rest
+	}
+	if at := findSwitch(entries, 0, len(entries)); at >= 0 || !hasListedSwitch(entries) {
+		rest = t.kind(m, 0, len(entries), at)
+		fill(0, len(entries), rest)
+		return rest
+	}
+	rest = t.messages.account(header)
+	fill(0, len(entries), rest)
+	for i := 0; i < len(entries); i++ {
+		if e := &entries[i]; e.Kind == schema.Record && e.Index >= 0 && holdsSwitch(e.Field) {
+			at := findSwitch(entries, i, e.End)
+			if at < 0 && hasListedSwitch(entries[i+1:e.End]) {
+				continue
+			}
+			fill(i, e.End, t.kind(m, i, e.End, at))
+			i = e.End - 1
+		}
+	}
+	return rest
+}
+
+// findSwitch returns the first switch among some entries that is in no list, or -1.
+func findSwitch(entries []schema.Entry, from, to int) int {
+	for i := from; i < to; i++ {
+		if e := &entries[i]; e.Kind == schema.List {
+			i = e.End - 1
+		} else if e.Kind == schema.Record && e.Field.Switch != nil {
+			return i
+		}
+	}
+	return -1
+}
+
+func hasListedSwitch(entries []schema.Entry) bool {
+	for i := range entries {
+		if e := &entries[i]; e.Kind == schema.List && e.End > i+1 && holdsSwitch(e.Field) {
+			return true
+		}
+	}
+	return false
+}
+
+func holdsSwitch(f *schema.Field) bool {
+	return f.Switch != nil || !f.Opened() && slices.ContainsFunc(f.Fields, holdsSwitch)
+}
+
+// kind counts the message that some entries are, given their switch or -1.
+func (t *Tally) kind(m *flow.Message, from, to, choice int) *account {
+	var name string
+	tag := -1
+	if choice >= 0 {
+		name, tag = caseOf(&m.Values, choice)
+	} else if name, tag = tagOf(&m.Values, from, to); name == "" {
+		name = nameOf(m, from, to)
+	}
+	a := t.messages.account(name)
+	if a.count++; a.count == 1 && tag >= 0 {
+		a.Filter = equals(m, tag)
+	}
+	return a
+}
+
+// caseOf names the case that a switch took, and returns the entry that chose it, or -1.
+func caseOf(p *schema.Packet, choice int) (name string, tag int) {
+	group := p.Entries[choice].Field
+	for tag = choice - 1; tag >= 0 && group.Switch.Op == "field"; tag-- {
+		e := &p.Entries[tag]
+		if e.Field != group.Switch.Field || e.Kind != schema.Value {
+			continue
+		}
+		if label := e.Field.Label(e.Code); label != "" {
+			return label, tag
+		}
+		if n, isInteger := e.Field.Coding.(schema.Integer); isInteger {
+			if c := group.CaseOf(n.Int(e.Code)); c != nil && len(c.Values) == 0 {
+				return "default", -1
+			}
+		}
+		return spell(p, e), tag
+	}
+	for i := choice + 1; i < p.Entries[choice].End; i++ {
+		if f := p.Entries[i].Field; f != nil && f.Case != nil && len(f.Case.Values) > 0 {
+			return strconv.FormatInt(f.Case.Values[0], 10), -1
+		}
+	}
+	return "default", -1
+}
+
+// tagKeys are what games call the type of a message that describes itself.
+var tagKeys = []string{"type", "event", "op", "cmd", "kind", "action", "t"}
+
+// tagOf finds a message's type where there is no switch: a text that opens its
+// array or has a likely key, or else its last label outside any list.
+func tagOf(p *schema.Packet, from, to int) (name string, tag int) {
+	const depth, longest = 2, 40
+	tag = -1
+	for i := from; i < to; i++ {
+		e := &p.Entries[i]
+		if e.Kind == schema.List && e.Field.Node == nil || e.Field != nil && treeDepth(p, i) > depth {
+			i = e.End - 1
+		}
+		switch {
+		case e.Kind != schema.Value || treeDepth(p, i) > depth:
+		case e.Field.Node == nil:
+			if label := e.Field.Label(e.Code); label != "" {
+				name, tag = label, i
+			}
+		case e.Field.Holds == schema.Text && e.Number > 0 && e.Number <= longest && isTag(e, treeDepth(p, i)):
+			return spell(p, e), i
+		}
+	}
+	return name, tag
+}
+
+// isTag knows ["state", ...], {"type": "state"}, and {"data": ["state", ...]} as Socket.IO packs it.
+func isTag(e *schema.Entry, depth int) bool {
+	if e.Index >= 0 {
+		return e.Index == 0 && (depth == 1 || e.Field.Name == "data")
+	}
+	return depth == 1 && slices.Contains(tagKeys, strings.ToLower(e.Field.Name))
+}
+
+// treeDepth counts the containers round an entry that the data made.
+func treeDepth(p *schema.Packet, i int) (depth int) {
+	for i = p.Entries[i].Parent; i >= 0 && p.Entries[i].Field.Node != nil; i = p.Entries[i].Parent {
+		depth++
+	}
+	return depth
+}
+
+// nameOf names a message with no tag: a record or a tree by the group in it, and a packet by its schema.
+func nameOf(m *flow.Message, from, to int) string {
+	entries := m.Values.Entries
+	for i := from + 1; i < to; i++ {
+		e := &entries[i]
+		if (e.Kind == schema.Record || e.Kind == schema.List) && e.Parent == from && (entries[from].Index >= 0 || e.Field.Node != nil) {
+			return e.Field.Name
+		}
+	}
+	if m.Schema == nil {
+		return "bytes"
+	} else if m.Fault != nil {
+		return misfit
+	} else if len(entries) == 1 && entries[0].Kind == schema.Value {
+		return entries[0].Field.Name
+	}
+	return cmp.Or(m.Schema.Name, "message")
+}
+
+func spell(p *schema.Packet, e *schema.Entry) string {
+	if e.Field.Holds == schema.Text {
+		return string(p.Bytes(e))
+	}
+	return strings.Trim(string(p.AppendValue(nil, e)), `"`)
+}
+
+// equals is the filter for packets that have an entry's value.
+func equals(m *flow.Message, i int) string {
+	e := &m.Values.Entries[i]
+	return fmt.Sprintf("%s == %s", filterName(m.Schema, e.Field), m.Values.AppendValue(nil, e))
+}
+
+func filterName(s *schema.Schema, f *schema.Field) string {
+	name := f.Name
+	if f.Node == nil {
+		name = s.ShortName(f)
+	}
+	if slices.Contains([]string{"n", "time", "len", "src", "dst", "transport"}, name) {
+		return "values." + name
+	}
+	return name
+}
