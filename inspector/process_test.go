@@ -195,3 +195,20 @@ func converse(t *testing.T, tap string, server net.PacketConn) {
 	_, err = client.Read(buf)
 	must(t, err)
 }
+
+func TestAnInterruptedSearchSavesItsBestSoFar(t *testing.T) {
+	saved := filepath.Join(t.TempDir(), "tuned.yaml")
+	// The given layout meets this goal, and a fit to so much motion takes many seconds.
+	cmd, _ := bitlens(t, "tune", "swarm", "--entities", "300", "--schema", "transform", "--max-error", "50", "--max-error", "qx=90", "--headroom", "0", "-o", saved)
+	cmd.Stderr = nil
+	progress, err := cmd.StderrPipe()
+	must(t, errors.Join(err, cmd.Start()))
+	lines := bufio.NewScanner(progress)
+	for lines.Scan() && !strings.Contains(lines.Text(), "Ctrl+C") {
+	}
+	must(t, cmd.Process.Signal(syscall.SIGINT))
+	said, err := io.ReadAll(progress)
+	if must(t, errors.Join(err, cmd.Wait())); !strings.Contains(string(said), "best layout so far") || !strings.Contains(readFile(t, saved), "name: transform") {
+		t.Errorf("it said %q", said)
+	}
+}

@@ -2,7 +2,7 @@
 // docs/performance.md. It is a module of its own, so that the peers are no
 // dependency of bitlens. From the top of the checkout:
 //
-//	go -C codec/bench run . [codec] [export] [decode] [traces] [growth]
+//	go -C codec/bench run . [codec] [export] [decode] [traces] [tune] [growth]
 package main
 
 import (
@@ -26,6 +26,7 @@ var sections = []section{
 	{"export", measureExport},
 	{"decode", measureDecode},
 	{"traces", measureTraces},
+	{"tune", measureTune},
 	{"growth", measureGrowth},
 }
 
@@ -62,7 +63,7 @@ func main() {
 func run(names []string) error {
 	for _, name := range names {
 		if !slices.ContainsFunc(sections, func(s section) bool { return s.name == name }) {
-			return fmt.Errorf("there is no section %q; use codec, export, decode, traces or growth", name)
+			return fmt.Errorf("there is no section %q; use codec, export, decode, traces, tune or growth", name)
 		}
 	}
 	w, err := newScratch()

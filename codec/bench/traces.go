@@ -16,12 +16,12 @@ const (
 )
 
 // writeMatch returns a writer of a 60 Hz log, with a format for time, id, x, y and z.
-func writeMatch(header, format string) func(io.Writer, int) error {
+func writeMatch(players int, header, format string) func(io.Writer, int) error {
 	return func(out io.Writer, frames int) error {
 		_, err := io.WriteString(out, header)
 		for frame := 0; frame < frames && err == nil; frame++ {
 			seconds := float64(frame) / 60
-			for id := 0; id < matchPlayers && err == nil; id++ {
+			for id := 0; id < players && err == nil; id++ {
 				p := float64(id)
 				turn, respawns := seconds*(0.05+p/500)+p, math.Floor(seconds/(40+p))
 				_, err = fmt.Fprintf(out, format, seconds, id, (30+p)*math.Cos(turn+respawns), (20+p)*math.Sin(1.3*turn), 1+math.Sin(seconds+p))
@@ -48,8 +48,8 @@ func measureTraces(w *scratch) ([]row, error) {
 	if _, err := exec.LookPath("mawk"); err != nil {
 		return nil, errors.New("mawk is not on PATH; install it, or name the other sections")
 	}
-	table, tableErr := w.input("match.csv", matchFrames, writeMatch("time,id,x,y,z\n", "%.4f,%d,%.5f,%.5f,%.5f\n"))
-	lines, linesErr := w.input("match.jsonl", matchFrames, writeMatch("", `{"time":%.4f,"id":%d,"x":%.5f,"y":%.5f,"z":%.5f}`+"\n"))
+	table, tableErr := w.input("match.csv", matchFrames, writeMatch(matchPlayers, "time,id,x,y,z\n", "%.4f,%d,%.5f,%.5f,%.5f\n"))
+	lines, linesErr := w.input("match.jsonl", matchFrames, writeMatch(matchPlayers, "", `{"time":%.4f,"id":%d,"x":%.5f,"y":%.5f,"z":%.5f}`+"\n"))
 	fresh, freshErr := w.input("shots.csv", shots, writeShots)
 	reused, reusedErr := w.input("shots.csv", 64, writeShots)
 	if err := errors.Join(tableErr, linesErr, freshErr, reusedErr, w.build()); err != nil {

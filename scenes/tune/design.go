@@ -40,11 +40,12 @@ type parts struct {
 	anchor   *schema.Field
 	motion   []*variable // whose codes may get classes
 	entities int
-	steps    []schema.Edit
+	// room makes the id wide enough, and steps are the edits of that change.
+	room, steps []schema.Edit
 }
 
 func findParts(t *tuner, s *schema.Schema) *parts {
-	p := &parts{schema: s, kept: t.kept, entities: t.source.Info().Entities}
+	p := &parts{schema: s, kept: t.kept, room: t.start.edits, entities: t.source.Info().Entities}
 	p.anchor = t.variables[0].field
 	for _, v := range t.variables {
 		if _, limited := t.limited[v]; (v.column < scenes.FirstExtra || limited) && v.kept != keptWhole {
@@ -105,9 +106,9 @@ type draft struct {
 
 // edits returns those that make a design. stepped is the schema after its steps.
 func (p *parts) edits(d design, stepped *schema.Schema, seen *observer) []schema.Edit {
-	b := &draft{parts: p, design: d, seen: seen}
+	b := &draft{parts: p, design: d, seen: seen, sets: slices.Clone(p.room)}
 	if d.has(steps) {
-		b.sets = slices.Clone(p.steps)
+		b.sets = append(b.sets, p.steps...)
 	}
 	baseline := b.baseline()
 	b.list()
@@ -180,17 +181,17 @@ func (b *draft) list() {
 		return
 	}
 	// There is room for four times the entities, which costs little once these have classes.
-	room := fmt.Sprint("type: uint, bits: ", min(32, bits.Len(uint(b.entities))+2))
+	wide := fmt.Sprint("type: uint, bits: ", min(32, bits.Len(uint(b.entities))+2))
 	count, id := b.name(b.count, "count"), b.name(b.id, "id")
 	if b.count == nil { // short records would pass for padding
-		b.set(b.records.Path, "repeat", b.insert(b.anchor, "count", "", room))
+		b.set(b.records.Path, "repeat", b.insert(b.anchor, "count", "", wide))
 	}
 	if b.design.has(header) && b.free(b.count) {
 		b.code(count, schema.NoBase)
 	}
 	if b.design.has(gaps) && b.free(b.id) {
 		if b.id == nil {
-			b.insert(b.records.Fields[0], "id", "id", room)
+			b.insert(b.records.Fields[0], "id", "id", wide)
 		}
 		b.code(id, schema.BasePrevious, schema.NoBase)
 	}

@@ -38,7 +38,7 @@ type observed struct {
 
 // observe runs some edits of the given schema.
 func (t *tuner) observe(edits []schema.Edit) (*observer, error) {
-	s, err := t.start.schema.Apply(edits...)
+	s, err := t.given.Apply(edits...)
 	if err != nil {
 		return nil, err
 	}

@@ -76,7 +76,7 @@ func (t *tuner) redesign() (*Result, error) {
 	if len(t.goal.MaxError) == 0 {
 		return nil, errors.New("--redesign needs an error to keep within; give --max-error")
 	}
-	r := &redesigner{tuner: t, parts: findParts(t, t.start.schema), seen: map[design]*observer{}, reasons: map[string][]string{}}
+	r := &redesigner{tuner: t, parts: findParts(t, t.given), seen: map[design]*observer{}, reasons: map[string][]string{}}
 	if limit, limited := t.goal.MaxError[""]; limited {
 		t.position.limit = limit
 	}
@@ -107,7 +107,7 @@ func (r *redesigner) begin() (err error) {
 			r.steps = append(r.steps, q.coarsestSteps()...)
 		}
 	}
-	r.stepped, err = r.start.schema.Apply(r.steps...)
+	r.stepped, err = r.given.Apply(r.steps...)
 	return err
 }
 
@@ -149,7 +149,7 @@ func (r *redesigner) climb(alternatives []technique) {
 	}
 	if best == r.current {
 		if alternatives[0].design == steps {
-			r.stepped, r.allowed = r.start.schema, r.allowed&^steps
+			r.stepped, r.allowed = r.given, r.allowed&^steps
 		}
 		return
 	}

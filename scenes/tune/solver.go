@@ -43,7 +43,7 @@ func (t *tuner) newSolver(q *quantity) *solver {
 	for _, v := range q.variables {
 		v.findWidths()
 	}
-	if !q.guaranteed && q.motion != nil && t.current.edits != nil {
+	if !q.guaranteed && q.motion != nil && t.settled != nil {
 		_, _ = t.survey(t.current.schema, nil, q) // what the settled quantities send has changed
 	}
 	s := &solver{tuner: t, quantity: q, model: t.newModel(q), trials: []*trial{t.current}, byEdits: map[string]*trial{}}

@@ -27,6 +27,8 @@ type tuner struct {
 	kept      []kept      // by Field.Index
 	variables []*variable // one for each field that the source gives values
 
+	given *schema.Schema
+	// start is the given schema, with room for the entities.
 	start *trial
 	// current has the edits of the quantities that are settled.
 	current  *trial
@@ -89,10 +91,11 @@ func newTuner(ctx context.Context, src scenes.Source, s *schema.Schema, set repl
 	if t.findQuantities(s, t.variables, position); position && t.position == nil {
 		return nil, errors.New("the schema sends neither position nor velocity, so it has no error of position; limit a field, as in --max-error rotation=2")
 	}
-	return t, t.begin(s)
+	t.given = s
+	return t, t.begin(run.Schema())
 }
 
-// begin runs the given schema, and fits the variables to what it finds.
+// begin runs the given schema as the simulation has widened it, and fits the variables to what it finds.
 func (t *tuner) begin(s *schema.Schema) (err error) {
 	modelled := slices.DeleteFunc(t.quantities(), func(q *quantity) bool { return !t.canModel(q) })
 	if t.start, err = t.survey(s, t.variables, modelled...); err != nil {
@@ -105,6 +108,11 @@ func (t *tuner) begin(s *schema.Schema) (err error) {
 		v.seen = v.values
 		if v.values = v.values.widened(t.goal.Headroom); v.column == scenes.Speed {
 			v.values.low = 0
+		}
+	}
+	for i, f := range s.Fields {
+		if was := t.given.Fields[i]; f.Bits != was.Bits || f.Top != was.Top {
+			t.start.edits = []schema.Edit{{Path: f.Path + ".type", Value: f.Type}, s.Set(f, "bits", float64(f.Bits))}
 		}
 	}
 	t.current = t.start
@@ -180,7 +188,7 @@ func (t *tuner) play(s *schema.Schema, watch func(*replication.Run) (afterFrame 
 
 // try gives some edits of the given schema a real run.
 func (t *tuner) try(edits []schema.Edit) (*trial, error) {
-	edited, err := t.start.schema.Apply(edits...)
+	edited, err := t.given.Apply(edits...)
 	if err != nil {
 		return nil, err
 	}
