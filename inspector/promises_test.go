@@ -133,9 +133,10 @@ func TestJSONKeepsItsKeys(t *testing.T) {
 		{name: seq, type: uint, bits: 8}, {name: x, type: uint, bits: 16, relative: {baseline: seq - 1, bits: 8}}]}`), 0o600))
 	decoded := output(t, 0, "", "decode", path, "--format", "json") +
 		output(t, 1, "050607\n08\n", "decode", "-", "--input", "hex-lines", "--schema", layout, "--format", "json", "--spans") +
-		output(t, 0, "<Buffer 01 02 ... 9 more bytes>", "decode", "-", "--format", "json")
+		output(t, 0, "<Buffer 01 02 ... 9 more bytes>", "decode", "-", "--format", "json") +
+		output(t, 0, "0164000201\n0163000201\n", "decode", "-", "--input", "hex-lines", "--over", "litenetlib", "--format", "json")
 	wantNames(t, "decode", keysOf(t, decoded), `
-		n frame time src dst transport hex values missing unread unresolved unresolved.path unresolved.baseline
+		n frame time src dst transport path after_loss late hex values missing unread unresolved unresolved.path unresolved.baseline
 		spans spans.path spans.bit spans.width spans.code spans.difference spans.baseline
 		error error.path error.bit error.message`)
 }

@@ -59,7 +59,7 @@ types:
         - {name: pong, type: uint, bits: 16}
         - {name: clock, type: int, bits: 64}
       connect_request:
-        - {name: request, type: int, bits: 32, expect: "!from_server && request < 256"} # the protocol's number
+        - {name: request, type: int, bits: 32, expect: "!from_server && request >= 10 && request <= 20"} # the protocol's number
         - {name: connect_time, type: int, bits: 64, role: connection}
         - {name: request_data, type: bytes, size: end}
       connect_accept:

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -22,6 +23,9 @@ import (
 const (
 	capturePackets = 200_000
 	packetRecords  = 16
+
+	layeredPackets  = 100_000
+	layeredEntities = 12
 )
 
 // input returns the path of a file of a given size, which it writes the first time.
@@ -41,6 +45,36 @@ func (w *scratch) input(kind string, size int, write func(io.Writer, int) error)
 // writeCapture writes a pcap of snapshot packets. Their values are random, so
 // that every code occurs.
 func writeCapture(out io.Writer, packets int) error {
+	rng := rand.New(rand.NewPCG(3, 4))
+	records, sender := make([]record, packetRecords), codecPacker{order: codec.LSB}
+	return writeDatagrams(out, packets, func(int) ([]byte, error) {
+		randomize(records, rng)
+		return sender.write(records)
+	})
+}
+
+// writeLayered writes a pcap for docs/examples/litenetlib.yaml. Each datagram
+// merges a snapshot of entities that wander with a reliable line of chat.
+func writeLayered(out io.Writer, packets int) error {
+	rng, le := rand.New(rand.NewPCG(5, 6)), binary.LittleEndian
+	var places [layeredEntities][4]float32
+	return writeDatagrams(out, packets, func(i int) ([]byte, error) {
+		snapshot := append(le.AppendUint32([]byte{0, 4}, uint32(i)), layeredEntities)
+		for id := range places {
+			snapshot = le.AppendUint16(snapshot, uint16(id))
+			for axis := range places[id] {
+				places[id][axis] += rng.Float32() - 0.5
+				snapshot = le.AppendUint32(snapshot, math.Float32bits(places[id][axis]))
+			}
+			snapshot = append(snapshot, 100)
+		}
+		chat := append(le.AppendUint16([]byte{1}, uint16(i%32768)), "\x02\x05\x01\x00\x03\x00gg"...)
+		merged := append(le.AppendUint16([]byte{12}, uint16(len(snapshot))), snapshot...)
+		return append(le.AppendUint16(merged, uint16(len(chat))), chat...), nil
+	})
+}
+
+func writeDatagrams(out io.Writer, packets int, payloadOf func(i int) ([]byte, error)) error {
 	file := pcapgo.NewWriter(out)
 	if err := file.WriteFileHeader(65535, layers.LinkTypeEthernet); err != nil {
 		return err
@@ -48,11 +82,9 @@ func writeCapture(out io.Writer, packets int) error {
 	ethernet := &layers.Ethernet{SrcMAC: make(net.HardwareAddr, 6), DstMAC: make(net.HardwareAddr, 6), EthernetType: layers.EthernetTypeIPv4}
 	ip := &layers.IPv4{Version: 4, TTL: 64, Protocol: layers.IPProtocolUDP, SrcIP: net.IP{10, 0, 0, 1}, DstIP: net.IP{10, 0, 0, 2}}
 	udp := &layers.UDP{SrcPort: 7777, DstPort: 50000}
-	frame, rng := gopacket.NewSerializeBuffer(), rand.New(rand.NewPCG(3, 4))
-	records, sender := make([]record, packetRecords), codecPacker{order: codec.LSB}
+	frame := gopacket.NewSerializeBuffer()
 	for i := range packets {
-		randomize(records, rng)
-		payload, err := sender.write(records)
+		payload, err := payloadOf(i)
 		if err != nil {
 			return err
 		}

@@ -2,7 +2,7 @@
 // docs/performance.md. It is a module of its own, so that the peers are no
 // dependency of bitlens. From the top of the checkout:
 //
-//	go -C codec/bench run . [codec] [export] [decode] [traces] [tune] [growth]
+//	go -C codec/bench run . [codec] [export] [decode] [layers] [traces] [tune] [growth]
 package main
 
 import (
@@ -25,6 +25,7 @@ var sections = []section{
 	{"codec", measureCodecs},
 	{"export", measureExport},
 	{"decode", measureDecode},
+	{"layers", measureLayers},
 	{"traces", measureTraces},
 	{"tune", measureTune},
 	{"growth", measureGrowth},
@@ -63,7 +64,7 @@ func main() {
 func run(names []string) error {
 	for _, name := range names {
 		if !slices.ContainsFunc(sections, func(s section) bool { return s.name == name }) {
-			return fmt.Errorf("there is no section %q; use codec, export, decode, traces, tune or growth", name)
+			return fmt.Errorf("there is no section %q; use codec, export, decode, layers, traces, tune or growth", name)
 		}
 	}
 	w, err := newScratch()

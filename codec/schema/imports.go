@@ -28,8 +28,8 @@ var presetCache sync.Map
 
 // file returns a file that the text `from` names, and its path.
 func (l *library) file(from, name string) (path string, text []byte, err error) {
-	if l.count++; l.count > maxImports {
-		return "", nil, fmt.Errorf("it is past the limit of %d files for one schema", maxImports)
+	if l.count++; l.count > maxFiles {
+		return "", nil, fmt.Errorf("it is past the limit of %d files for one schema", maxFiles)
 	}
 	switch path = filepath.FromSlash(name); {
 	case strings.Contains(name, "://"):
@@ -161,8 +161,8 @@ func (c *checker) enter(k *keys, f *Field, key, name string) *yamldoc.Node {
 			return nil
 		}
 	}
-	if depth > maxNesting {
-		k.failf(key, "the type %s is past the limit of %d types and groups within one another", name, maxNesting)
+	if depth > maxTypeNesting {
+		k.failf(key, "the type %s is past the limit of %d types and groups within one another", name, maxTypeNesting)
 		return nil
 	}
 	if definition != nil {

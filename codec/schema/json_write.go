@@ -63,7 +63,7 @@ func (p *Packet) AppendValue(dst []byte, e *Entry) []byte {
 		return strconv.AppendBool(dst, e.Code != 0)
 	case integer:
 		return n.appendText(dst, e.Code)
-	case f.Shape == Number:
+	case f.Holds == Reals:
 		return appendNumber(dst, e.Number)
 	case f.Shape == Rotation:
 		for i, c := range f.Quaternion.Decode(e.Code) {

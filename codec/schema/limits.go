@@ -8,9 +8,9 @@ const (
 	maxExprText  = 1024 // bytes
 	maxExprDepth = 64
 
-	maxNesting      = 64 // named types and groups within one another
+	maxTypeNesting  = 64 // named types and groups within one another
 	maxLayers       = 8  // layers and imports within one another
-	maxImports      = 64 // files that one schema reads
+	maxFiles        = 64 // files that one schema reads
 	maxCombinations = 64 // of variables to try
 	maxIDParts      = 3
 

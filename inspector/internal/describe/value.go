@@ -60,7 +60,7 @@ func codedValue(p *schema.Packet, e *schema.Entry) string {
 		return fmt.Sprintf("%s (%s)", f.Label(e.Code), p.AppendValue(nil, e))
 	case integer || f.Holds == schema.Nothing:
 		return string(p.AppendValue(nil, e))
-	case f.Shape == schema.Number || f.Shape == schema.Rotation:
+	case f.Shape != schema.Data:
 		return Components(f, Decoded(e))
 	}
 	data, more := p.Bytes(e), ""

@@ -89,7 +89,7 @@ func appendID(b []byte, id string) []byte {
 // notes says why there are no rows, or why they may mislead.
 func (f *entitiesFormat) notes() (notes []string) {
 	if f.rows == 0 {
-		return []string{"no entities were found; a schema needs fields named id, x and y, or --map to say what they are called"}
+		return []string{"no entities were found; a schema needs fields named id, x and y, or --map to say what they are called, and a Colyseus capture must start before the client joins"}
 	}
 	for replay := range f.replays {
 		if err := replay.Err(); err != nil {
