@@ -2,6 +2,7 @@ package inspector
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/alecthomas/kong"
 
@@ -32,6 +33,7 @@ type openFlags struct {
 	Settings simulate.Settings `embed:""`
 	Capture  captureFlags      `embed:""`
 	Packets  packetFlags       `embed:""`
+	Log      truthFlags        `embed:""`
 }
 
 func (f *openFlags) run(c *console) error {
@@ -46,18 +48,27 @@ func (f *openFlags) run(c *console) error {
 	defer in.Close()
 	var names map[string]string
 	if in.Kind == input.Capture {
-		names = f.Settings.Map
+		names = f.Log.names(f.Settings)
+	} else if f.Log.Truth != "" {
+		return fmt.Errorf("--truth is for a capture, and %s is motion", in.Name)
+	}
+	log, err := f.Log.log(c, f.Settings)
+	if err != nil {
+		return err
 	}
 	layout, err := f.Packets.layer(f.Layout, names)
 	if err != nil {
 		return err
 	}
 	err = openWindow(workspace.Start{
-		Input: in, Schema: layout.Schema, Sets: layout.Set, Settings: f.Settings,
+		Input: in, Schema: layout.Schema, Sets: layout.Set, Settings: f.Settings, Truth: log,
 		Options: browse.Options{Format: options.Format, Prefix: options.Prefix, Port: options.Port, Server: options.Server, Skip: f.Packets.Skip, Filter: f.Packets.Filter},
 	})
 	if !errors.Is(err, errNoDisplay) {
 		return err
+	}
+	if log != nil {
+		return fmt.Errorf("%w; bitlens measure, with the same capture and --truth, prints the comparison", err)
 	}
 	if in.Kind == input.Capture {
 		c.note("%v, so the packets are printed", err)

@@ -19,7 +19,7 @@ const (
 )
 
 var promisedFlags = map[string]string{
-	"":        layoutPromise + runPromise + capturePromise + "version",
+	"":        layoutPromise + runPromise + capturePromise + "version truth",
 	"decode":  layoutPromise + capturePromise + "format spans map",
 	"encode":  layoutPromise + "format output -o",
 	"measure": measurePromise + capturePromise + "truth",

@@ -27,7 +27,8 @@ const (
 	misfit    = "(did not fit)"
 	header    = "(header)"
 	noEntity  = "(no entity)"
-	others    = "(others)"
+	// Others stands for rows that are too small, or too many, to name.
+	Others = "(others)"
 	// Network is the name in a Timeline for the headers under the payloads.
 	Network = "(network headers)"
 )

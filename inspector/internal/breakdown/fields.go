@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"hash/maphash"
 	"math"
+	"regexp"
 
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/flow"
@@ -81,11 +82,6 @@ func (n *fieldNames) of(s *schema.Schema, f *schema.Field, fields *ledger) *plac
 	return at
 }
 
-// presence is the filter for packets that have a field, since nothing equals one that is absent.
-func presence(s *schema.Schema, f *schema.Field) string {
-	return filterName(s, f) + " == " + filterName(s, f)
-}
-
 // within returns a place under another, given the end of its name.
 func (n *fieldNames) within(outer *place, suffix string, fields *ledger) *place {
 	key := suffix
@@ -96,7 +92,7 @@ func (n *fieldNames) within(outer *place, suffix string, fields *ledger) *place 
 		return at
 	}
 	if n.places++; n.places > maxAccounts {
-		return &place{account: fields.account(others)}
+		return &place{account: fields.account(Others)}
 	}
 	if outer.within == nil {
 		outer.within = map[string]*place{}
@@ -120,17 +116,29 @@ type history struct {
 
 var seed = maphash.MakeSeed()
 
+// idNames end the names of fields that may spell an entity's id without having that role.
+var idNames = regexp.MustCompile(`(?i)(id|number|name|key)$`)
+
+// findID gives an entity its filter, if its id is among its first few values or just before them.
+func (a *account) findID(m *flow.Message, at int, places []*place) {
+	const searched, before = 32, 8
+	if a.count >= searched {
+		return
+	}
+	a.count++
+	for i := at; i >= max(0, at-before); i-- {
+		e := &m.Values.Entries[i]
+		if e.Kind == schema.Value && (m.Entities[i] < 0 || m.Entities[i] == m.Entities[at]) &&
+			(e.Field.Role == "id" || idNames.MatchString(e.Field.Name)) && spell(&m.Values, e) == a.Name {
+			a.Filter, a.count, places[i].history.names = equals(m, i), searched, true
+			return
+		}
+	}
+}
+
 // see takes a value, and the entity that it is about if it has one.
 func (a *account) see(p *schema.Packet, e *schema.Entry, entity *account, owned bool) {
 	h := &a.history
-	// An entity's first few values are searched for its id.
-	const searched = 32
-	if owned && entity.count < searched && e.Kind == schema.Value {
-		if entity.count++; e.Field.Role == "id" || !h.changes && spell(p, e) == entity.Name {
-			h.names = true
-			entity.Filter, entity.count = fmt.Sprintf("%s == %s", e.Field.Name, p.AppendValue(nil, e)), searched
-		}
-	}
 	if h.varies && h.changes {
 		return
 	}

@@ -2,7 +2,6 @@ package breakdown
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,15 +74,21 @@ func holdsSwitch(f *schema.Field) bool {
 // kind counts the message that some entries are, given their switch or -1.
 func (t *Tally) kind(m *flow.Message, from, to, choice int) *account {
 	var name string
-	tag := -1
+	var tag int
+	group := -1
 	if choice >= 0 {
 		name, tag = caseOf(&m.Values, choice)
 	} else if name, tag = tagOf(&m.Values, from, to); name == "" {
-		name = nameOf(m, from, to)
+		name, group = nameOf(m, from, to)
 	}
 	a := t.messages.account(name)
 	if a.count++; a.count == 1 && tag >= 0 {
 		a.Filter = equals(m, tag)
+	} else if a.count == 1 && group >= 0 {
+		members := m.Values.Entries[group:m.Values.Entries[group].End]
+		if i := slices.IndexFunc(members, func(e schema.Entry) bool { return e.Kind == schema.Value && !e.Field.Gated() && e.Field.If == nil }); i >= 0 {
+			a.Filter = presence(m.Schema, members[i].Field)
+		}
 	}
 	return a
 }
@@ -157,22 +162,23 @@ func treeDepth(p *schema.Packet, i int) (depth int) {
 }
 
 // nameOf names a message with no tag: a record or a tree by the group in it, and a packet by its schema.
-func nameOf(m *flow.Message, from, to int) string {
+func nameOf(m *flow.Message, from, to int) (name string, group int) {
 	entries := m.Values.Entries
 	for i := from + 1; i < to; i++ {
 		e := &entries[i]
 		if (e.Kind == schema.Record || e.Kind == schema.List) && e.Parent == from && (entries[from].Index >= 0 || e.Field.Node != nil) {
-			return e.Field.Name
+			return e.Field.Name, i
 		}
 	}
-	if m.Schema == nil {
-		return "bytes"
-	} else if m.Fault != nil {
-		return misfit
-	} else if len(entries) == 1 && entries[0].Kind == schema.Value {
-		return entries[0].Field.Name
+	switch {
+	case m.Schema == nil:
+		return "bytes", -1
+	case m.Fault != nil:
+		return misfit, -1
+	case len(entries) == 1 && entries[0].Kind == schema.Value:
+		return entries[0].Field.Name, -1
 	}
-	return cmp.Or(m.Schema.Name, "message")
+	return cmp.Or(m.Schema.Name, "message"), -1
 }
 
 func spell(p *schema.Packet, e *schema.Entry) string {
@@ -180,21 +186,4 @@ func spell(p *schema.Packet, e *schema.Entry) string {
 		return string(p.Bytes(e))
 	}
 	return strings.Trim(string(p.AppendValue(nil, e)), `"`)
-}
-
-// equals is the filter for packets that have an entry's value.
-func equals(m *flow.Message, i int) string {
-	e := &m.Values.Entries[i]
-	return fmt.Sprintf("%s == %s", filterName(m.Schema, e.Field), m.Values.AppendValue(nil, e))
-}
-
-func filterName(s *schema.Schema, f *schema.Field) string {
-	name := f.Name
-	if f.Node == nil {
-		name = s.ShortName(f)
-	}
-	if slices.Contains([]string{"n", "time", "len", "src", "dst", "transport"}, name) {
-		return "values." + name
-	}
-	return name
 }

@@ -127,7 +127,9 @@ func (t *Tally) take(m *flow.Message, visit func(*flow.Message)) {
 		field := t.places[i].account
 		t.charge(t.kinds[i], entity, field, float64(e.Width)*rate, when)
 		if e.Field != nil && e.Kind != schema.Framing && e.Kind != schema.Presence && e.Kind != schema.DeltaFlag {
-			field.see(&m.Values, e, entity, owner >= 0)
+			if field.see(&m.Values, e, entity, owner >= 0); owner >= 0 {
+				entity.findID(m, i, t.places)
+			}
 		}
 		if followed != nil && owner >= 0 && e.Field != nil {
 			followed.charge(m, e.Field, field, float64(e.Width)*rate)

@@ -29,8 +29,8 @@ func (l *ledger) account(name string) *account {
 	switch {
 	case a != nil:
 		return a
-	case len(l.accounts) >= maxAccounts && name != others:
-		return l.account(others)
+	case len(l.accounts) >= maxAccounts && name != Others:
+		return l.account(Others)
 	case l.byName == nil:
 		l.byName = map[string]*account{}
 	}

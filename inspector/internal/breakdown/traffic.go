@@ -30,13 +30,13 @@ type arrival struct {
 func (t *Tally) count(p *capture.Packet) {
 	key := p.Flow()
 	if t.flows[key] == nil && len(t.flows) >= flow.MaxFlows {
-		key = capture.Flow{Transport: others}
+		key = capture.Flow{Transport: Others}
 	}
 	m := t.flows[key]
 	if m == nil {
 		m = &meter{Part: Part{Name: key.String()}}
-		if t.flows[key] = m; key.Transport == others {
-			m.Name = others
+		if t.flows[key] = m; key.Transport == Others {
+			m.Name = Others
 		} else if key.Src.IsValid() {
 			m.Filter = fmt.Sprintf("src == %q && dst == %q", key.Src, key.Dst)
 		}
@@ -164,7 +164,7 @@ func (t *Tally) timeline() Timeline {
 			add(a.Part)
 		}
 	}
-	add(Part{Name: others})
+	add(Part{Name: Others})
 	add(Part{Name: Network})
 	for _, key := range keys {
 		s, at, scale := t.seconds[key], (key-start)/step, 1/float64(1000*step)

@@ -26,6 +26,7 @@ type Capture struct {
 	Marked int
 	// Range is the bits that were dragged over.
 	Range BitRange
+	Audit Audit
 	// Err is a filter that does not suit the schema and is left out, or values that it cannot write.
 	Err error
 
@@ -153,7 +154,7 @@ func (b *Capture) Update(settled bool) (changed bool) {
 	if changed, b.seen = s != b.seen, s; changed && b.narrow && b.Rows() > 0 && (b.Row() < b.Rows() || !b.scanning.Busy()) {
 		b.index = b.RowIndex(min(b.Row(), b.Rows()-1))
 	}
-	if settled {
+	if b.Audit.update(b.store, b.messages, settled); settled {
 		b.diagnose()
 	}
 	return changed
@@ -167,7 +168,7 @@ func (b *Capture) Busy() bool {
 	if !b.store.Ended() {
 		return b.tap == nil
 	}
-	return b.Scanning() || b.recognition.Busy() || b.diagnosis.Busy() || b.plot.Busy() || !b.Loading().Done
+	return b.Scanning() || b.recognition.Busy() || b.diagnosis.Busy() || b.plot.Busy() || b.Audit.busy() || !b.Loading().Done
 }
 
 // Close stops that work.
@@ -175,6 +176,7 @@ func (b *Capture) Close() {
 	b.scanning.Stop()
 	b.diagnosis.Stop()
 	b.plot.Stop()
+	b.Audit.work.Stop()
 	b.recognition.Stop()
 	b.loader.close()
 }

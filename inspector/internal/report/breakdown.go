@@ -117,18 +117,7 @@ func Truth(w io.Writer, c *truth.Comparison) {
 		return
 	}
 	Read(w, c.Log)
-	text := fmt.Sprintf("The log's clock reads %.3f s when the capture's reads 0. %s compared with it",
-		c.Offset, describe.Count(c.Compared, "position"))
-	if c.Skipped > 0 {
-		text += fmt.Sprintf(", and %s left out, as the log does not have their entity or their time", describe.Thousands(c.Skipped))
-	}
-	if text += "."; c.Renamed {
-		text += " Its ids are not the capture's, so entities are paired by position."
-	}
-	if c.Interpolated {
-		text += " Messages fall between its frames, so it is interpolated, which adds error of its own."
-	}
-	paragraph(w, "", text)
+	paragraph(w, "", c.String())
 	fmt.Fprintln(w)
 	table(w, []string{"Distance from the logged position", "max", "p99", "rms"}, []string{"  error", exact(c.Error.Max), exact(c.Error.P99), exact(c.Error.RMS)})
 	if c.Error.Max == 0 {

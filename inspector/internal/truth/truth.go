@@ -12,6 +12,7 @@ import (
 	"slices"
 	"sort"
 
+	"bitlens/inspector/internal/english"
 	"bitlens/scenes"
 )
 
@@ -100,6 +101,21 @@ func (c *Comparison) FrameAt(time float64) (frame int, ok bool) {
 	second := time + c.Offset - info.Start
 	frame = sort.Search(info.Frames, func(i int) bool { return c.Log.Time(i) > second }) - 1
 	return max(frame, 0), frame >= 0 && second <= c.Log.Time(info.Frames)
+}
+
+// String says how the two were matched.
+func (c *Comparison) String() string {
+	text := fmt.Sprintf("The capture starts at %.3f s on the log's clock. Compared %s", c.Offset, english.Count(c.Compared, "position"))
+	if c.Skipped > 0 {
+		text += fmt.Sprintf(", and left out %s whose entity or time is not in the log", english.Thousands(c.Skipped))
+	}
+	if text += "."; c.Renamed {
+		text += " Its ids are not the capture's, so entities are paired by position."
+	}
+	if c.Interpolated {
+		text += " Messages fall between its frames, so it is interpolated, which adds error of its own."
+	}
+	return text
 }
 
 // A Point is the largest error in the span of the capture that starts at a time.

@@ -132,17 +132,17 @@ func (p *timelinePanel) runPlots(title, b ui.Box) {
 }
 
 // axis takes the left of a plot for its bounds.
-func (p *timelinePanel) axis(plot *ui.Box, lo, hi float64) {
+func (f *frame) axis(plot *ui.Box, lo, hi float64) {
 	labels := plot.CutLeft(axisWidth)
 	labels.CutRight(4)
 	number := func(v float64) string {
-		return p.Fitting(ui.Small, labels.W, describe.Number(v), fmt.Sprintf("%.2g", v), fmt.Sprintf("%.0e", v))
+		return f.Fitting(ui.Small, labels.W, describe.Number(v), fmt.Sprintf("%.2g", v), fmt.Sprintf("%.0e", v))
 	}
-	p.TextRight(labels.CutTop(10), ui.Small, ui.Muted, number(hi))
+	f.TextRight(labels.CutTop(10), ui.Small, ui.Muted, number(hi))
 	if labels.H > 12 {
-		p.TextRight(labels.CutBottom(10), ui.Small, ui.Faint, number(lo))
+		f.TextRight(labels.CutBottom(10), ui.Small, ui.Faint, number(lo))
 	}
-	p.Fill(ui.Rect(plot.X, plot.Bottom(), plot.W, 1), ui.Rule)
+	f.Fill(ui.Rect(plot.X, plot.Bottom(), plot.W, 1), ui.Rule)
 }
 
 // A column is the ticks that fall on one strip of a plot.

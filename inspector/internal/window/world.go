@@ -175,7 +175,9 @@ func (p *worldPanel) side(id string, b, loupe ui.Box, s side, divided bool) {
 		p.pickEntity(l, s)
 	}
 	p.steerCamera(id, l)
-	p.entities(l, s)
+	if p.entities(l, s); p.Capture != nil {
+		p.loggedRings(l, w)
+	}
 
 	length := roundLength(70 / l.scale)
 	bar := ui.Rect(b.X+ui.Pad, b.Bottom()-7, length*l.scale, 1)
@@ -200,6 +202,10 @@ func (p *worldPanel) legend(row ui.Box, s side) {
 		p.Write(&row, ui.Strong, s.tint, s.caption)
 	}
 	if s.world.Truth == nil {
+		if p.Capture.Audit.Log != nil {
+			p.Ring(mark(), 5, 1.5, trueColour)
+			p.Write(&row, ui.Strong, trueColour, "logged")
+		}
 		if hidden := s.world.Hidden; hidden > 0 {
 			row.CutRight(p.TextRight(row, ui.Small, receivedColour, describe.Count(hidden, "entity")+" with no known position") + ui.Pad)
 		}

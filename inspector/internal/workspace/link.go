@@ -51,7 +51,7 @@ func (t *Tab) Address() string {
 	for name, value := range t.Flags() {
 		q.Set(name, value)
 	}
-	if t.Stage == Overlay || t.Stage == StepByStep || t.Stage == ChangeMap {
+	if t.Stage == Overlay || t.Stage == StepByStep || t.Stage == ChangeMap || t.Stage == Bytes {
 		q.Set("stage", string(t.Stage))
 	}
 	if l := t.Lesson; l != nil && l.Listed() {

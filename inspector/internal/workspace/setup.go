@@ -57,7 +57,7 @@ func (t *Tab) setUpView(setup lessons.Setup) error {
 		t.seek(t.Motion.FrameAt(at.Seconds()))
 	}
 	stage := cmp.Or(Stage(setup.Stage), SideBySide)
-	if !slices.Contains([]Stage{SideBySide, Overlay, StepByStep, ChangeMap}, stage) {
+	if !slices.Contains([]Stage{SideBySide, Overlay, StepByStep, ChangeMap, Bytes}, stage) {
 		return fmt.Errorf("stage is %.40q; use side, overlay, steps or changes", setup.Stage)
 	}
 	if !t.hasStage(stage) {
@@ -81,7 +81,7 @@ func (t *Tab) setUpView(setup lessons.Setup) error {
 
 // hasStage tells whether a lesson or a link may ask for a stage of this source.
 func (t *Tab) hasStage(stage Stage) bool {
-	return stage == SideBySide || stage == StepByStep || stage == Overlay && t.Motion != nil || stage == ChangeMap && t.Capture != nil
+	return stage == SideBySide || stage == StepByStep || stage == Overlay && t.Motion != nil || (stage == ChangeMap || stage == Bytes) && t.Capture != nil
 }
 
 // schemaOf never reads a file.

@@ -79,6 +79,7 @@ const (
 	StepByStep Stage = "steps"   // the writer and the reader, a field at a time
 	Difference Stage = "compare" // two packets of a capture
 	ChangeMap  Stage = "changes" // how often each bit of a flow changes
+	Bytes      Stage = "bytes"   // where a capture's bytes go
 )
 
 func newCaptureTab(name string, c *browse.Capture, s state) (*Tab, error) {

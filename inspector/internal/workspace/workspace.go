@@ -19,6 +19,7 @@ import (
 	"bitlens/inspector/internal/samples"
 	"bitlens/inspector/internal/simulate"
 	"bitlens/inspector/internal/tap"
+	"bitlens/scenes"
 )
 
 // A Workspace is the state behind the window. Only one goroutine may use it.
@@ -50,8 +51,10 @@ type Start struct {
 	Sets     []string
 	Settings simulate.Settings
 	Options  browse.Options
-	Tap      *tap.Tap
-	Lesson   string
+	// Truth is the log to set beside a capture, or nil.
+	Truth  scenes.Source
+	Tap    *tap.Tap
+	Lesson string
 	// ChooseLesson opens the list of lessons.
 	ChooseLesson bool
 }
@@ -72,6 +75,9 @@ func New(start Start) (*Workspace, error) {
 		if err = w.add(firstTab(start.Tap, in, s)); err == nil {
 			err = w.fault()
 			w.auto, w.autoEdits = auto, edits
+			if w.Capture != nil {
+				w.Capture.Audit.Log = start.Truth
+			}
 			if auto { // the filter may be over fields that are still to be recognised
 				err = nil
 			}
