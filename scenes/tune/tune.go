@@ -5,7 +5,7 @@
 // fields that a [Goal] limits, or if asked redesigns the records. [Frontier]
 // shows what other errors would cost. Both give the same answer every time.
 //
-// A cheap model of the replication rule proposes layouts for position. Real
+// A cheap model of the replication rule proposes layouts. Real
 // runs through the codec confirm them, and evaluate all that the model leaves out,
 // so every figure reported is one that [replication.Measure] gives.
 package tune
