@@ -203,8 +203,10 @@ func TestAnInterruptedSearchSavesItsBestSoFar(t *testing.T) {
 	cmd.Stderr = nil
 	progress, err := cmd.StderrPipe()
 	must(t, errors.Join(err, cmd.Start()))
-	lines := bufio.NewScanner(progress)
-	for lines.Scan() && !strings.Contains(lines.Text(), "Ctrl+C") {
+	for lines := bufio.NewScanner(progress); lines.Scan(); {
+		if strings.Contains(lines.Text(), "Ctrl+C") {
+			break
+		}
 	}
 	must(t, cmd.Process.Signal(syscall.SIGINT))
 	said, err := io.ReadAll(progress)

@@ -411,12 +411,13 @@ func (d *decoder) difference(s *Step, parent int) bool {
 		return false
 	}
 	delta := Delta{entry: len(d.p.Entries)}
-	if s.Op == OpDifference {
+	switch {
+	case s.Op == OpDifference:
 		delta.Difference = codec.Signed(d.take(f, Unresolved, parent, -1, r.Bits).Code, r.Bits)
-	} else if d.code(f, parent, -1) {
+	case d.code(f, parent, -1):
 		e := &d.p.Entries[delta.entry]
 		delta.Difference, e.Kind, e.Number = int64(e.Code), Unresolved, 0
-	} else {
+	default:
 		return false
 	}
 	if !r.Last() {

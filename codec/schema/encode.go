@@ -314,19 +314,20 @@ func (c *encoder) code(f *Field, parent int, code uint64) bool {
 	if code > f.Top || f.Const != nil && code != *f.Const {
 		return c.fail(f, parent, "%s", f.refusal(code))
 	}
-	if f.Classes != nil {
+	switch {
+	case f.Classes != nil:
 		if !c.classed(f, parent, code) {
 			return false
 		}
-	} else if f.Varint != 0 {
+	case f.Varint != 0:
 		c.w.Varint(f.Varint, code)
-	} else if f.width != nil {
+	case f.width != nil:
 		width, ok := c.eval(f, "bits", f.width, parent)
 		if !ok || width < 0 || width > 64 || !fitsBits(code, int(width), f.Min < 0) {
 			return ok && c.fail(f, parent, "does not fit, as bits: %s is %d", f.width, width)
 		}
 		c.w.Uint(code&ones(int(width)), int(width))
-	} else {
+	default:
 		c.w.Uint(f.ordered(code), f.Bits)
 	}
 	c.p.remember(f, code)

@@ -79,13 +79,14 @@ func (c *channel) quantize(truth *scenes.State, rotations []quaternion, entities
 		if signed && c.value[e] > max(180, f.Max) {
 			c.value[e] -= 360
 		}
-		if f.Radians && c.column == scenes.Heading {
+		switch {
+		case f.Radians && c.column == scenes.Heading:
 			c.code[e], c.clamped[e] = f.Coding.Encode(c.value[e] * (math.Pi / 180))
 			c.decoded[e] = f.Coding.Decode(c.code[e]) * (180 / math.Pi)
-		} else if q != nil {
+		case q != nil:
 			c.code[e], c.clamped[e] = q.Encode(c.value[e])
 			c.decoded[e] = q.Decode(c.code[e])
-		} else {
+		default:
 			c.code[e], c.clamped[e] = f.Coding.Encode(c.value[e])
 			c.decoded[e] = f.Coding.Decode(c.code[e])
 		}

@@ -86,10 +86,6 @@ func (r *receiver) apply(updates []update, seq int64) {
 	}
 }
 
-func (r *receiver) clone() *receiver {
-	return &receiver{state: cloneState(r.state), life: slices.Clone(r.life), stamps: cloneColumns(r.stamps)}
-}
-
 // extend lengthens a slice to n with copies of v.
 func extend[T any](s []T, n int, v T) []T {
 	s = slices.Grow(s, max(0, n-len(s)))

@@ -102,13 +102,12 @@ func descend(q *quantity, cost objective, tries int) (best layout, found bool) {
 	if !ok {
 		return start, false
 	}
-	d := &descent{quantity: q, cost: cost, tries: tries, best: scored{start, math.Inf(1)}}
-	d.try(start, slices.Repeat([]float64{1}, len(q.gates)))
+	d := &descent{quantity: q, cost: cost, tries: tries, best: scored{start, math.Inf(1)}, shares: slices.Repeat([]float64{1}, len(q.gates))}
+	d.try(start, d.shares)
 	thresholds := slices.ContainsFunc(q.variables, (*variable).tunesThreshold)
 	for before := math.Inf(1); d.best.cost < before; {
 		before = d.best.cost
-		for thresholds && d.move(func(l layout, _ []float64) bool { return q.widenAll(l) }) {
-		}
+		d.move(func(l layout, _ []float64) bool { return thresholds && q.widenAll(l) })
 		if len(q.variables) > 1 {
 			d.moveEach(thresholds)
 		}
@@ -127,16 +126,17 @@ func (d *descent) moveEach(thresholds bool) {
 	}
 	for g := range q.gates {
 		for _, factor := range []float64{shareStep, 1 / shareStep} {
-			for len(q.gates) > 1 && d.move(func(_ layout, shares []float64) bool { shares[g] *= factor; return thresholds }) {
-			}
+			d.move(func(_ layout, shares []float64) bool { shares[g] *= factor; return thresholds && len(q.gates) > 1 })
 		}
 	}
 }
 
-// move tries a change to the best layout, and tells whether that made it cheaper.
-func (d *descent) move(change func(l layout, shares []float64) (changed bool)) bool {
-	l, shares := d.best.clone(), slices.Clone(d.shares)
-	return change(l, shares) && d.try(l, shares)
+// move makes a change to the best layout for as long as that makes it cheaper.
+func (d *descent) move(change func(l layout, shares []float64) (changed bool)) {
+	for cheaper := true; cheaper; {
+		l, shares := d.best.clone(), slices.Clone(d.shares)
+		cheaper = change(l, shares) && d.try(l, shares)
+	}
 }
 
 func (d *descent) try(l layout, shares []float64) (cheaper bool) {

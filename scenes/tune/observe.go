@@ -111,7 +111,7 @@ func (o *observer) table(name string, bases ...schema.Base) (fitted table, pays 
 	if err != nil || !takesClasses(f) {
 		return table{}, false
 	}
-	seen, key := o.fields[f.Index].sample, fmt.Sprint(name, bases)
+	seen, key := o.fields[f.Index].sample, fmt.Sprintf("%s %d", name, bases)
 	if _, known := o.tables[key]; !known {
 		o.tables[key] = train(f, seen, bases...)
 	}
