@@ -99,6 +99,7 @@ func (f packetFlags) reading(layout schemaFlags, names map[string]string) (readi
 type reading struct {
 	flow.Options
 	auto  bool
+	quiet bool          // auto does not say what it took
 	edits []schema.Edit // of the schemas that auto finds
 }
 
@@ -118,7 +119,10 @@ func (c *console) recognize(r *reading, next capture.Source) (_ capture.Source, 
 	r.Auto = flow.NewRecognizer(next, r.Skip, r.edits)
 	busiest, err := r.Auto.Busiest()
 	r.Schema = busiest.Schema
-	return r.Auto.Next, func() { c.note("%s", r.Auto) }, err
+	if end = func() { c.note("%s", r.Auto) }; r.quiet {
+		end = func() {}
+	}
+	return r.Auto.Next, end, err
 }
 
 func (f packetFlags) options(s *schema.Schema) flow.Options {

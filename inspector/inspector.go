@@ -34,6 +34,7 @@ var commands = []command{
 	measureCommand,
 	tuneCommand,
 	doctorCommand,
+	inferCommand,
 	tapCommand,
 	exportCommand,
 	schemasCommand,

@@ -25,6 +25,7 @@ var promisedFlags = map[string]string{
 	"measure": measurePromise + capturePromise + "truth",
 	"tune":    measurePromise + "headroom keep redesign output -o",
 	"doctor":  layoutPromise + capturePromise + "json",
+	"infer":   capturePromise + "json output -o truth map fps",
 	"tap":     layoutPromise + "listen to record no-window format spans map skip over message filter",
 	"export":  layoutPromise + "lang port package replication target output -o",
 	"schemas": "set",

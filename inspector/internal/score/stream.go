@@ -7,33 +7,23 @@ import (
 	"bitlens/codec/schema"
 )
 
-// A Stream is the run of values that one field takes. It works out how long
-// they would be if each were coded against a prediction: a class for the size
-// and sign of the miss, as short as its frequency allows, and then the miss's
-// lower bits. That is a real code, so no layout can make noise look short.
+// A Stream is the run of values that one field takes.
 type Stream struct {
 	field   *schema.Field // nil for padding and skipped bytes
 	values  int
-	raw     int     // bits on the wire
-	literal float64 // bits that the classes leave unsaid
-	classes [classCount]int32
+	raw     int // bits on the wire
+	misses  Misses
+	literal float64 // bits that the misses leave unsaid
 
 	steps  int     // values that had one before them
 	travel float64 // the sum of those steps, each as a share of the range
 	Wraps  int     // steps across nearly the whole range
 }
 
-// The classes from 1 are misses, by length in bits and then sign.
-const (
-	exact      = 0
-	unforeseen = 2*64 + 1 // sent as it is
-	classCount = unforeseen + 1
-)
-
 func (s *Stream) add(width, class int, literal float64) {
 	s.values++
 	s.raw += width
-	s.classes[class]++
+	s.misses.classes[class]++
 	s.literal += literal
 }
 
@@ -45,17 +35,10 @@ func (s *Stream) addFirst(width int) {
 }
 
 func (s *Stream) addMiss(width int, miss float64) {
-	size := math.Abs(miss) + 0.5
-	if size < 1 {
-		s.add(width, exact, 0)
-		return
-	}
-	length := bits.Len64(uint64(min(size, 1<<63)))
-	class := 2 * length
-	if miss < 0 {
-		class--
-	}
-	s.add(width, class, float64(length-1))
+	const largest = 1 << 62
+	s.values++
+	s.raw += width
+	s.misses.Add(int64(math.Round(max(-largest, min(miss, largest)))))
 }
 
 // wrapCost is charged for a leap across the range, the only sign of a lost top bit.
@@ -72,26 +55,13 @@ func (s *Stream) addStep(share float64) {
 }
 
 // Cost returns the length of the values in bits.
-func (s *Stream) Cost() float64 {
-	const classCost = 4 // to say how frequent a class is
-	total, cost := 0.0, s.literal
-	for _, n := range s.classes {
-		if n > 0 {
-			total += float64(n)
-			cost += classCost - float64(n)*math.Log2(float64(n))
-		}
-	}
-	if total > 0 {
-		cost += total * math.Log2(total)
-	}
-	return min(cost, float64(s.raw))
-}
+func (s *Stream) Cost() float64 { return min(s.misses.Cost()+s.literal, float64(s.raw)) }
 
 // WrapsNowAndThen tells a quantity that crosses from one end of its range to the
 // other from a code such as a channel, which may do nothing but leap.
 func (s *Stream) WrapsNowAndThen() bool {
 	const minWraps = 4
-	return s != nil && s.Wraps >= minWraps && 3*s.Wraps <= s.steps-int(s.classes[exact])
+	return s != nil && s.Wraps >= minWraps && 3*s.Wraps <= s.steps-int(s.misses.classes[exact])
 }
 
 // Unwraps tells whether the leaps of another reading have become small steps.
@@ -108,7 +78,7 @@ func (s *Stream) follow(e *schema.Entry, before uint64) {
 		flipped := bits.OnesCount64(e.Code ^ before)
 		s.add(e.Width, flipped, log2Choose(f.Bits, flipped))
 	case f.Step == 0:
-		s.addMiss(e.Width, floatRank(e.Code, f.Bits)-floatRank(before, f.Bits))
+		s.addMiss(e.Width, float64(FloatRank(e.Code, f.Bits))-float64(FloatRank(before, f.Bits)))
 		s.addStep(relativeStep(e.Number, f.Coding.Decode(before)))
 	case f.Role == "seq":
 		s.followSeq(e, before)
@@ -176,15 +146,6 @@ func (s *Stream) followRotation(e *schema.Entry, before uint64) {
 		length := bits.Len64(uint64(degrees/s.field.Step) + 1)
 		s.add(e.Width, length, float64(3*length+2))
 	}
-}
-
-// floatRank numbers the floats of a width in their order.
-func floatRank(code uint64, width int) float64 {
-	sign := uint64(1) << (width - 1)
-	if code&sign != 0 {
-		return -float64(code &^ sign)
-	}
-	return float64(code)
 }
 
 // relativeStep measures a step of a field that has no useful range, against the values themselves.

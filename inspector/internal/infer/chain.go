@@ -1,0 +1,299 @@
+package infer
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math"
+	"math/bits"
+	"slices"
+)
+
+// This file finds where records of varying length start. Each starts with an id
+// and a mask, which recur, so the right rule for their lengths leads from one
+// familiar word to the next. A wrong one lands in noise.
+
+const (
+	wordBits = 12
+	// A mask is looked for from behind bits before the word to ahead bits past its start.
+	behind, ahead = 24, 32
+	maxMaskTerms  = 16
+	maxDepth      = 48
+)
+
+// A chain is a rule for the lengths of records.
+type chain struct {
+	first int // where the word of the first record is
+	base  int
+	terms []term
+	gain  float64
+}
+
+// A term adds to a record's length if a bit is set. The bit counts from behind the word.
+type term struct{ bit, bits int }
+
+// A wireBits is a message in wire order, with zeros before and after it.
+type wireBits struct {
+	data []byte
+	size int
+}
+
+func inWireOrder(messages []message) (all []wireBits) {
+	for _, m := range messages {
+		w := wireBits{make([]byte, (behind+m.size)/8+24), m.size}
+		for at := 0; at < m.size; at += 8 {
+			n := min(8, m.size-at)
+			b := uint8(m.uint(at, n))
+			if m.msb {
+				b = bits.Reverse8(b << (8 - n))
+			}
+			w.data[(behind+at)/8] = b
+		}
+		all = append(all, w)
+	}
+	return all
+}
+
+// around returns the bits about a word. It may be up to ahead bits past the end.
+func (w *wireBits) around(at int) uint64 { return load(w.data, at, behind+ahead) }
+
+func (w *wireBits) word(at int) int { return int(load(w.data, behind+at, wordBits)) }
+
+func (c *chain) length(around uint64) int {
+	n := c.base
+	for _, t := range c.terms {
+		n += t.bits * int(around>>t.bit&1)
+	}
+	return n
+}
+
+// with returns the chain with more bits for a term, taken from another, or from the base for -1.
+func (c chain) with(bit, more int, from ...int) (chain, bool) {
+	c.terms = slices.Clone(c.terms)
+	add := func(bit, n int) bool {
+		if bit < 0 {
+			c.base += n
+			return c.base >= 6
+		}
+		i := slices.IndexFunc(c.terms, func(t term) bool { return t.bit == bit })
+		if i < 0 {
+			i, c.terms = len(c.terms), append(c.terms, term{bit: bit})
+		}
+		c.terms[i].bits += n
+		return c.terms[i].bits >= 0
+	}
+	ok := add(bit, more) && (from == nil || add(from[0], -more))
+	c.terms = slices.DeleteFunc(c.terms, func(t term) bool { return t.bits == 0 })
+	return c, ok && len(c.terms) <= maxMaskTerms
+}
+
+// A chainSearch scores chains on some messages, as far as a depth.
+type chainSearch struct {
+	messages []wireBits
+	depth    int
+	// counts has each word's at each depth, and then at any.
+	counts  []uint16
+	touched []int
+	gains   []float64 // of a word, by how often it has come
+}
+
+func newChainSearch(messages []wireBits, n, depth int) *chainSearch {
+	s := &chainSearch{depth: depth, counts: make([]uint16, (depth+1)<<wordBits), gains: make([]float64, n*depth+1)}
+	for k := range min(n, len(messages)) {
+		s.messages = append(s.messages, messages[k*len(messages)/min(n, len(messages))])
+	}
+	for count := 1; count < len(s.gains); count++ {
+		s.gains[count] = 2 + math.Log2(float64(min(count, n)))
+	}
+	return s
+}
+
+// score sets a chain's gain: about the bits saved on the words that it lands on.
+func (s *chainSearch) score(c *chain) {
+	c.gain = s.count(c) - 8*float64(len(c.terms))
+	s.forget()
+}
+
+func (s *chainSearch) count(c *chain) (gain float64) {
+	for i := range s.messages {
+		m, at := &s.messages[i], c.first
+		for depth, last := 0, -1; depth <= s.depth && at+wordBits/2 <= m.size; depth++ {
+			word := m.word(at)
+			if depth > 0 && word != last { // or it is a run of zeros
+				own, anywhere := (depth-1)<<wordBits|word, s.depth<<wordBits|word
+				gain += s.gains[s.counts[own]] + s.gains[s.counts[anywhere]]
+				s.counts[own]++
+				s.counts[anywhere]++
+				s.touched = append(s.touched, own, anywhere)
+			}
+			at, last = at+c.length(m.around(at)), word
+		}
+	}
+	return gain
+}
+
+func (s *chainSearch) forget() {
+	for _, place := range s.touched {
+		s.counts[place] = 0
+	}
+	s.touched = s.touched[:0]
+}
+
+// A slip is the records after which a familiar word comes so many bits late, or early.
+type slip struct {
+	bits, records int
+	set           [behind + ahead]int // of the bits about their own words
+}
+
+func (s *slip) add(around uint64) {
+	s.records++
+	for ; around != 0; around &= around - 1 {
+		s.set[bits.TrailingZeros64(around)]++
+	}
+}
+
+// slips follows each message until the chain is lost, and looks about for where
+// it should have led. It returns the records that led right, and the commonest slips.
+func (s *chainSearch) slips(c *chain) (right slip, wrong []slip) {
+	const reach, most = 200, 10
+	s.count(c)
+	defer s.forget()
+	familiar := func(m *wireBits, at int) bool {
+		return at >= 0 && at+wordBits/2 <= m.size && s.counts[s.depth<<wordBits|m.word(at)] >= 3
+	}
+	wrong = make([]slip, 2*reach+1)
+	for i := range s.messages {
+		for m, at, depth := &s.messages[i], c.first, 0; depth < s.depth && at < m.size; depth++ {
+			around := m.around(at)
+			next := at + c.length(around)
+			if familiar(m, next) {
+				right.add(around)
+				at = next
+				continue
+			}
+			for by := max(-reach, at+6-next); by <= reach; by++ {
+				if familiar(m, next+by) {
+					wrong[by+reach].bits = max(by, -by)
+					wrong[by+reach].add(around)
+				}
+			}
+			break
+		}
+	}
+	slices.SortStableFunc(wrong, func(a, b slip) int { return cmp.Or(b.records-a.records, a.bits-b.bits) })
+	return right, slices.DeleteFunc(wrong[:most], func(s slip) bool { return s.records == 0 })
+}
+
+// suspects returns the bits that best tell the records of a slip from those that led right.
+func (s *slip) suspects(right *slip) (list []int) {
+	const most = 6
+	differs := func(bit int) float64 {
+		return math.Abs(float64(s.set[bit])/float64(s.records) - float64(right.set[bit])/float64(max(1, right.records)))
+	}
+	for bit := range s.set {
+		if differs(bit) > 0.25 {
+			list = append(list, bit)
+		}
+	}
+	slices.SortStableFunc(list, func(a, b int) int { return cmp.Compare(differs(b), differs(a)) })
+	return list[:min(len(list), most)]
+}
+
+// improve makes the best change of one term, so many times or until none helps.
+func (s *chainSearch) improve(ctx context.Context, c *chain, times int) {
+	s.score(c)
+	for ; times > 0 && ctx.Err() == nil; times-- {
+		best := *c
+		try := func(other chain, ok bool) {
+			if ok {
+				if s.score(&other); other.gain > best.gain+1 {
+					best = other
+				}
+			}
+		}
+		right, wrong := s.slips(c)
+		for _, slip := range wrong {
+			for _, bit := range slip.suspects(&right) {
+				for _, more := range []int{slip.bits, -slip.bits} {
+					try(c.with(bit, more))
+					try(c.with(bit, more, -1))
+					// Bits that are nearly always set together hide behind one term at first.
+					for _, t := range c.terms {
+						try(c.with(bit, more, t.bit))
+					}
+				}
+			}
+		}
+		// An early term may have gone to a bit that only goes with the right one.
+		for _, t := range c.terms {
+			for bit := max(0, t.bit-8); bit < min(behind+ahead, t.bit+9); bit++ {
+				try(c.with(bit, t.bits, t.bit))
+			}
+		}
+		if best.gain <= c.gain {
+			break
+		}
+		*c = best
+	}
+}
+
+// firstChains returns, for each place where the first record may start, the fixed lengths that do best.
+func firstChains(messages []wireBits) (chains []chain) {
+	const stride, longest, mostPlaces = 3, 320, 36
+	s := newChainSearch(messages, 48, 3)
+	for first := 0; first < maxHeaderBits && len(chains) < mostPlaces; first += stride {
+		words := map[int]int{}
+		for i := range s.messages {
+			if m := &s.messages[i]; first < m.size {
+				words[m.word(first)]++
+			}
+		}
+		if len(words) == 0 || slices.Max(slices.Collect(maps.Values(words))) < len(s.messages)/6 {
+			continue
+		}
+		best := chain{first: first, base: 8}
+		for c := best; c.base <= longest; c.base++ {
+			if s.score(&c); c.gain > best.gain {
+				best = c
+			}
+		}
+		chains = append(chains, best)
+	}
+	return chains
+}
+
+func byGain(a, b chain) int { return cmp.Compare(b.gain, a.gain) }
+
+// bestChains races the chains, deeper and on more messages in each round.
+func bestChains(ctx context.Context, messages []wireBits) []chain {
+	chains := firstChains(messages)
+	for _, round := range []struct{ messages, depth, steps, keep int }{{48, 3, 3, 10}, {80, 6, 6, 4}} {
+		s := newChainSearch(messages, round.messages, round.depth)
+		for i := range chains {
+			s.improve(ctx, &chains[i], round.steps)
+		}
+		slices.SortStableFunc(chains, byGain)
+		chains = chains[:min(len(chains), round.keep)]
+	}
+	return chains
+}
+
+// ends counts the messages whose records end with only padding left, if each starts so many bits before its word.
+func (c *chain) ends(messages []wireBits, lead int) (n int) {
+	for i := 0; i < len(messages) && (i < 64 || 8*n >= i); i++ {
+		if _, fits := c.walk(&messages[i], lead); fits {
+			n++
+		}
+	}
+	return n
+}
+
+// walk returns where each record starts.
+func (c *chain) walk(m *wireBits, lead int) (starts []int, fits bool) {
+	at := c.first - lead
+	for at+c.base <= m.size && at+lead >= 0 && (m.size-at >= 8 || load(m.data, behind+at, m.size-at) != 0) {
+		starts = append(starts, at)
+		at += c.length(m.around(at + lead))
+	}
+	return starts, at >= 0 && at <= m.size && m.size-at < 8 && load(m.data, behind+at, m.size-at) == 0
+}

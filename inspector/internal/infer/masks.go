@@ -1,0 +1,180 @@
+package infer
+
+import (
+	"cmp"
+	"context"
+	"math/bits"
+	"slices"
+)
+
+// maskedLayout explains messages as records whose masks say which fields follow. It may be nil.
+func maskedLayout(ctx context.Context, orders [][]message) (best *layout) {
+	type start struct {
+		chain
+		messages []message
+		wire     []wireBits
+	}
+	var starts []start
+	for _, messages := range orders {
+		wire := inWireOrder(messages)
+		for _, c := range bestChains(ctx, wire) {
+			starts = append(starts, start{c, messages, wire})
+		}
+	}
+	slices.SortStableFunc(starts, func(a, b start) int { return byGain(a.chain, b.chain) })
+	for _, s := range starts {
+		if best != nil && (best.positions != nil && best.id != nil && best.msb == s.messages[0].msb || s.gain < 0.8*starts[0].gain) {
+			continue
+		}
+		// The whole of each message is slow to follow, so it is only for the rare bits.
+		_, fitting := s.bestLeads(s.wire)
+		for _, n := range []int{48, 200} {
+			if fitting < len(s.wire)-1 && (n < 100 || 3*fitting > len(s.wire)) {
+				newChainSearch(s.wire, n, maxDepth).improve(ctx, &s.chain, 10)
+				_, fitting = s.bestLeads(s.wire)
+			}
+		}
+		for _, c := range s.variants() {
+			leads, fitting := c.bestLeads(s.wire)
+			if 10*fitting < 9*len(s.wire) || ctx.Err() != nil {
+				continue
+			}
+			some, wire := bursts(s.messages, 80), bursts(s.wire, 80)
+			merits := map[int]float64{}
+			for _, lead := range leads {
+				if len(leads) > 1 {
+					merits[lead] = c.explain(some, wire, lead).merit(nil)
+				}
+			}
+			lead := slices.MinFunc(leads, func(a, b int) int { return cmp.Compare(merits[a], merits[b]) })
+			if l := c.explain(s.messages, s.wire, lead); best == nil || l.merit(nil) < best.merit(nil) {
+				best = l
+			}
+		}
+	}
+	return best
+}
+
+// variants adds the chains of which this one may be a misreading: the zeros of
+// a wide id pass for a record with an empty mask, and so do those of a header.
+func (c chain) variants() (list []chain) {
+	for _, times := range []int{1, 2} {
+		for _, later := range []int{0, c.base} {
+			list = append(list, chain{first: c.first + later, base: times * c.base, terms: c.terms})
+		}
+	}
+	return list
+}
+
+// bestLeads returns how far before its word a record may start, and how many messages then fit.
+func (c *chain) bestLeads(messages []wireBits) (leads []int, most int) {
+	if len(c.terms) == 0 {
+		return nil, 0
+	}
+	slices.SortFunc(c.terms, func(a, b term) int { return cmp.Compare(a.bit, b.bit) })
+	low, high := c.terms[0].bit-behind, c.terms[len(c.terms)-1].bit-behind
+	for lead := max(-low, -wordBits); lead <= min(c.first, ahead, c.base-high-1); lead++ {
+		if n := c.ends(messages, lead); n > most {
+			leads, most = []int{lead}, n
+		} else if n == most {
+			leads = append(leads, lead)
+		}
+	}
+	return leads, most
+}
+
+// explain cuts the header, the part of a record that is always sent, and that of each bit.
+func (c *chain) explain(messages []message, wire []wireBits, lead int) *layout {
+	msb := messages[0].msb
+	f := framing{msb: msb, header: c.first - lead, padTo: 8}
+	l := &layout{framing: f, header: newPart(f.header, msb), messages: len(messages), raw: rawBits(messages)}
+	always := newPart(c.base, msb)
+	var fitting []message
+	var counts, starts []int
+	for i := range messages {
+		own, fits := c.walk(&wire[i], lead)
+		if !fits {
+			l.cost += float64(messages[i].size)
+			continue
+		}
+		l.header.add(&messages[i], 0, row{message: i, record: i})
+		for place, at := range own {
+			always.add(&messages[i], at, row{message: i, place: place, record: len(always.rows)})
+		}
+		fitting, counts, starts = append(fitting, messages[i]), append(counts, len(own)), append(starts, own...)
+	}
+	if l.fitting = len(fitting); l.fitting > 0 && slices.Min(counts) < slices.Max(counts) {
+		l.count = findCount(fitting, counts, 0, f.header)
+	}
+	first, last := c.terms[0].bit, c.terms[len(c.terms)-1].bit
+	l.mask = &field{table: always.table, span: always.spanAt(first-behind+lead, last-first+1), name: "changed"}
+	l.mask.keys, l.mask.evidence = "type: mask, bits: "+number(float64(l.mask.bits)), "its bits give the length of the record"
+	always.known = []*field{l.mask}
+	// An id is on the wider side of the mask.
+	below, above := span{0, l.mask.low}, span{l.mask.end(), c.base - l.mask.end()}
+	if above.bits > below.bits {
+		below = above
+	}
+	always.linkBy(span{})
+	l.identify(always, below)
+	l.mask.cost = 0.5 * float64(l.mask.bits*len(always.rows))
+
+	var parts []*part
+	for _, t := range c.terms {
+		p := newPart(t.bits, msb)
+		p.maskBit = always.spanAt(t.bit-behind+lead, 1).low - l.mask.low
+		parts = append(parts, p)
+	}
+	fill := func(parts []*part) int { return l.fillParts(parts, messages, always, starts) }
+	parts = bestOrder(parts, fill)
+	fill(parts)
+	l.record = append([]*part{always}, parts...)
+	l.cutAll()
+	return l
+}
+
+// fillParts reads the optional parts of each record in some order, and counts the bits that flip in them.
+func (l *layout) fillParts(parts []*part, messages []message, always *part, starts []int) (flips int) {
+	for _, p := range parts {
+		p.reset()
+	}
+	for i, r := range always.rows {
+		at, mask := starts[i]+always.width, always.code(i, l.mask.span)
+		for _, p := range parts {
+			if mask>>p.maskBit&1 != 0 {
+				p.add(&messages[r.message], at, r)
+				at += p.width
+			}
+		}
+	}
+	for _, p := range parts {
+		p.link()
+		for i, r := range p.rows {
+			if r.prev >= 0 {
+				flips += distance(p.row(i), p.row(r.prev)) + bits.Len64(p.row(i)[0]^p.row(r.prev)[0])
+			}
+		}
+	}
+	return flips
+}
+
+// bestOrder starts from the order of the bits or its reverse, and swaps neighbours while that helps.
+func bestOrder(parts []*part, cost func([]*part) int) []*part {
+	reversed := slices.Clone(parts)
+	slices.Reverse(reversed)
+	least := cost(parts)
+	if other := cost(reversed); other < least {
+		parts, least = reversed, other
+	}
+	for improved := true; improved; {
+		improved = false
+		for i := 1; i < len(parts); i++ {
+			other := slices.Clone(parts)
+			other[i-1], other[i] = other[i], other[i-1]
+			if c := cost(other); c < least {
+				parts, least, improved = other, c, true
+			}
+		}
+	}
+	return parts
+}

@@ -1,0 +1,58 @@
+package score
+
+import (
+	"math"
+	"math/bits"
+)
+
+// Misses works out how long some values would be if each were coded against a
+// prediction: a class for the size and sign of the miss, as short as its
+// frequency allows, and then the miss's lower bits. That is a real code, so no
+// layout can make noise look short. The zero value has none.
+type Misses struct {
+	classes [classCount]int32
+	literal int // bits that the classes leave unsaid
+}
+
+// The classes from 1 are misses, by length in bits and then sign.
+const (
+	exact      = 0
+	unforeseen = 2*64 + 1 // sent as it is
+	classCount = unforeseen + 1
+)
+
+// Add adds a value that is so far from its prediction.
+func (m *Misses) Add(miss int64) {
+	sign := miss >> 63
+	length := bits.Len64(uint64((miss ^ sign) - sign))
+	m.classes[2*length+int(sign)]++
+	m.literal += max(length-1, 0)
+}
+
+// AddExact adds so many values that are as predicted.
+func (m *Misses) AddExact(n int) { m.classes[exact] += int32(n) }
+
+// Cost returns the length of the values in bits.
+func (m *Misses) Cost() float64 {
+	const classCost = 4 // to say how frequent a class is
+	total, cost := 0.0, float64(m.literal)
+	for _, n := range m.classes {
+		if n > 0 {
+			total += float64(n)
+			cost += classCost - float64(n)*math.Log2(float64(n))
+		}
+	}
+	if total > 0 {
+		cost += total * math.Log2(total)
+	}
+	return cost
+}
+
+// FloatRank numbers the floats of a width in their order.
+func FloatRank(code uint64, width int) int64 {
+	sign := uint64(1) << (width - 1)
+	if code&sign != 0 {
+		return -int64(code &^ sign)
+	}
+	return int64(code)
+}
