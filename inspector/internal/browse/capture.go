@@ -67,6 +67,9 @@ func FromValues(objects []string) *Capture { return &Capture{given: objects, Mar
 // Tap returns the live tap that feeds the capture, or nil.
 func (b *Capture) Tap() *tap.Tap { return b.tap }
 
+// Live tells whether packets are still coming as a game sends them.
+func (b *Capture) Live() bool { return b.tap != nil || b.piped && !b.store.Ended() }
+
 // Rereadable tells whether the packets come from a file, which can be read another way.
 func (b *Capture) Rereadable() bool { return b.open != nil }
 
@@ -139,7 +142,7 @@ func (b *Capture) keepPlace(next *schema.Schema) {
 		return names
 	}
 	if b.messages != nil && !slices.Equal(layers(b.messages.Schema), layers(next)) {
-		if payload := b.messages.PayloadOf(b.index); b.placed && payload >= 0 {
+		if payload := b.messages.PayloadOf(b.index); b.placed && payload >= 0 && b.wantedPayload == 0 {
 			b.wantedPayload = payload + 1
 		}
 		b.index, b.Marked = 0, -1
@@ -163,10 +166,10 @@ func (b *Capture) Update(settled bool) (changed bool) {
 // Scanning tells whether packets are still to be checked.
 func (b *Capture) Scanning() bool { return b.scanning.Busy() || b.seen != b.scanning.Result() }
 
-// Busy tells whether background work will still change what is on show. A tap's never ends, and does not count.
+// Busy tells whether background work will still change what is on show. That of live packets does not count.
 func (b *Capture) Busy() bool {
 	if !b.store.Ended() {
-		return b.tap == nil
+		return !b.Live()
 	}
 	return b.Scanning() || b.recognition.Busy() || b.diagnosis.Busy() || b.plot.Busy() || b.Audit.busy() || !b.Loading().Done
 }

@@ -33,6 +33,7 @@ type loader struct {
 	store    *capture.Store
 	work     job.Job[Loading]
 	progress job.Progress
+	piped    bool // so its end may be far off
 	stopped  atomic.Bool
 }
 
@@ -47,7 +48,7 @@ func load(fill func(ctx context.Context, l *loader) (notes []string, err error))
 }
 
 func loadInput(in *input.Input, options capture.Options) *loader {
-	return load(func(ctx context.Context, l *loader) ([]string, error) {
+	l := load(func(ctx context.Context, l *loader) ([]string, error) {
 		defer in.Close()
 		return readPackets(l.progress.Reader(ctx, in, in.Size), options, math.MaxInt, func(p *capture.Packet) error {
 			if l.stopped.Load() {
@@ -56,6 +57,8 @@ func loadInput(in *input.Input, options capture.Options) *loader {
 			return l.store.Add(p)
 		})
 	})
+	l.piped = in.Size == 0
+	return l
 }
 
 // readPackets hands over the first packets of an input, and returns the reader's notes.

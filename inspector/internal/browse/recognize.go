@@ -14,13 +14,13 @@ type Protocol = flow.Protocol
 const Auto = flow.Auto
 
 // Recognized returns the capture's protocol, or nil while that is being worked
-// out. The first call starts on it. A tap is tried again as it grows.
+// out. The first call starts on it. A live capture is tried again as it grows.
 func (b *Capture) Recognized() *Protocol {
 	if b.recognizing {
 		return b.recognition.Result()
 	}
 	b.recognizing = true
-	store, skip, live := b.store, b.options.Skip, b.tap != nil
+	store, skip, live := b.store, b.options.Skip, b.Live()
 	b.recognition.Start(func(ctx context.Context, publish func(*Protocol)) {
 		const most = 20_000 // packets to wait for
 		enough := most
@@ -39,3 +39,6 @@ func (b *Capture) Recognized() *Protocol {
 	})
 	return nil
 }
+
+// Recognizing tells whether Recognized may still change.
+func (b *Capture) Recognizing() bool { return !b.recognizing || b.recognition.Busy() }

@@ -168,13 +168,16 @@ func (d *Document) Reload() bool {
 	return true
 }
 
-// SavePath returns the schema's file, or a name for a new one.
+// SavePath returns the schema's file, or a path for a new one. That of a .proto file's is beside it.
 func (d *Document) SavePath() string {
 	if d.IsFile() {
 		return d.origin.name
 	}
-	name := strings.ReplaceAll(filepath.Base(d.Name()), ":", "-")
-	return name[:len(name)-len(filepath.Ext(name))] + ".yaml"
+	folder, name := filepath.Split(d.Name())
+	if filepath.Ext(name) != ".proto" {
+		folder = ""
+	}
+	return folder + strings.ReplaceAll(strings.TrimSuffix(name, filepath.Ext(name)), ":", "-") + ".yaml"
 }
 
 // Save writes the text, as [SaveFile] does, and makes that its file.

@@ -72,7 +72,9 @@ func (f *Form) place(name string, add func() debugui.EventHandler) (b Box, acted
 			f.ctx.IDScope(name, func() { add().On(func() { acted = f.ui.Reachable(b, f.ui.In.At) }) })
 		}
 	})
-	f.bottom = b.Bottom()
+	if f.bottom = b.Bottom(); add != nil && f.ui.In.Touched { // debugui acts as a finger lands, when it may be about to scroll
+		acted = f.ui.Clicked(b)
+	}
 	return b, acted
 }
 

@@ -40,7 +40,8 @@ const (
 func (p *editorPanel) focus() { p.Focus(textID, &p.area) }
 
 func (p *editorPanel) show(title, body ui.Box) {
-	if text := p.Doc.Typed(); text != p.text { // a slider, an undo or the file has changed it
+	// As runes, so that bytes which are not UTF-8 do not pass for an edit.
+	if text := string([]rune(p.Doc.Typed())); text != p.text { // a slider, an undo or the file has changed it
 		first := p.text == ""
 		p.text = text
 		if p.area.SetText(text); first {

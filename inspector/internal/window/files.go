@@ -13,6 +13,7 @@ import (
 	"bitlens/codec/export"
 	"bitlens/inspector/internal/document"
 	"bitlens/inspector/internal/host"
+	"bitlens/inspector/internal/ui"
 	"bitlens/inspector/internal/workspace"
 )
 
@@ -119,7 +120,7 @@ func (w *window) saveAs(title, path string, ask bool, write func(path string, ov
 		return
 	}
 	folder := w.folder()
-	if full, err := filepath.Abs(path); err == nil && isFile(full) {
+	if full, err := filepath.Abs(path); err == nil && (isFile(full) || filepath.Dir(path) != ".") {
 		folder = filepath.Dir(full)
 	}
 	picker{frame: &w.frame, title: title, button: "Save", name: filepath.Base(path), choose: func(path string) { attempt(path, false) }}.show(folder)
@@ -138,10 +139,15 @@ func (w *window) askToExport() {
 		"go": "Go", "ts": "TypeScript, for browsers, Node and Cocos", "cs": "C#, for Unity", "lua": "A Wireshark dissector",
 		"cpp": "C++17, for Unreal and servers",
 	}
-	d := &dialog{title: "Export", text: "Write this layout as one file of code with no dependencies."}
+	var replication bool
+	d := &dialog{title: "Export", text: "Write this layout as one file of code with no dependencies.", rows: 1, form: func(form *ui.Form) {
+		form.Row(-1)
+		const hint = "They choose what to send as the simulation does under the acked baseline, so your game gets the bytes that Cost shows."
+		replication = replication != form.Checkbox("replication", "with a sender and a receiver", hint, replication)
+	}}
 	for _, language := range export.Languages() {
 		d.items = append(d.items, item{name: language, about: about[language], run: func() {
-			if name, code, err := w.Export(language); !w.Failed(err) {
+			if name, code, err := w.Export(language, replication); !w.Failed(err) {
 				w.saveAs("Export", name, true, func(path string, overwrite bool) error { return w.SaveFile(path, code, overwrite) }, nil)
 			}
 		}})

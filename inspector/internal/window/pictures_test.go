@@ -28,7 +28,7 @@ var picturesFolder = flag.String("pictures", "", "write the pictures of the docs
 // teaching step by step. With -pictures it also saves what they show.
 func TestTheWalkthroughsOfTheDocs(t *testing.T) {
 	if *picturesFolder == "" {
-		prereq.LongOnly(t, "follows four pages in the window")
+		prereq.LongOnly(t, "follows the docs in the window")
 	}
 	t.Run("window", func(t *testing.T) {
 		u := open(t, launch{})
@@ -113,6 +113,33 @@ func TestTheWalkthroughsOfTheDocs(t *testing.T) {
 		}
 		u.drag(u.along("bit 29", 0.5), u.along("bit 39", 0.5))
 		u.publish("debug-changes.png")
+	})
+	t.Run("engine", func(t *testing.T) {
+		game := filepath.Join(t.TempDir(), "game.pcap")
+		if err := os.Symlink(prereq.Corpus(t, "engines/godot4/capture.pcap"), game); err != nil {
+			t.Fatal(err)
+		}
+		u := open(t, launch{Source: game})
+		u.settle()
+		if s := u.pauseAt(0.62); !strings.Contains(s.Schema, "name: godot4") {
+			t.Errorf("the capture is read with\n%s", s.Schema)
+		}
+		u.click("field x")
+		u.publish("engine.png")
+		message := u.look().Data
+		if s := u.click("layer 1"); len(s.Data) <= len(message) {
+			t.Errorf("the datagram has %d bytes, and its message %d", len(s.Data), len(message))
+		}
+	})
+	t.Run("editor", func(t *testing.T) {
+		u := open(t, launch{})
+		u.click("Sample capture")
+		u.click("Apply 1")
+		u.pauseAt(0.4)
+		u.press("F2", "ctrl+End")
+		u.typeText("      - {name: z, type: qu")
+		u.place("offer quaternion")
+		u.publish("editor.png")
 	})
 	t.Run("teach", func(t *testing.T) {
 		u := open(t, launch{Start: workspace.Start{Lesson: "2"}})

@@ -56,7 +56,9 @@ func (p *setupPanel) pickers(form *ui.Form) {
 			about = scene.About
 		}
 	}
-	sources = append(sources, samples.List()[0].Name)
+	if sources = append(sources, samples.List()[0].Name); p.ClosedTap() != "" {
+		sources = append(sources, p.ClosedTap())
+	}
 	if name, ok := form.Dropdown("source", about, filepath.Base(p.Source), sources); ok && name != filepath.Base(p.Source) {
 		p.do(workspace.Open(name))
 	}

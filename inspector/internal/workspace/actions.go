@@ -59,6 +59,11 @@ func (a CloseTab) apply(w *Workspace) error {
 			w.Tab = w.Tabs[len(w.Tabs)-1]
 		}
 	}
+	for _, t := range w.Tabs {
+		if t.opener == a.Tab { // which would keep its memory
+			t.opener = nil
+		}
+	}
 	return nil
 }
 

@@ -63,16 +63,7 @@ func (w *Workspace) readAgain(settings simulate.Settings) {
 	t := w.Tab
 	w.startTask("Reading "+t.Source, func(ctx context.Context, progress *job.Progress) (func() error, error) {
 		motion, err := t.reread(ctx, progress, settings)
-		return func() error {
-			if slices.Contains(w.Tabs, t) {
-				w.Tab = t
-				w.Do(deferred(func() error {
-					t.Settings, t.motion = settings, motion
-					return nil
-				}))
-			}
-			return nil
-		}, err
+		return w.inTab(t, func() { t.Settings, t.motion = settings, motion }), err
 	})
 }
 

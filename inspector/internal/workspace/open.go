@@ -28,6 +28,10 @@ func (a Open) apply(w *Workspace) error {
 	name := string(a)
 	_, isPreset := assets.Preset(name)
 	switch _, isSample := samples.Find(name); {
+	case name != "" && name == w.ClosedTap():
+		t, err := firstTab(w.tap, nil, state{})
+		t.auto = true
+		return w.add(t, err)
 	case isSample:
 		return w.add(setUp(name, lessons.Setup{Source: name}))
 	case name == browse.Auto && w.Capture != nil:

@@ -26,11 +26,13 @@ func (t *Tab) Recognized() bool { return t.recognized != "" && t.Doc.Name() == t
 
 // recognize gives a tab that is waiting for it the schema of its protocol.
 func (w *Workspace) recognize() {
-	p := w.Protocol()
-	if w.auto = w.auto && !w.Doc.Unsaved(); !w.auto || p == nil || p.SchemaName() == w.recognized && w.Recognized() {
+	if w.auto = w.auto && !w.Doc.Unsaved(); !w.auto {
 		return
 	}
-	w.auto = w.Capture.Tap() != nil && (p.Name == "" || p.Transport) // more packets may tell more
+	more, p := w.Capture.Recognizing(), w.Protocol()
+	if w.auto = more; p == nil || p.SchemaName() == w.recognized && w.Recognized() {
+		return
+	}
 	said := p.String()
 	if said = strings.ToUpper(said[:1]) + said[1:] + "."; p.Name == "" || p.Transport && w.Doc.Schema != nil && !w.Recognized() {
 		if w.Doc.Schema == nil && !w.auto && w.Status.Text == "" {

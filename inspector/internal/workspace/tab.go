@@ -183,11 +183,11 @@ func (t *Tab) Steerable() bool { return t.IsScene && t.Source == "steer" }
 func (t *Tab) Rate() float64 { return cmp.Or(t.Settings.Rate, 20) }
 
 // Export returns the schema as code in a language, and a name for its file.
-func (t *Tab) Export(language string) (name string, code []byte, err error) {
+func (t *Tab) Export(language string, replication bool) (name string, code []byte, err error) {
 	if t.Doc.Schema == nil {
 		return "", nil, errors.New("there is no schema to export; pick one first")
 	}
-	var options export.Options
+	options := export.Options{Replication: replication}
 	if t.Capture != nil && language == "lua" {
 		options.Port = t.Capture.ServerPort()
 	}

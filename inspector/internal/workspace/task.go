@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"slices"
 
 	"bitlens/inspector/internal/job"
 )
@@ -30,7 +31,7 @@ func (w *Workspace) finishTask() {
 	if finish := w.Task.work.Result(); finish != nil {
 		w.Task.work.Stop()
 		w.Task.Name = ""
-		w.Do(deferred(*finish))
+		w.Failed((*finish)())
 	}
 	for w.Task.Name == "" && len(w.waiting) > 0 {
 		next := w.waiting[0]
@@ -51,4 +52,18 @@ func (Cancel) apply(w *Workspace) error {
 	w.Task.work.Stop()
 	w.Task.Name, w.waiting = "", nil
 	return nil
+}
+
+// inTab returns the end of a task that changes a tab, which may no longer be the one on show, or open.
+func (w *Workspace) inTab(t *Tab, change func()) func() error {
+	return func() error {
+		if slices.Contains(w.Tabs, t) {
+			w.Tab = t
+			w.Do(deferred(func() error {
+				change()
+				return nil
+			}))
+		}
+		return nil
+	}
 }

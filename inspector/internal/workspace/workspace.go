@@ -32,6 +32,7 @@ type Workspace struct {
 	Error   string
 	Refused *Request
 
+	tap     *tap.Tap // which goes on relaying if its tab is closed
 	waiting []Action // files to open once the task is done
 	holding bool
 	polled  time.Time
@@ -61,7 +62,7 @@ type Start struct {
 
 // New opens what the command line asks for.
 func New(start Start) (*Workspace, error) {
-	w, in := &Workspace{}, cmp.Or(start.Input, &input.Input{Name: input.SceneNames()[0]})
+	w, in := &Workspace{tap: start.Tap}, cmp.Or(start.Input, &input.Input{Name: input.SceneNames()[0]})
 	s := state{Settings: start.Settings, Options: start.Options}
 	edits, err := input.Edits(start.Sets)
 	isCapture := start.Tap != nil || in.Kind == input.Capture
@@ -95,7 +96,7 @@ func New(start Start) (*Workspace, error) {
 
 func firstTab(relay *tap.Tap, in *input.Input, s state) (_ *Tab, err error) {
 	if relay != nil {
-		return newCaptureTab("tap on "+relay.Addr().String(), browse.FromTap(relay), s)
+		return newCaptureTab(tapName(relay), browse.FromTap(relay), s)
 	} else if in.Kind == input.Capture {
 		return newCaptureTab(in.Name, browse.FromInput(reopener(in, false)), s)
 	} else if s.motion, err = s.Settings.Source(in); err != nil {
@@ -118,7 +119,7 @@ func (w *Workspace) Close() {
 
 // Busy tells whether background work will still change what is on show.
 func (w *Workspace) Busy() bool {
-	return w.Task.Name != "" || len(w.waiting) > 0 || w.source.Busy() || w.auto && w.Capture.Tap() == nil
+	return w.Task.Name != "" || len(w.waiting) > 0 || w.source.Busy() || w.auto && !w.Capture.Live()
 }
 
 // Update moves time on, and takes in what background work has finished.
@@ -233,4 +234,14 @@ func (w *Workspace) Unsaved(t *Tab) bool {
 	return t.Lesson == nil && (t.Abandoned() != "" || t.Doc.Unsaved() && !slices.ContainsFunc(w.Tabs, func(other *Tab) bool {
 		return other != t && other.Lesson == nil && bytes.Equal(other.Doc.Text(), t.Doc.Text())
 	}))
+}
+
+func tapName(relay *tap.Tap) string { return "tap on " + relay.Addr().String() }
+
+// ClosedTap returns the name that opens the live tap again, if there is one and its tab has been closed.
+func (w *Workspace) ClosedTap() string {
+	if w.tap == nil || slices.ContainsFunc(w.Tabs, func(t *Tab) bool { return t.Capture != nil && t.Capture.Tap() != nil }) {
+		return ""
+	}
+	return tapName(w.tap)
 }
