@@ -15,6 +15,7 @@ import (
 	"bitlens/inspector/internal/job"
 	"bitlens/inspector/internal/simulate"
 	"bitlens/scenes"
+	"bitlens/scenes/replication"
 )
 
 // Traffic is what a flow cost, and the settings under which a simulation sends as it did.
@@ -23,6 +24,8 @@ type Traffic struct {
 	Settings simulate.Settings
 	// Unresolved counts the records whose baseline is missing. Their entities are left out meanwhile.
 	Unresolved int
+	// Roles are those of motion that it carries.
+	Roles []string
 }
 
 const wireOverhead = 28
@@ -43,13 +46,20 @@ func (b *Capture) Motion(name string) func(context.Context, *job.Progress) (scen
 		each(ctx, progress, 0, sent.add)
 		sent.weigh(store, shown)
 		traffic, recording := sent.traffic(), &scenes.Recording{Name: name, Changes: true}
+		var replay *replication.Replay
 		times, n := sent.evenTimes(traffic.Settings.Rate), 0
 		each(ctx, progress, 1, func(m *flow.Message) {
 			if moves(m) {
+				replay = m.Replay
 				traffic.Unresolved += record(recording, m, times[sent.tickOf[n]])
 				n++
 			}
 		})
+		for _, c := range []scenes.Column{scenes.X, scenes.Y, scenes.Z, scenes.Heading, scenes.QW} {
+			if replay != nil && replay.Sends(c) {
+				traffic.Roles = append(traffic.Roles, c.String())
+			}
+		}
 		source, err := recording.Source()
 		if err != nil {
 			err = fmt.Errorf("%w (only packets that fit the schema count)", err)

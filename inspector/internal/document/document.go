@@ -78,6 +78,30 @@ func FromProto(name string, proto []byte) (Document, error) {
 	return d, d.Broken
 }
 
+// Plain returns a layout that sends some roles of motion finely, and only on change, for a search to start from.
+func Plain(roles []string) (Document, error) {
+	text := `version: 1
+name: motion
+about: The captured motion, sent plainly. The search under Tune makes it smaller.
+fields:
+  - {name: seq, type: uint, bits: 16}
+  - {name: count, type: uint, bits: 8}
+  - name: entities
+    repeat: count
+    fields:
+      - {name: id, type: uint, bits: 8}
+      - {name: removed, type: bool}
+`
+	for _, role := range roles {
+		field := role + ", type: float"
+		if role == "qw" {
+			field = "rotation, type: quaternion, bits: 15"
+		}
+		text += "      - {name: " + field + ", optional: true}\n"
+	}
+	return Parse("motion", []byte(text))
+}
+
 // Fork returns a document with the same text and file, to be saved on its own.
 func (d *Document) Fork() Document {
 	fork := *d

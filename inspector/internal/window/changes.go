@@ -44,7 +44,9 @@ func (p *changesPanel) show(_, b ui.Box) {
 		p.Notice(b, ui.Muted, p.whyNoWorld())
 		return
 	}
-	if plot == nil || plot.Packets < 2 {
+	if plot == nil {
+		return
+	} else if plot.Packets < 2 {
 		p.Notice(b, ui.Muted, "The map of changing bits needs two packets or more in one flow.")
 		return
 	}

@@ -61,6 +61,7 @@ type kind struct {
 	label, hint string // its title or its tab. With none, it writes its own
 	tab         string // on a phone, if it has no label
 	slot        slot
+	buttons     bool // it has several, which get a row of their own if the tabs leave no room
 	order       int
 	stage       workspace.Stage           // in stageSlot, the one that shows it
 	applies     func(*workspace.Tab) bool // nil for always
@@ -156,7 +157,7 @@ func (p *panels) show(s slot, area ui.Box) {
 		}
 		p.tabs(&title, offered, shown)
 	}
-	if s == stageSlot && title.W < 230 { // its own buttons get a row to themselves
+	if shown.buttons && title.W < 230 {
 		title = p.titleRow(&body)
 	}
 	p.of(shown).show(title, body)

@@ -22,7 +22,7 @@ type stepsPanel struct {
 func init() {
 	register(func(f *frame) panel { return &stepsPanel{frame: f} }, kind{
 		name: "steps", label: "Steps", hint: "Watch the writer pack each field, and the reader undo it.",
-		slot: stageSlot, order: 6, stage: workspace.StepByStep,
+		slot: stageSlot, buttons: true, order: 6, stage: workspace.StepByStep,
 	})
 }
 

@@ -18,10 +18,10 @@ import (
 func init() {
 	pinned := func(t *workspace.Tab) bool { return t.Pinned != nil }
 	register(func(f *frame) panel { return &worldPanel{frame: f} },
-		kind{name: "world", label: "Side by side", hint: "The true motion beside what a client receives.", slot: stageSlot, stage: workspace.SideBySide, applies: simulated},
-		kind{name: "world", label: "World", hint: "The decoded entities, replayed along the capture.", slot: stageSlot, stage: workspace.SideBySide, applies: captured},
-		kind{name: "world", label: "Overlay", hint: "Both in one picture, with a line for each error. (O)", slot: stageSlot, order: 1, stage: workspace.Overlay, applies: simulated},
-		kind{name: "world", label: "Pinned", hint: "The pinned layout beside the current one.", slot: stageSlot, order: 2, stage: workspace.Versus, applies: pinned})
+		kind{name: "world", label: "Side by side", hint: "The true motion beside what a client receives.", slot: stageSlot, buttons: true, stage: workspace.SideBySide, applies: simulated},
+		kind{name: "world", label: "World", hint: "The decoded entities, replayed along the capture.", slot: stageSlot, buttons: true, stage: workspace.SideBySide, applies: captured},
+		kind{name: "world", label: "Overlay", hint: "Both in one picture, with a line for each error. (O)", slot: stageSlot, buttons: true, order: 1, stage: workspace.Overlay, applies: simulated},
+		kind{name: "world", label: "Pinned", hint: "The pinned layout beside the current one.", slot: stageSlot, buttons: true, order: 2, stage: workspace.Versus, applies: pinned})
 }
 
 type worldPanel struct {

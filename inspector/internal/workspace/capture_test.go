@@ -385,7 +385,7 @@ func TestEachStepOfAPathOpensItsOwnBytes(t *testing.T) {
 	w.Do(Open(browse.Auto))
 	settle(t, w)
 	w.Do(TuneOnCapture{})
-	if settle(t, w); w.Motion == nil || w.Motion.Err != nil || w.Motion.Info.Entities < 10 || w.Rate() != 25 {
+	if settle(t, w); w.Motion == nil || w.Motion.Err != nil || w.Motion.Info.Entities < 10 || w.Rate() != 25 || w.Motion.Report().Error.Max > 1e-3 || w.World.Fields[1] == nil {
 		t.Errorf("as a trace, at %v a second: %s", w.Rate(), w.Error)
 	}
 }

@@ -17,7 +17,6 @@ import (
 	"bitlens/inspector/internal/job"
 	"bitlens/inspector/internal/lessons"
 	"bitlens/inspector/internal/samples"
-	"bitlens/inspector/internal/simulate"
 	"bitlens/scenes"
 )
 
@@ -223,68 +222,4 @@ func (w *Workspace) useSchema(d document.Document, err error) error {
 		return Set(flags).apply(w)
 	}
 	return err
-}
-
-// motionState is what a new scene or trace starts from: this tab's sender and link, and its schema if that suits.
-func (w *Workspace) motionState() (s state, err error) {
-	if w.Lesson == nil {
-		s = state{Doc: w.Doc.Fork(), Settings: w.Settings}
-	}
-	for _, name := range simulate.TraceFlags {
-		if !w.IsScene {
-			s.Settings, _ = s.Settings.With(name, "") // each may be empty
-		}
-	}
-	if !document.CarriesMotion(s.Doc.Schema) {
-		s.Doc, err = document.Open(assets.DefaultPreset)
-	}
-	return s, err
-}
-
-// A motionReader is slow work that gives a trace.
-type motionReader = func(context.Context, *job.Progress, simulate.Settings) (scenes.Source, error)
-
-func traceReader(open opener) motionReader {
-	return func(ctx context.Context, progress *job.Progress, settings simulate.Settings) (scenes.Source, error) {
-		in, err := open()
-		if err != nil {
-			return nil, err
-		}
-		defer in.Close()
-		watched := *in
-		watched.ReadCloser = io.NopCloser(progress.Reader(ctx, in, in.Size))
-		return settings.Source(&watched)
-	}
-}
-
-// TuneOnCapture opens the motion of the flow on show as a trace, sent as often as it was captured.
-type TuneOnCapture struct{}
-
-func (TuneOnCapture) apply(w *Workspace) error {
-	if w.World == nil {
-		return errors.New("this schema gives no motion; name its fields x and y, or give them those roles")
-	}
-	s, err := w.motionState()
-	if err != nil {
-		return err
-	}
-	name := "motion of " + filepath.Base(w.Source)
-	read := w.Capture.Motion(name)
-	w.startTask("Reading the "+name, func(ctx context.Context, progress *job.Progress) (func() error, error) {
-		motion, traffic, err := read(ctx, progress)
-		return func() error {
-			s.motion, s.Settings = motion, traffic.Settings
-			t, err := newMotionTab(name, false, s)
-			if err == nil && t.fault() != nil { // the game's layout can be read, but not simulated
-				t.source.Close()
-				s.Doc, _ = document.Open(assets.DefaultPreset) // a preset is valid
-				t, err = newMotionTab(name, false, s)
-			}
-			if err == nil {
-				t.Captured = &traffic
-			}
-			return w.add(t, err)
-		}, err
-	})
-	return nil
 }

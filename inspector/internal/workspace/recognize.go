@@ -22,7 +22,7 @@ func (t *Tab) Protocol() *browse.Protocol {
 }
 
 // Recognized tells whether the schema is the one that the capture was recognised to have.
-func (t *Tab) Recognized() bool { return t.recognized != "" && t.Doc.Name() == t.recognized }
+func (t *Tab) Recognized() bool { return t.recognized != nil && t.Doc.Schema == t.recognized }
 
 // recognize gives a tab that is waiting for it the schema of its protocol.
 func (w *Workspace) recognize() {
@@ -30,7 +30,7 @@ func (w *Workspace) recognize() {
 		return
 	}
 	more, p := w.Capture.Recognizing(), w.Protocol()
-	if w.auto = more; p == nil || p.SchemaName() == w.recognized && w.Recognized() {
+	if w.auto = more; p == nil || p.SchemaName() == w.Doc.Name() && w.Recognized() {
 		return
 	}
 	said := p.String()
@@ -44,7 +44,7 @@ func (w *Workspace) recognize() {
 		if w.Doc, err = document.Open(p.SchemaName()); err == nil {
 			err = w.Doc.Apply(w.autoEdits...)
 		}
-		if w.recognized = p.SchemaName(); !p.Transport && w.Stage == ChangeMap {
+		if w.recognized = w.Doc.Schema; !p.Transport && w.Stage == ChangeMap {
 			w.show(SideBySide)
 		}
 		w.Sayf("%s", said)

@@ -39,8 +39,8 @@ type Tab struct {
 	opener     *Tab // the tab to go back to when this one closes
 	auto       bool // the schema is to be that of the capture's protocol, once that is known
 	autoEdits  []schema.Edit
-	recognized string // the name of the schema that this gave
-	announced  bool   // the reader's notes have been told
+	recognized *schema.Schema // what this gave
+	announced  bool           // the reader's notes have been told
 }
 
 // state is the part of a tab that Undo puts back.
