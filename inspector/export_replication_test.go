@@ -18,6 +18,7 @@ import (
 	"bitlens/codec/schema"
 	"bitlens/scenes"
 	"bitlens/scenes/replication"
+	"bitlens/scenes/tune"
 )
 
 // A game is a layout's part of a script.
@@ -303,6 +304,22 @@ func layoutFor(t testing.TB, name string, edits ...schema.Edit) *schema.Schema {
 	return s
 }
 
+// redesigned returns what tune --redesign makes of a layout, on a link without loss.
+func redesigned(t testing.TB, source scenes.Source, first *schema.Schema, rate float64) *schema.Schema {
+	goal := tune.Goal{Redesign: true, Headroom: 10, MaxError: map[string]float64{"": 0.02}}
+	for _, f := range first.Fields {
+		if f.Role == "heading" || f.Role == "rotation" {
+			goal.MaxError[f.Name] = 1
+		}
+	}
+	set := replication.Settings{Rate: rate, Baseline: replication.Acked, Link: replication.Link{Latency: 50 * time.Millisecond}}
+	result, err := tune.Search(t.Context(), source, first, set, goal)
+	if err != nil || !bytes.Contains(result.Schema.Text(), []byte("prediction")) {
+		t.Fatalf("%s was not redesigned: %v", first.Name, err)
+	}
+	return result.Schema
+}
+
 var roughLink = replication.Link{Loss: 15, Latency: 80 * time.Millisecond, Jitter: 70 * time.Millisecond}
 
 func (s *script) addOwnLayouts(t *testing.T) {
@@ -321,6 +338,7 @@ func (s *script) addOwnLayouts(t *testing.T) {
 		{"snapshot", churn(t, 250, 5, 0), layoutFor(t, "snapshot"), replication.Settings{}},
 		{"wide", few, wide, rough},
 		{"wide, split", many, wide, rough},
+		{"redesigned", churn(t, 500, 80, 0), redesigned(t, few, layoutFor(t, "testdata/replication/first.yaml"), 20), rough},
 		{"components", many, layoutFor(t, "testdata/replication/components.yaml"), rough},
 	} {
 		g, packets := s.follow(t, c.name, c.source, c.layout, c.set)
@@ -338,8 +356,10 @@ func (s *script) addSharedMotion(t *testing.T) {
 		}
 		source, err := scenes.ReadTrace(strings.NewReader(readFile(t, prereq.Corpus(t, path))), scenes.TraceOptions{Name: name, FPS: fps})
 		must(t, err)
-		for _, layout := range []string{name + ".yaml", name + "-relative.yaml"} {
-			g, _ := s.follow(t, layout, source, layoutFor(t, prereq.Corpus(t, "motion/"+layout)), replication.Settings{Rate: rate, Link: roughLink})
+		set := replication.Settings{Rate: rate, Link: roughLink}
+		first := layoutFor(t, prereq.Corpus(t, "motion/"+name+".yaml"))
+		for _, layout := range []*schema.Schema{first, layoutFor(t, prereq.Corpus(t, "motion/"+name+"-relative.yaml")), redesigned(t, source, first, rate)} {
+			g, _ := s.follow(t, name, source, layout, set)
 			g.ask(nil, askEnd)
 		}
 	}
@@ -408,12 +428,14 @@ func TestExportedReplicationFollowsTheSimulation(t *testing.T) {
 	var s script
 	s.addOwnLayouts(t)
 	s.addByHand(t)
-	s.addCost(t, s.layouts[0], 500, func(allocations, bytes, _ float64) error {
-		if allocations != 0 || bytes >= 256_000 {
-			return fmt.Errorf("a warm sender made %g allocations, and holds %g bytes", allocations, bytes)
-		}
-		return nil
-	})
+	for _, layout := range s.layouts {
+		s.addCost(t, layout, 300, func(allocations, bytes, _ float64) error {
+			if allocations != 0 || bytes >= 256_000 {
+				return fmt.Errorf("a warm sender made %g allocations, and holds %g bytes, for\n%s", allocations, bytes, layout.Text())
+			}
+			return nil
+		})
+	}
 	if prereq.Long() && os.Getenv("BITLENS_CORPUS") != "" {
 		s.addSharedMotion(t)
 	}

@@ -22,23 +22,30 @@ func (g *generator) check(s *schema.Step) error {
 }
 
 func (g *generator) lacks(s *schema.Step) string {
+	f := s.Field
 	for _, e := range []*schema.Expr{s.Expr, s.Size} {
-		if !exportable(e) {
-			return "the expression " + e.String()
+		ahead := e == s.Expr && (s.Op == schema.OpIf || s.Op == schema.OpUntil) || g.dissects && s.Op != schema.OpSwitch
+		if !g.computes(e) || looks(e) && !ahead {
+			return choose(e == s.Size && e.X == nil, "a size that only the bytes themselves tell", "the expression "+e.String())
 		}
 	}
-	if column, _ := s.Field.Column(); s.Op == schema.OpDifference && s.Field.Relative.FromZero {
-		return "a difference from zero"
-	} else if column >= 0 && s.Field.Entity() != nil && s.Op != schema.OpGroup && !g.dissects {
+	switch s.Op {
+	case schema.OpCode, schema.OpDifference, schema.OpChange, schema.OpClass, schema.OpVarying, schema.OpData, schema.OpCompute:
+	case schema.OpWord, schema.OpAlign, schema.OpGroup, schema.OpSwitch, schema.OpCase, schema.OpRepeat, schema.OpUntil, schema.OpIf, schema.OpFlag:
+		return ""
+	default:
+		return fmt.Sprintf("the step %v of its layout", s.Op)
+	}
+	switch column, _ := f.Column(); {
+	case !g.converts(s):
+		return "this kind of " + f.Type
+	case g.dissects:
+	case s.Op == schema.OpChange || f.Relative != nil && f.Relative.FromZero:
+		return "a difference that is a varint, or from zero,"
+	case column >= 0 && f.Entity() != nil:
 		return "a difference within an entity group"
 	}
-	switch s.Op {
-	case schema.OpCode, schema.OpDifference, schema.OpData, schema.OpCompute:
-		return only(!g.converts(s), "this kind of "+s.Field.Type)
-	case schema.OpWord, schema.OpAlign, schema.OpGroup, schema.OpSwitch, schema.OpCase, schema.OpRepeat, schema.OpIf, schema.OpFlag:
-		return ""
-	}
-	return fmt.Sprintf("the step %v of its layout", s.Op)
+	return ""
 }
 
 func (g *generator) converts(s *schema.Step) bool {
@@ -58,15 +65,8 @@ func (g *generator) converts(s *schema.Step) bool {
 	return false
 }
 
-var operators = strings.Fields("number field end ! + - * / % & | ^ &^ << >> && || == != < <= > >=")
+var operators = strings.Fields("number field end peek left ! + - * / % & | ^ &^ << >> && || == != < <= > >=")
 
-func exportable(e *schema.Expr) bool {
-	if e == nil {
-		return true
-	}
-	if e.Field != nil {
-		_, integer := e.Field.Coding.(schema.Integer)
-		return integer && e.Op == "field"
-	}
-	return slices.Contains(operators, e.Op) && exportable(e.X) && exportable(e.Y)
+func (g *generator) computes(e *schema.Expr) bool {
+	return e == nil || (slices.Contains(operators, e.Op) || g.dissects && e.Op == "last") && g.computes(e.X) && g.computes(e.Y)
 }

@@ -56,7 +56,7 @@ func (d decoder) step(s *schema.Step, to slot) {
 		d.when(d.condition(s.Expr, s.Field), inner)
 	case schema.OpFlag:
 		d.when(d.call("r.flag", path), inner)
-	case schema.OpRepeat:
+	case schema.OpRepeat, schema.OpUntil:
 		d.list(s, to)
 	case schema.OpGroup, schema.OpSwitch:
 		d.group(s, to)
@@ -72,6 +72,12 @@ func (d decoder) step(s *schema.Step, to slot) {
 		} else {
 			d.either(d.call("r.flag", path), func() { d.difference(s, to) }, inner)
 		}
+	case schema.OpChange:
+		d.difference(s, to)
+	case schema.OpClass:
+		d.classed(to)
+	case schema.OpVarying:
+		d.accept(to, d.call("r.varying", path, d.amount(s.Expr, s.Field), strconv.FormatBool(to.Min < 0)))
 	case schema.OpCode:
 		d.code(to)
 	}
@@ -89,14 +95,19 @@ func (d decoder) store(to slot, value string) {
 func (d decoder) list(s *schema.Step, to slot) {
 	item, path := s.Body[0], d.path(s.Field)
 	d.do(d.spell.start(to, false))
-	if item.Op == schema.OpGroup && item.Size == nil && len(item.Body) == 1 && d.joins(item.Body[0]) {
+	if s.Op == schema.OpRepeat && item.Op == schema.OpGroup && item.Size == nil && len(item.Body) == 1 && d.joins(item.Body[0]) {
 		d.listOfWords(s, item.Body[0], to)
 		return
 	}
 	index := d.locals.claim("i")
 	more := d.op(d.call("r.left"), ">=", strconv.Itoa(s.Padding), exact)
-	if s.Expr != nil {
+	if s.Op == schema.OpUntil {
+		more = choose(d.sticky, d.call("r.ok"), "true")
+	} else if s.Expr != nil {
 		count := d.amount(s.Expr, s.Field)
+		if looks(s.Expr) {
+			count = d.let(to.Name+" count", count)
+		}
 		if d.boundsOf(s.Expr).lo < 0 {
 			count = d.call("r.count", path, count)
 		}
@@ -108,11 +119,14 @@ func (d decoder) list(s *schema.Step, to slot) {
 		d.pass(s.Field, index, func() {
 			if s.Bits > 0 {
 				d.step(item, to)
-				return
+			} else {
+				start := d.let("start", d.call("r.position"))
+				d.step(item, to)
+				d.do(d.call("r.progress", path, start))
 			}
-			start := d.let("start", d.call("r.position"))
-			d.step(item, to)
-			d.do(d.call("r.progress", path, start))
+			if s.Op == schema.OpUntil {
+				d.block(d.spell.ifThen(d.condition(s.Expr, s.Field)), func() { d.do("break") })
+			}
 		})
 	})
 }
@@ -199,6 +213,10 @@ func (d decoder) accept(to slot, code string) {
 	} else if to.Top < ones(to.Bits) {
 		code = d.sized(to.size, "r.atMost", d.path(to.Field), code, d.spell.codeLiteral(to.Top, to.size))
 	}
+	d.keep(to, code)
+}
+
+func (d decoder) keep(to slot, code string) {
 	value := d.decoded(to.member, d.remember(to.member, code))
 	d.store(to, choose(to.Holds == schema.Rotations && d.provides("r.keep"), d.call("r.keep", value), value))
 }
@@ -206,15 +224,24 @@ func (d decoder) accept(to slot, code string) {
 func (d decoder) difference(s *schema.Step, to slot) {
 	width := strconv.Itoa(to.Relative.Bits)
 	difference := d.sized(to.size, "signed", d.sized(to.size, "r.read", d.path(s.Field), width), width)
+	if s.Op == schema.OpChange {
+		difference = d.call("r."+varintNames[to.Varint], d.path(s.Field))
+	}
 	if d.dissects {
-		d.do(d.call("r.difference", to.text, difference, d.amount(s.Expr, s.Field)))
+		baseline := "nil"
+		if !to.Relative.Last() {
+			baseline = d.amount(s.Expr, s.Field)
+		}
+		d.do(d.call("r.difference", to.text, difference, baseline))
 		return
 	}
 	difference = d.let(to.Name+" difference", difference)
 	d.either(d.findBase(to.member), func() {
 		d.accept(to, d.sized(to.size, "history.add", difference, strconv.Itoa(to.Bits)))
-	}, func() {
-		entity, column := d.cell(to.member)
-		d.do(d.call("history.lose", entity, column))
-	})
+	}, func() { d.lose(to.member) })
+}
+
+func (d decoder) lose(m *member) {
+	entity, column := d.cell(m)
+	d.do(d.call("history.lose", entity, column))
 }

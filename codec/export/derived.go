@@ -57,7 +57,7 @@ func (e encoder) mask(s *schema.Step, from slot) string {
 func (e encoder) soleCounter(m *member) *member {
 	length := m.value.Size
 	if m.list != nil {
-		length = m.list.Expr
+		length = m.count()
 	}
 	if length == nil || length.Field == nil {
 		return nil
@@ -83,7 +83,7 @@ func (e encoder) count(counter slot) string {
 	unknown := e.op(length, "<", e.spell.literal(0, n), n)
 	for _, f := range counter.Counts {
 		m := e.of(f)
-		whole := m.list != nil && m.list.Expr != nil && m.list.Expr.Field == counter.Field
+		whole := m.count() != nil && m.count().Field == counter.Field
 		e.search(m, whole, func(value string) {
 			e.when(unknown, func() { e.do(assign(length, e.resized(e.length(counter.Field, m, value, whole), exact, n))) })
 		})

@@ -48,7 +48,7 @@ func describe(f *member) string {
 	}
 	note(f.value.Size != nil, "size: %v", f.value.Size)
 	if f.list != nil {
-		note(f.list.Expr != nil, "repeat: %v", f.list.Expr)
+		note(f.list.Expr != nil, "%s: %v", choose(f.count() != nil, "repeat", "until"), f.list.Expr)
 		note(f.list.Expr == nil, "repeat: end")
 	}
 	if f.Case != nil {
@@ -72,6 +72,10 @@ func describeValue(f *member) string {
 	width := fmt.Sprintf("%s in %d bits", f.Type, f.Bits)
 	if f.Varint != 0 {
 		width = f.Type + " in 1 to 10 bytes"
+	} else if f.value.Op == schema.OpVarying {
+		return f.Type + " in " + f.value.Expr.String() + " bits"
+	} else if f.value.Op == schema.OpClass {
+		width = f.Type + " in size classes"
 	} else if f.Bits == 1 {
 		width = f.Type + " in 1 bit"
 	}

@@ -85,6 +85,8 @@ func (e encoder) quickly(m *member, value string) string {
 func (e encoder) step(s *schema.Step, from slot, checked bool) {
 	inner := func(checked bool) func() { return func() { e.step(s.Body[0], from, checked) } }
 	switch {
+	case s.Op == schema.OpIf && looks(s.Expr): // it is there if it has a value
+		e.when(from.present(), inner(true))
 	case s.Op == schema.OpIf && from.Derived():
 		e.when(e.condition(s.Expr, s.Field), inner(true))
 	case s.Op == schema.OpIf && e.decidesItsBit(from.member):
@@ -120,6 +122,8 @@ func (e encoder) value(s *schema.Step, m *member, value string) {
 			e.do(e.call("w.expect", e.path(s.Field), e.spell.length(value, true), e.amount(s.Expr, s.Field)))
 		}
 		e.each(value, func(index, item string) { e.pass(s.Field, index, func() { e.value(s.Body[0], m, item) }) })
+	case s.Op == schema.OpUntil:
+		e.until(s, m, value)
 	case s.Op == schema.OpGroup || s.Op == schema.OpSwitch:
 		e.group(s, m, value)
 	case s.Op == schema.OpData:
@@ -135,11 +139,29 @@ func (e encoder) value(s *schema.Step, m *member, value string) {
 	}
 }
 
+// until checks that a list ends where a reader will take it to.
+func (e encoder) until(s *schema.Step, m *member, list string) {
+	length := e.spell.length(list, true)
+	e.failWhen(e.op(length, "==", "0", exact), s.Field, "has no items; give it at least the one that ends it")
+	e.each(list, func(index, item string) {
+		e.pass(s.Field, index, func() {
+			if e.value(s.Body[0], m, item); !looks(s.Expr) {
+				last := e.op(e.op(e.spell.cast(integerType, index), "+", "1", exact), "==", length, exact)
+				e.failWhen(e.op(e.condition(s.Expr, s.Field), "!=", last, exact), s.Field, "its until must hold for the last item and no other")
+			}
+		})
+	})
+}
+
 // code writes a field's code, as a difference if it has a baseline and that fits.
 func (e encoder) code(s *schema.Step, code string) {
 	switch m := e.of(s.Field); {
 	case s.Op == schema.OpDifference:
 		e.difference(s, m, code)
+	case s.Op == schema.OpClass:
+		e.classed(m, code)
+	case s.Op == schema.OpVarying:
+		e.do(e.call("w.varying", e.path(s.Field), code, e.amount(s.Expr, s.Field), strconv.FormatBool(m.Min < 0)))
 	case m.Varint != 0 && m.size != big:
 		e.do(e.call("w.shortVarint", code, e.spell.quote(varintNames[m.Varint])))
 	case m.Varint != 0:

@@ -93,6 +93,7 @@ type file struct {
 	// Replication is nil unless it is asked for.
 	Replication                  *replication
 	Header                       []string
+	Tables                       []classTable
 	Records                      []declaration
 	Title, Types, Decode, Encode string
 	Changes                      []changeFunctions
@@ -124,6 +125,7 @@ func newGenerator(s *schema.Schema, b backend, o Options) (*generator, error) {
 	}
 	g.add(nil, []*schema.Step{s.Program()})
 	g.all = slices.DeleteFunc(slices.Clone(g.byIndex), func(m *member) bool { return m == nil })
+	g.tabulate()
 	g.nameMembers()
 	return g, g.prepareHistory()
 }

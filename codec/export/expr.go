@@ -81,6 +81,8 @@ func (f *function) integer(e *schema.Expr, user *schema.Field, n size) string {
 	switch e.Op {
 	case "field":
 		return f.resized(f.valueOf(e.Field), f.of(e.Field).size, n)
+	case "peek", "left":
+		return f.resized(f.call(choose(e.Op == "peek", "r.peek", "r.bytesLeft")), exact, n)
 	case "&^":
 		return f.integer(&schema.Expr{Op: "&", X: e.X, Y: &schema.Expr{Op: "^", X: e.Y}}, user, n)
 	case "!", "&&", "||", "==", "!=", "<", "<=", ">", ">=":
@@ -116,6 +118,8 @@ func (m *model) boundsOf(e *schema.Expr) (b bounds) {
 	case e.Field != nil:
 		f := m.of(e.Field)
 		b = bounds{lo: min(0, f.bounds.lo), hi: max(0, f.bounds.hi), size: f.size}
+	case e.X == nil: // a byte, a count of bytes or a truth
+		b = bounds{lo: -1, hi: 1 << 30}
 	case e.Y == nil:
 		b = combine(e.Op, bounds{}, m.boundsOf(e.X))
 	default:
@@ -174,6 +178,11 @@ func (f *function) compute(m *member) string {
 	}
 	f.do(assign(f.values[m.Field], value))
 	return f.values[m.Field]
+}
+
+// looks tells whether an expression reads bytes that are still to come, which only a decoder can.
+func looks(e *schema.Expr) bool {
+	return e != nil && (e.Op == "peek" || e.Op == "left" || looks(e.X) || looks(e.Y))
 }
 
 // toEnd tells a size that is all the bytes left.

@@ -17,19 +17,22 @@ type function struct {
 	values   map[*schema.Field]string // the variables that expressions read
 	read     map[*schema.Field]bool
 	compared map[*schema.Field]bool
+	// previous has the variables of the chained fields: those whose classes count from their last code.
+	previous map[*member]string
+	chained  map[*member]bool
 	place    string // of the current record in its list
 }
 
 // function writes a body until it is known which values it reads, since Go
 // refuses a variable that nothing does.
 func (g *generator) function(stream string, write func(*function)) string {
-	read := map[*schema.Field]bool{}
+	read, chained := map[*schema.Field]bool{}, map[*member]bool{}
 	for {
-		known, locals := len(read), g.reserved()
+		known, locals := len(read)+len(chained), g.reserved()
 		maps.Copy(locals, g.runtime.pieces)
 		g.depth = g.body
-		write(&function{g, stream, locals, map[*schema.Field]string{}, read, map[*schema.Field]bool{}, "-1"})
-		if text := g.take(); len(read) == known {
+		write(&function{g, stream, locals, map[*schema.Field]string{}, read, map[*schema.Field]bool{}, map[*member]string{}, chained, "-1"})
+		if text := g.take(); len(read)+len(chained) == known {
 			return text
 		}
 	}
@@ -94,6 +97,9 @@ func (f *function) pass(list *schema.Field, index string, body func()) {
 	for _, m := range f.all {
 		if f.read[m.Field] && m.Record() == list {
 			f.values[m.Field] = f.variable(m.Name, f.spell.cast(integerType, f.spell.literal(0, m.size)))
+		}
+		if f.chained[m] && list == nil {
+			f.previous[m] = f.variable("previous "+m.Name, f.spell.cast(integerType, f.spell.literal(int64(m.Top), exact)))
 		}
 	}
 	outer := f.place

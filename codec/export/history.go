@@ -14,7 +14,10 @@ func (g *generator) prepareHistory() error {
 		if column < 0 {
 			continue
 		}
-		if g.file.SeqBits = g.s.Seq.Bits; g.dissects {
+		if g.s.Seq != nil {
+			g.file.SeqBits = g.s.Seq.Bits
+		}
+		if g.dissects {
 			return nil
 		}
 		g.file.Columns = max(g.file.Columns, column+1)

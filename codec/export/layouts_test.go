@@ -132,6 +132,7 @@ func steer(s *schema.Schema, data []byte, seq uint64, rng *rand.Rand) []byte {
 			switch f := e.Field; {
 			case e.Kind == schema.DeltaFlag && seq < firstSeq+8: // so that later packets have baselines
 				data[e.Bit/8] &^= s.Order.Mask(e.Bit)
+			case f.Classes != nil || f.Step == 1 && f.Varint == 0 && e.Width != f.Bits: // a code is not simply its bits
 			case e.Kind != schema.Value && e.Kind != schema.Invalid || f.Shape != schema.Number:
 			case f.Const != nil:
 				overwrite(s, data, e, *f.Const)
@@ -148,7 +149,7 @@ func steer(s *schema.Schema, data []byte, seq uint64, rng *rand.Rand) []byte {
 			data, retries = data[:len(data)-1], retries+1
 		default:
 			e := &spans[len(spans)-1-min(rng.IntN(len(spans)), rng.IntN(len(spans)))]
-			if retries++; e.Field != s.Seq && e.Field.Const == nil && e.Field.Shape == schema.Number {
+			if retries++; e.Field != s.Seq && e.Field.Const == nil && e.Field.Classes == nil && e.Field.Shape == schema.Number {
 				overwrite(s, data, e, rng.Uint64N(24))
 				done = e.Bit + 1
 			}

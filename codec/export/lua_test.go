@@ -61,6 +61,11 @@ func shown(g *generator, data []byte) (items []item) {
 		switch delta, _ := p.Delta(i); {
 		case e.Kind == schema.Record:
 			add("", "")
+		case e.Kind == schema.Unresolved && p.Classed(i) != nil:
+			for _, difference := range p.Classed(i).Differences[:map[bool]int{false: 1, true: 3}[e.Field.Holds == schema.Rotations]] {
+				add(".difference", difference)
+				add(".baseline", p.Classed(i).Baseline)
+			}
 		case e.Kind == schema.Unresolved:
 			add(".difference", delta.Difference)
 			add(".baseline", delta.Baseline)

@@ -37,6 +37,7 @@ type member struct {
 	members  []*member // of a group: those that have a value
 	name     string    // within its record
 	typeName string    // of a group
+	table    string    // the number of its classes, if it has any
 	bounds   bounds    // of an integer
 	size     size      // of its code and its value
 }
@@ -70,7 +71,7 @@ func (m *member) takeSteps(s *schema.Step) {
 		m.bit = s
 	case s.Op == schema.OpFlag:
 		m.flag = s
-	case s.Op == schema.OpRepeat:
+	case s.Op == schema.OpRepeat || s.Op == schema.OpUntil:
 		m.list = s
 	default:
 		m.value = s
@@ -134,7 +135,15 @@ func (m *member) mask() (*schema.Field, uint64) {
 	return m.bit.Expr.X.Field, uint64(m.bit.Expr.Y.Value)
 }
 
-func (m *member) relative() bool { return m.value.Op == schema.OpDifference }
+func (m *member) relative() bool { return m.Relative != nil }
+
+// count returns what gives the length of a list, or nil.
+func (m *member) count() *schema.Expr {
+	if m.list == nil || m.list.Op != schema.OpRepeat {
+		return nil
+	}
+	return m.list.Expr
+}
 
 // sure tells whether the field is in the packet whenever its group and its case are.
 func (m *member) sure() bool { return m.condition == nil && m.gate() == nil }

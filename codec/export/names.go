@@ -41,7 +41,8 @@ func (n namespace) hasAny(names ...string) bool {
 
 // reserved returns the names that no type or variable may take.
 func (g *generator) reserved() namespace {
-	return newNamespace(g.runtime.reserved + g.runtime.internal + only(g.file.Options.Replication, replicationNames) + " Packet History r w p history")
+	return newNamespace(g.runtime.reserved + g.runtime.internal + only(g.file.Options.Replication, replicationNames) + only(g.file.Tables != nil, classNames) +
+		" Packet History r w p history")
 }
 
 // nameMembers names each group's type and each member.

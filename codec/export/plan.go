@@ -89,7 +89,7 @@ func (p *plan) findRecords() error {
 			p.removed = m
 		}
 	}
-	if e := p.records.list.Expr; e != nil && e.Field != nil {
+	if e := p.records.count(); e != nil && e.Field != nil {
 		p.count = p.of(e.Field)
 	}
 	if p.removed != nil && p.removed.condition != nil {
@@ -201,7 +201,7 @@ func (p *plan) gateOf(m *member) int {
 func (p *plan) number(gate *schema.Gate) int { return max(0, slices.Index(p.gates, gate)) }
 
 // always tells whether a channel is sent on every tick, whatever the receiver holds.
-func (p *plan) always(m *member) bool { return m.moves() && p.gateOf(m) == 0 }
+func (p *plan) always(m *member) bool { return m.moves() && p.gateOf(m) == 0 && m.Classes == nil }
 
 // visit finds the gates and the channels of a group, and refuses what a Sender cannot fill.
 func (p *plan) visit(group *member) error {
@@ -236,6 +236,8 @@ func (p *plan) check(m *member) error {
 	switch {
 	case m.list != nil && m != p.records:
 		return refusal(m, "a list other than the records", "send it in a message of its own")
+	case m.condition != nil && looks(m.condition.Expr):
+		return refusal(m, "an if that looks ahead", "use optional: true")
 	case m.condition != nil && p.records.Within(m.Field):
 		return refusal(m, "an if around the records", "remove it")
 	case size != nil && (m.Shape == schema.Group || size.Op != "number" || size.Value > 4096):
