@@ -55,7 +55,7 @@ var changeCases = []struct {
 func alive(state string) string { return `"id":1,"removed":false,"state":{` + state + `}` }
 
 // replicates asks what to send, and for a receiver's state after an update.
-func (l *layout) replicates(t *testing.T, g *generator) (exchanges []exchange) {
+func (l *layout) replicates(t testing.TB, g *generator) (exchanges []exchange) {
 	entity := func(members string) string { return l.entity(t, g, members) }
 	for _, c := range changeCases {
 		if c.layout != l.name {
@@ -75,7 +75,7 @@ func (l *layout) replicates(t *testing.T, g *generator) (exchanges []exchange) {
 }
 
 // entity spells one record, given its members in JSON.
-func (l *layout) entity(t *testing.T, g *generator, members string) string {
+func (l *layout) entity(t testing.TB, g *generator, members string) string {
 	text := `{"entities":[{` + members + `}]}`
 	if l.name == "shooter" {
 		text = `{"message":` + text + `}`

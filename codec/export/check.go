@@ -13,7 +13,11 @@ func (g *generator) check(s *schema.Step) error {
 	if lack := g.lacks(s); lack != "" {
 		return fmt.Errorf("%s: %s cannot be exported to %s", s.Field.Path, lack, g.name)
 	}
-	for _, inner := range s.Body {
+	inside := s.Body
+	if g.dissects && s.Op == schema.OpData && s.Field.Opened() {
+		inside, _ = s.Field.Opening()
+	}
+	for _, inner := range inside {
 		if err := g.check(inner); err != nil {
 			return err
 		}
@@ -28,6 +32,15 @@ func (g *generator) lacks(s *schema.Step) string {
 		if !g.computes(e) || looks(e) && !ahead {
 			return choose(e == s.Size && e.X == nil, "a size that only the bytes themselves tell", "the expression "+e.String())
 		}
+	}
+	_, passages := f.Opening()
+	for _, p := range passages {
+		if g.dissects && (!g.computes(p.When) || !g.computes(p.Count) || !g.computes(p.Last)) {
+			return "an expression under open." + p.Kind
+		}
+	}
+	if !g.dissects && !g.computes(f.Expect()) { // a dissector shows the message all the same
+		return "the expression " + f.Expect().String()
 	}
 	switch s.Op {
 	case schema.OpCode, schema.OpDifference, schema.OpChange, schema.OpClass, schema.OpVarying, schema.OpData, schema.OpCompute:
@@ -68,5 +81,16 @@ func (g *generator) converts(s *schema.Step) bool {
 var operators = strings.Fields("number field end peek left ! + - * / % & | ^ &^ << >> && || == != < <= > >=")
 
 func (g *generator) computes(e *schema.Expr) bool {
-	return e == nil || (slices.Contains(operators, e.Op) || g.dissects && e.Op == "last") && g.computes(e.X) && g.computes(e.Y)
+	if e == nil {
+		return true
+	}
+	switch _, choices := g.s.Choices(e); e.Op {
+	case "variable":
+		return len(choices) == 1 || g.dissects && choices != nil
+	case "text":
+		return e.Field == nil
+	case "last", "from_server":
+		return g.dissects
+	}
+	return slices.Contains(operators, e.Op) && g.computes(e.X) && g.computes(e.Y)
 }

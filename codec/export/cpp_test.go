@@ -52,3 +52,19 @@ func TestCppMatchesTheSchema(t *testing.T) {
 	w.run("", "clang++", build...)
 	w.compare(cpp{}, filepath.Join(w.dir, "main"))
 }
+
+// BenchmarkCppAgainstHand reports the medians that testdata/drivers/hand.cpp finds.
+func BenchmarkCppAgainstHand(b *testing.B) {
+	w := newWorkshop(b)
+	w.export("snapshot.h", preset(b, "snapshot"), "cpp", Options{})
+	w.copyDriver("hand.cpp")
+	w.run("", "g++", append([]string{"-O2", "hand.cpp", "-o", "hand"}, cppFlags...)...)
+	var exported, byHand float64
+	if _, err := fmt.Sscan(w.run("", filepath.Join(w.dir, "hand")), &exported, &byHand); err != nil {
+		b.Fatal(err)
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(exported, "exported-ns/record")
+	b.ReportMetric(byHand, "hand-ns/record")
+	b.ReportMetric(exported/byHand, "ratio")
+}

@@ -61,6 +61,9 @@ func (d decoder) step(s *schema.Step, to slot) {
 	case schema.OpGroup, schema.OpSwitch:
 		d.group(s, to)
 	case schema.OpData:
+		if d.opens && to.Opened() {
+			defer d.open(to, d.let("start", d.call("r.position")))
+		}
 		d.data(s, to)
 	case schema.OpAlign:
 		d.do(d.call("r.align", path, strconv.Itoa(s.Field.Bits)))
@@ -81,6 +84,7 @@ func (d decoder) step(s *schema.Step, to slot) {
 	case schema.OpCode:
 		d.code(to)
 	}
+	d.expect(s)
 }
 
 // store sets a member, or adds to it if it is a list.
@@ -95,7 +99,7 @@ func (d decoder) store(to slot, value string) {
 func (d decoder) list(s *schema.Step, to slot) {
 	item, path := s.Body[0], d.path(s.Field)
 	d.do(d.spell.start(to, false))
-	if s.Op == schema.OpRepeat && item.Op == schema.OpGroup && item.Size == nil && len(item.Body) == 1 && d.joins(item.Body[0]) {
+	if s.Op == schema.OpRepeat && item.Op == schema.OpGroup && item.Size == nil && to.Expect() == nil && len(item.Body) == 1 && d.joins(item.Body[0]) {
 		d.listOfWords(s, item.Body[0], to)
 		return
 	}

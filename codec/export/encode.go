@@ -1,6 +1,7 @@
 package export
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -71,14 +72,17 @@ func (e encoder) word(w *schema.Step) {
 	e.do(e.call("w.write", e.let("word", strings.Join(codes, " |\n"+e.indent)), strconv.Itoa(w.Bits)))
 }
 
-// quickly is encoded, but divides only where an estimate cannot tell the code.
+// quickly is encoded, but divides only where an estimate cannot tell the code. The
+// estimate is in 65536ths of a step, and is off by under 2 of them.
 func (e encoder) quickly(m *member, value string) string {
-	if q, ok := m.Coding.(*codec.Quantizer); ok && m.Call().EncodeConstants == nil {
-		code := e.variable(m.Name+" code", e.call("estimate", value, float(q.Min), float(q.Max), float(q.Steps/(q.Max-q.Min)*65536)))
-		e.when(e.op(code, ">", e.spell.codeLiteral(m.Top, exact), exact), func() { e.do(assign(code, e.encoded(m, value))) })
-		return code
+	q, ok := m.Coding.(*codec.Quantizer)
+	if !ok || m.Call().EncodeConstants != nil || max(-q.Min, q.Max)/q.Step() > 1<<30 {
+		return e.encoded(m, value)
 	}
-	return e.encoded(m, value)
+	scale := q.Steps / (q.Max - q.Min) * 65536
+	fine := e.variable(m.Name+" fine", e.call("estimate", value, float(scale), float(math.Round(32770-float64(q.Min*scale)))))
+	e.when(e.call("unsure", fine, e.spell.codeLiteral(m.Top, exact)), func() { e.do(assign(fine, e.encoded(m, value)+" << 16")) })
+	return e.op(fine, ">>", "16", exact)
 }
 
 // step writes a member, which is known to be there if checked is set.
@@ -100,6 +104,7 @@ func (e encoder) step(s *schema.Step, from slot, checked bool) {
 		e.when(from.present(), inner(true))
 	case from.Derived():
 		e.derived(s, from)
+		e.expect(s)
 	case !checked:
 		e.failWhen(e.spell.has(from, false), s.Field, "has no value")
 		fallthrough
@@ -137,6 +142,7 @@ func (e encoder) value(s *schema.Step, m *member, value string) {
 	default:
 		e.code(s, e.remember(m, e.encoded(m, value)))
 	}
+	e.expect(s)
 }
 
 // until checks that a list ends where a reader will take it to.

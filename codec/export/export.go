@@ -83,8 +83,9 @@ func title(s *schema.Schema) string { return cmp.Or(s.Name, "protocol") }
 type generator struct {
 	*source
 	*model
-	file  file
-	types namespace // of the file's types and constants
+	file      file
+	variables *variables
+	types     namespace // of the file's types and constants
 }
 
 // A file is what a runtime's template is given.
@@ -99,6 +100,10 @@ type file struct {
 	Changes                      []changeFunctions
 	MSB                          bool
 	Padding                      int
+	// Of a dissector: its layers, the number from 1 of the one above this schema's, and the values to try for their variables.
+	Layers       []layer
+	Above        int
+	Combinations [][]int64
 	// Passes is set when a size is written before the group that it measures.
 	Passes bool
 	// Columns is how many values of an entity a History keeps, and 0 without one.
@@ -117,8 +122,8 @@ func newGenerator(s *schema.Schema, b backend, o Options) (*generator, error) {
 	if _, ok := b.(typescript); ok {
 		b = typescript{es2015: o.ES2015}
 	}
-	g := &generator{source: &source{language: b.language(), spell: b, runtime: readRuntime(b.language())}}
-	g.model = &model{s: s, byIndex: make([]*member, len(s.Fields)), shortVarints: o.ES2015 && g.provides("r.shortVarint")}
+	g := &generator{source: &source{language: b.language(), spell: b, runtime: readRuntime(b.language())}, variables: &variables{}}
+	g.model = &model{s: s, byIndex: make([]*member, len(s.Fields)), shortVarints: o.ES2015 && g.provides("r.shortVarint"), opens: g.dissects}
 	g.file = file{Options: o, Header: header(s), MSB: s.Order == codec.MSB, Padding: s.PadTo, Depth: schema.HistoryDepth}
 	if err := g.check(s.Program()); err != nil {
 		return nil, err
@@ -143,9 +148,14 @@ func (g *generator) generate() ([]byte, error) {
 	if err := g.spell.declare(g); err != nil {
 		return nil, err
 	}
-	g.file.Types = g.take()
-	g.file.Decode = g.function("r", func(f *function) { decoder{f}.packet() })
-	if !g.dissects {
+	if g.dissects {
+		if err := g.dissect(&g.file); err != nil {
+			return nil, err
+		}
+		g.file.Combinations = g.variables.combinations()
+	} else {
+		g.file.Types = g.take()
+		g.file.Decode = g.function("r", func(f *function) { decoder{f}.packet() })
 		g.file.Encode = g.function("w", func(f *function) { newEncoder(f).packet() })
 		g.file.Changes = g.changeFunctions()
 	}

@@ -94,6 +94,15 @@ func TestWhatCannotBeExportedIsRefusedByName(t *testing.T) {
 		options    Options
 	}{
 		{fallible, "ts", "x: its baseline, seq / by, may divide by zero", Options{}},
+		{preset(t, "socketio"), "lua", "cannot be exported to lua", Options{}},
+		{parse(t, "fields: [{name: a, type: float}, {name: b, type: computed, value: a * 2}]"), "go", "b: the expression a * 2 cannot", Options{}},
+		{parse(t, "fields: [{name: a, type: varint, signed: true, relative: {baseline: last}}]"), "cpp", "a: the expression last cannot", Options{}},
+		{parse(t, "fields: [{name: a, type: json}, {name: b, type: bool}]"), "cs", "a: a size that only the bytes themselves tell", Options{}},
+		{snapshot, "lua", "a dissector has no sender", Options{Replication: true}},
+		{preset(t, "rtp"), "go", "a layout with no list of records that hold motion", Options{Replication: true}},
+		{preset(t, "transform"), "go", "entities: a record without an id", Options{Replication: true}},
+		{parse(t, "fields: [{name: all, repeat: end, fields: [{name: id, type: uint, bits: 8}, {name: x, type: float, optional: true}]}]"),
+			"ts", "all: a layout that needs acknowledgements and has no seq", Options{Replication: true}},
 		{snapshot, "rust", `no language "rust"; use one of go, ts, cs, cpp, lua`, Options{}},
 		{snapshot, "lua", "the port is 65536", Options{Port: 65536}},
 		{snapshot, "go", `"a; b" cannot name a package`, Options{Package: "a; b"}},
@@ -178,7 +187,7 @@ func FuzzSchema(f *testing.F) {
 			return
 		}
 		for _, lang := range Languages() {
-			source, err := Generate(s, lang, Options{})
+			source, err := Generate(s, lang, Options{Replication: lang != "lua" && len(text)%2 == 0})
 			if err == nil && lang == "go" {
 				_, err = parser.ParseFile(token.NewFileSet(), "", source, 0)
 			}
@@ -187,4 +196,62 @@ func FuzzSchema(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestES2015HoldsAVarintInANumber(t *testing.T) {
+	t.Parallel()
+	w, s := newWorkshop(t), parse(t, `fields: [{name: a, type: varint}, {name: b, type: varint, dialect: mirror},
+  {name: c, type: varint, signed: true}, {name: d, type: varint, dialect: mirror, signed: true}, {name: e, type: varint, dialect: teeworlds},
+  {name: n, type: varint}, {name: text, type: string, size: n - 1, if: n}]`)
+	if source := w.export("short.ts", s, "ts", Options{ES2015: true}); strings.Contains(strings.ToLower(string(source)), "bigint") {
+		t.Error("it uses bigint")
+	}
+	w.tsc(strings.Fields("short.ts --strict --noUncheckedIndexedAccess --skipLibCheck --lib es2015 --target es2015 --module commonjs")...)
+	script, want := `const { encode, decode } = require("./short.js");`, ""
+	for _, v := range []int64{0, 63, 64, 240, 241, 2287, 2288, 67823, 67824, 1 << 32, 1<<51 - 1, 1 << 52} {
+		var p schema.Packet
+		values := fmt.Sprintf(`{"a":%d,"b":%[1]d,"c":%d,"d":%[1]d,"e":%[2]d,"n":3,"text":"hi"}`, v, -v-1)
+		_, err := p.ReadJSON(s, []byte(values))
+		data, err2 := s.Encode(&p, nil)
+		if err != nil || err2 != nil {
+			t.Fatal(err, err2)
+		}
+		script += fmt.Sprintf(`for (const run of [() => Buffer.from(encode(%s)).toString("hex"), () => JSON.stringify(decode(Buffer.from("%x", "hex")))])
+			try { console.log(run()); } catch (e) { console.log(e.name); }`, values, data)
+		want += choose(v < 1<<52, fmt.Sprintf("%x\n%s\n", data, values), "PacketError\nPacketError\n")
+	}
+	if got := w.run(script, "node", "-"); got != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+const allocationProgram = `using System; using Game;
+static class Program { static void Main() {
+  var sent = new Packet(); var got = new Packet(); var buffer = new byte[1200];
+  for (byte id = 0; id < 64; id++) sent.Entities.Add(new Entity { Id = id, X = id, Name = null, Pose = new Pose(), Key = new byte[2] });
+  History to = new History(), from = new History();
+  long before = 0;
+  for (int i = 0; i < 200; i++) {
+    if (i == 100) before = GC.GetAllocatedBytesForCurrentThread();
+    sent.Seq++; sent.Entities[i % 64].X++;
+    Codec.DecodeInto(new ArraySegment<byte>(buffer, 3, Codec.EncodeInto(sent, buffer, 3, to)), got, from);
+    to.Forget(sent.Seq - 4); from.Forget(sent.Seq - 4);
+  }
+  long allocated = GC.GetAllocatedBytesForCurrentThread() - before;
+  Console.WriteLine(allocated + " " + got.Entities[63].X + " " + got.Entities[63].Pose.Rotation[3].ToString("F2"));
+  try { Codec.EncodeInto(sent, buffer, 1100, to); } catch (PacketException e) { Console.WriteLine(e.Message); }
+} }`
+
+func TestCSharpAllocatesNothingOnceWarm(t *testing.T) {
+	t.Parallel()
+	w := newWorkshop(t)
+	w.export("Packet.cs", parse(t, `fields: [{name: seq, type: uint, bits: 16}, {name: length, type: uint, bits: 16}, {name: title, size: length, fields: [{name: speed, type: float}]},
+  {name: entities, repeat: end, fields: [{name: id, type: uint, bits: 8}, {name: x, type: uint, bits: 8, relative: {baseline: seq - 1, bits: 3, flag: true}},
+    {name: name, type: string, terminator: 0, optional: true}, {name: key, type: bytes, size: 2}, {name: pose, optional: true, fields: [{name: rotation, type: quaternion}]}]}]`),
+		"cs", Options{Package: "Game"})
+	w.write("Main.cs", []byte(allocationProgram))
+	w.run("", "mcs", "-langversion:4", "-warnaserror", "-out:main.exe", "Main.cs", "Packet.cs")
+	if got := w.run("", "mono", "main.exe"); !strings.HasPrefix(got, "0 66 1.00\n") || !strings.Contains(got, "and the buffer has 100") {
+		t.Errorf("got %s", got)
+	}
 }

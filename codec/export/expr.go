@@ -66,7 +66,7 @@ func (f *function) logical(e *schema.Expr, user *schema.Field, n size) string {
 // comparable spells an operand of a test for equality.
 func (f *function) comparable(e *schema.Expr, user *schema.Field, n size) string {
 	text := f.integer(e, user, n)
-	if e.Field != nil && f.compared[e.Field] {
+	if e.Field != nil && f.compared[e.Field] || e.Op == "variable" {
 		return f.spell.again(text, n)
 	}
 	f.compared[e.Field] = true
@@ -81,8 +81,8 @@ func (f *function) integer(e *schema.Expr, user *schema.Field, n size) string {
 	switch e.Op {
 	case "field":
 		return f.resized(f.valueOf(e.Field), f.of(e.Field).size, n)
-	case "peek", "left":
-		return f.resized(f.call(choose(e.Op == "peek", "r.peek", "r.bytesLeft")), exact, n)
+	case "peek", "left", "from_server", "variable", "text":
+		return f.resized(f.context(e), exact, n)
 	case "&^":
 		return f.integer(&schema.Expr{Op: "&", X: e.X, Y: &schema.Expr{Op: "^", X: e.Y}}, user, n)
 	case "!", "&&", "||", "==", "!=", "<", "<=", ">", ">=":
@@ -118,8 +118,8 @@ func (m *model) boundsOf(e *schema.Expr) (b bounds) {
 	case e.Field != nil:
 		f := m.of(e.Field)
 		b = bounds{lo: min(0, f.bounds.lo), hi: max(0, f.bounds.hi), size: f.size}
-	case e.X == nil: // a byte, a count of bytes or a truth
-		b = bounds{lo: -1, hi: 1 << 30}
+	case e.X == nil: // from the context
+		b = bounds{lo: -1 << 31, hi: 1 << 31}
 	case e.Y == nil:
 		b = combine(e.Op, bounds{}, m.boundsOf(e.X))
 	default:
@@ -178,6 +178,13 @@ func (f *function) compute(m *member) string {
 	}
 	f.do(assign(f.values[m.Field], value))
 	return f.values[m.Field]
+}
+
+// expect checks what a field's `expect` says, once the field is read or written.
+func (f *function) expect(s *schema.Step) {
+	if e := s.Field.Expect(); e != nil && s == f.of(s.Field).value && f.computes(e) && (f.stream == "r" || !looks(e)) {
+		f.when(f.not(f.condition(e, s.Field)), func() { f.fail(s.Field, "expect: "+e.String()+" does not hold") })
+	}
 }
 
 // looks tells whether an expression reads bytes that are still to come, which only a decoder can.

@@ -61,7 +61,7 @@ var layouts struct {
 	all  []*layout
 }
 
-func allLayouts(t *testing.T) []*layout {
+func allLayouts(t testing.TB) []*layout {
 	layouts.once.Do(func() {
 		add := func(name, text string) {
 			l := &layout{name: strings.ReplaceAll(name, "-", ""), schema: parse(t, text)}

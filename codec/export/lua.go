@@ -48,7 +48,7 @@ func (lua) quote(text string) string { return quoteUnits([]byte(text), `\%03d`) 
 
 func (b lua) key(m *member) string {
 	if m.parent.parent == nil {
-		return m.name
+		return m.parent.name + m.name
 	}
 	return b.key(m.parent) + "." + m.name
 }

@@ -3,6 +3,7 @@ package export
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/hex"
 	"encoding/xml"
 	"fmt"
 	"math"
@@ -205,5 +206,31 @@ func TestTheDissectorPrintsWholeNumbersUnderLua54(t *testing.T) {
 	const want = "magic at bit 8: code 170 is not the constant, 7\nn at bit 16: code 170 is above the highest, 150\nn at bit 8: needs 8 bits, 0 left\n"
 	if got := w.run(wiresharkStub, "lua5.4", "-"); got != want {
 		t.Errorf("got:\n%s", got)
+	}
+}
+
+func TestTheDissectorFollowsATransport(t *testing.T) {
+	t.Parallel()
+	w := newWorkshop(t)
+	var file capture
+	args := []string{"-n", "-r", "all.pcap", "-T", "fields", "-e", "_ws.expert.message"}
+	for i, c := range []struct{ over, packets string }{
+		// Version 2, which only trying can tell: a ping, two messages merged, and a fragment.
+		{"litenetlib", "040100 0d03000001020300000304 8100000200000000020007"},
+		// Big-endian around little-endian, then compressed.
+		{"enet", "0000860000010002010286000002000103 4000aabbcc"},
+	} {
+		w.export(c.over+".lua", parse(t, "{name: "+c.over+", over: "+c.over+", fields: [{name: score, type: uint, bits: 16}]}"), "lua", Options{Port: firstPort + i})
+		args = append(args, "-X", "lua_script:"+c.over+".lua", "-e", "bitlens_"+c.over+".score")
+		for packet := range strings.FieldsSeq(c.packets) {
+			data, _ := hex.DecodeString(packet)
+			file.add(firstPort+i, data)
+		}
+	}
+	w.write("all.pcap", file.Bytes())
+	want := "\t\t\n\t513,1027\t\nbody.channeled is a fragment of a longer message, which the dissector cannot open\t\t\n" +
+		"score at bit 128: needs 16 bits, 8 left\t\t513\npacked is compressed, which the dissector cannot open\t\t\n"
+	if got := w.run("", "tshark", args...); got != want {
+		t.Errorf("got:\n%q\nwant:\n%q", got, want)
 	}
 }

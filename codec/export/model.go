@@ -13,10 +13,11 @@ import (
 type model struct {
 	s    *schema.Schema
 	root *member
-	// all are in the order of the text. byIndex has nil for the fields inside opened bytes.
+	// all are in the order of the text. byIndex has nil for what is no member.
 	all, byIndex []*member
 	// shortVarints is set if integer varints have only shortBits.
 	shortVarints bool
+	opens        bool // the fields inside opened bytes are members too
 }
 
 // shortBits leaves a float64 room for a sum.
@@ -59,6 +60,9 @@ func (m *model) add(parent *member, steps []*schema.Step) {
 		}
 		if m.measure(f); f.Shape == schema.Group {
 			m.add(f, f.value.Body)
+		} else if m.opens && f.Opened() {
+			inside, _ := f.Opening()
+			m.add(f, inside)
 		}
 	}
 }
@@ -102,7 +106,7 @@ func (m *model) measure(f *member) {
 
 // groups returns the packet and each group in it.
 func (m *model) groups() []*member {
-	return slices.DeleteFunc(append([]*member{m.root}, m.all...), func(f *member) bool { return f.Shape != schema.Group })
+	return slices.DeleteFunc(append([]*member{m.root}, m.all...), func(f *member) bool { return f.Shape != schema.Group && f.members == nil })
 }
 
 func (m *model) enums() []*member {

@@ -2,6 +2,7 @@ package export
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -74,7 +75,12 @@ func (s *source) op(x, op, y string, n size) string {
 	return s.spell.binary(operation{op: op, size: n, x: x, y: y})
 }
 
-func (s *source) not(condition string) string { return s.spell.unary("!", small, condition) }
+func (s *source) not(condition string) string {
+	if condition == "true" || condition == "false" {
+		return strconv.FormatBool(condition == "false")
+	}
+	return s.spell.unary("!", small, condition)
+}
 
 // join puts && or || between the conditions that are not empty.
 func (s *source) join(op string, conditions ...string) string {

@@ -16,11 +16,11 @@ import (
 
 // A workshop is a directory in which exported code is compiled and run.
 type workshop struct {
-	t   *testing.T
+	t   testing.TB
 	dir string
 }
 
-func newWorkshop(t *testing.T) workshop { return workshop{t, t.TempDir()} }
+func newWorkshop(t testing.TB) workshop { return workshop{t, t.TempDir()} }
 
 func (w workshop) write(name string, text []byte) {
 	w.t.Helper()
@@ -112,7 +112,7 @@ func (w workshop) compare(lang backend, program string, args ...string) {
 	w.t.Logf("%d requests on %d layouts, %d of them to be refused", len(exchanges), len(allLayouts(w.t)), refused)
 }
 
-func generatorOf(t *testing.T, s *schema.Schema, b backend, o Options) *generator {
+func generatorOf(t testing.TB, s *schema.Schema, b backend, o Options) *generator {
 	t.Helper()
 	g, err := newGenerator(s, b, o)
 	if err != nil {

@@ -78,27 +78,27 @@ func (p *Packet) Decode(data []byte) error {
 func (p *Packet) write(w *writer) {
 	for i := 0; i < len(p.Entities); i++ {
 		entity := &p.Entities[i]
-		xCode := estimate(entity.X, -1000, 1000, 134184.96)
-		if xCode > 4095 {
-			xCode = w.quantize("entities.x", entity.X, -1000, 1000, 4095)
+		xFine := estimate(entity.X, 134184.96, 134217730)
+		if unsure(xFine, 4095) {
+			xFine = w.quantize("entities.x", entity.X, -1000, 1000, 4095) << 16
 		}
-		yCode := estimate(entity.Y, -1000, 1000, 134184.96)
-		if yCode > 4095 {
-			yCode = w.quantize("entities.y", entity.Y, -1000, 1000, 4095)
+		yFine := estimate(entity.Y, 134184.96, 134217730)
+		if unsure(yFine, 4095) {
+			yFine = w.quantize("entities.y", entity.Y, -1000, 1000, 4095) << 16
 		}
-		vxCode := estimate(entity.Vx, -20, 20, 1.6760832e+06)
-		if vxCode > 1023 {
-			vxCode = w.quantize("entities.vx", entity.Vx, -20, 20, 1023)
+		vxFine := estimate(entity.Vx, 1.6760832e+06, 33554434)
+		if unsure(vxFine, 1023) {
+			vxFine = w.quantize("entities.vx", entity.Vx, -20, 20, 1023) << 16
 		}
-		vyCode := estimate(entity.Vy, -20, 20, 1.6760832e+06)
-		if vyCode > 1023 {
-			vyCode = w.quantize("entities.vy", entity.Vy, -20, 20, 1023)
+		vyFine := estimate(entity.Vy, 1.6760832e+06, 33554434)
+		if unsure(vyFine, 1023) {
+			vyFine = w.quantize("entities.vy", entity.Vy, -20, 20, 1023) << 16
 		}
 		word := uint64(entity.ID) |
-			(xCode << 8) |
-			(yCode << 20) |
-			(vxCode << 32) |
-			(vyCode << 42)
+			((xFine >> 16) << 8) |
+			((yFine >> 16) << 20) |
+			((vxFine >> 16) << 32) |
+			((vyFine >> 16) << 42)
 		w.write(word, 52)
 	}
 }
@@ -227,14 +227,13 @@ func quantize(v, lo, hi, steps float64) uint64 {
 	return uint64(int64(float64((v-lo)/(hi-lo)*steps) + 0.5))
 }
 
-// estimate gives the same code without dividing, from a scale of 65536 for each step. Out of range,
-// or so near half a step that rounding decides, it gives one that is too high for any field.
-func estimate(v, lo, hi, scale float64) uint64 {
-	if fine := uint64(int64((v-lo)*scale)) + 32770; v >= lo && v <= hi && fine&0xfffc != 0 {
-		return fine >> 16
-	}
-	return math.MaxUint64
+// estimate gives a code without dividing, with 16 bits of fraction. Adding 1.5 × 2^52 rounds to a whole number in the low bits.
+func estimate(v, scale, offset float64) uint64 {
+	return math.Float64bits(v*scale+(offset+0x1.8p52)) - 0x4338000000000000
 }
+
+// unsure tells an estimate that is out of range, or so near half a step that rounding decides.
+func unsure(fine, top uint64) bool { return fine > top<<16|0xffff || fine&0xfffc == 0 }
 
 func dequantize(code uint64, lo, hi, steps float64) float64 {
 	return float64(float64(int64(code))/steps*(hi-lo)) + lo
