@@ -2,9 +2,9 @@ package main
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -75,21 +75,41 @@ func allocations(what string, t *trip) row {
 	return row{what, "0", fmt.Sprint(n), "a packet, once warm", n == 0}
 }
 
-// measureExport runs the benchmark beside the exported snapshot codec, which
-// the tests of package export keep current.
-func measureExport(*scratch) ([]row, error) {
-	report, err := goTool("test", "-run", "MatchesAHandPacker", "-bench", "AgainstHand", "./codec/export/internal/snapshot")
-	if err != nil {
-		return nil, err
+// measureExport runs the benchmarks that lie beside the tests of exported code.
+func measureExport(*scratch) (rows []row, err error) {
+	for _, c := range []struct{ language, folder, time string }{{"Go", "/internal/snapshot", "2s"}, {"C++", "", "1x"}} {
+		report, err := goTool("test", "-run", "MatchesAHandPacker", "-bench", "AgainstHand", "-benchtime", c.time, "./codec/export"+c.folder)
+		if err != nil {
+			return nil, err
+		}
+		exported, hand := metric(report, "exported-ns/record"), metric(report, "hand-ns/record")
+		if exported == 0 || hand == 0 {
+			return nil, fmt.Errorf("the benchmark gave no times:\n%s", report)
+		}
+		basis := fmt.Sprintf("%.1f and %.1f ns a record", exported, hand)
+		rows = append(rows, within("Exported "+c.language+", time against a hand-unrolled packer", 1, exported/hand, basis))
 	}
-	times := map[string]float64{}
-	for _, metric := range regexp.MustCompile(`([\d.]+) (\w+)-ns/record`).FindAllStringSubmatch(report, -1) {
-		times[metric[2]], _ = strconv.ParseFloat(metric[1], 64) // 0 is refused below
+	for _, c := range []struct{ language, name string }{{"Go", "go"}, {"C++", "cpp"}, {"C#", "cs"}, {"TypeScript", "ts"}} {
+		report, err := goTool("test", "-run", "^$", "-bench", "ExportedSender/^"+c.name+"$", "-benchtime", "1x", "./inspector")
+		if err != nil {
+			return nil, err
+		}
+		tick, made, held := metric(report, "ns/op"), metric(report, "allocs"), metric(report, "bytes-held")
+		if tick == 0 {
+			return nil, fmt.Errorf("the benchmark gave no time:\n%s", report)
+		}
+		r := row{"A `Sender` in " + c.language, "none", "not measured", fmt.Sprintf("%.0f µs a tick: %.0f clients a core", tick/1e3, 1e9/20/tick), true}
+		if held > 0 {
+			r.target, r.result, r.met = "no allocation, under 256 kB", fmt.Sprintf("%g, %.0f kB", made, held/1e3), made == 0 && held < 256e3
+		}
+		rows = append(rows, r)
 	}
-	exported, hand := times["exported"], times["hand"]
-	if exported == 0 || hand == 0 {
-		return nil, fmt.Errorf("the benchmark gave no times:\n%s", report)
-	}
-	basis := fmt.Sprintf("%.1f and %.1f ns a record", exported, hand)
-	return []row{within("Exported Go, time against a hand-unrolled packer", 1.15, exported/hand, basis)}, nil
+	return rows, nil
+}
+
+// metric returns the figure before a unit in a benchmark's report, or 0.
+func metric(report, unit string) float64 {
+	words := strings.Fields(report)
+	v, _ := strconv.ParseFloat(words[max(0, slices.Index(words, unit)-1)], 64)
+	return v
 }

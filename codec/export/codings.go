@@ -83,7 +83,7 @@ func (s *source) encoded(m *member, value string) string {
 		value = s.call("w.rotation", path, value)
 	case call.Strict:
 		value = s.call("w.within", path, value, float(m.Max))
-	case s.provides("w." + call.Encode): // one step, so that a value in range is tested once
+	case s.provides("w." + call.Encode): // it checks the value itself
 		return s.call("w."+call.Encode, append([]string{path, value}, call.Constants...)...)
 	case !call.Any:
 		value = s.call("w.finite", path, value)

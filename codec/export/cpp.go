@@ -57,7 +57,7 @@ func (cpp) countWhile(index, condition string) string {
 }
 
 func (cpp) forEach(index, list string) string {
-	return fmt.Sprintf("for (size_t %s = 0; %[1]s < %s.size(); %[1]s++) {", index, list)
+	return fmt.Sprintf("for (size_t %s = 0, %[1]s_end = %s.size(); %[1]s < %[1]s_end; %[1]s++) {", index, list)
 }
 
 func (b cpp) unary(op string, n size, x string) string {
@@ -97,6 +97,7 @@ func (cpp) methods(g *generator, group *member) {
 	g.block("void reset() {", func() {
 		for _, m := range group.members {
 			switch value := m.name + only(m.nullable(), ".value"); {
+			case g.wordOf(m) != nil && !m.nullable(): // decoding sets its length and all its values
 			case m.grows():
 				g.do(value + ".clear()")
 			case m.Shape == schema.Group:

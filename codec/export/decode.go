@@ -99,8 +99,8 @@ func (d decoder) store(to slot, value string) {
 func (d decoder) list(s *schema.Step, to slot) {
 	item, path := s.Body[0], d.path(s.Field)
 	d.do(d.spell.start(to, false))
-	if s.Op == schema.OpRepeat && item.Op == schema.OpGroup && item.Size == nil && to.Expect() == nil && len(item.Body) == 1 && d.joins(item.Body[0]) {
-		d.listOfWords(s, item.Body[0], to)
+	if word := d.wordOf(to.member); word != nil {
+		d.listOfWords(s, word, to)
 		return
 	}
 	index := d.locals.claim("i")
@@ -133,6 +133,15 @@ func (d decoder) list(s *schema.Step, to slot) {
 			}
 		})
 	})
+}
+
+// wordOf returns the one word that each record of a list is, or nil.
+func (s *source) wordOf(m *member) *schema.Step {
+	if item := m.value; m.list != nil && m.list.Op == schema.OpRepeat && item.Op == schema.OpGroup && item.Size == nil &&
+		m.Expect() == nil && len(item.Body) == 1 && s.joins(item.Body[0]) {
+		return item.Body[0]
+	}
+	return nil
 }
 
 // listOfWords reads records that are one word each, checking their length once.

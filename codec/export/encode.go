@@ -76,7 +76,7 @@ func (e encoder) word(w *schema.Step) {
 // estimate is in 65536ths of a step, and is off by under 2 of them.
 func (e encoder) quickly(m *member, value string) string {
 	q, ok := m.Coding.(*codec.Quantizer)
-	if !ok || m.Call().EncodeConstants != nil || max(-q.Min, q.Max)/q.Step() > 1<<30 {
+	if !ok || !e.words || m.Call().EncodeConstants != nil || max(-q.Min, q.Max)/q.Step() > 1<<30 {
 		return e.encoded(m, value)
 	}
 	scale := q.Steps / (q.Max - q.Min) * 65536
@@ -140,7 +140,7 @@ func (e encoder) value(s *schema.Step, m *member, value string) {
 		e.failWhen(e.op(code, "!=", e.spell.codeLiteral(*m.Const, m.size), m.size), s.Field, "is not its constant")
 		e.code(s, code)
 	default:
-		e.code(s, e.remember(m, e.encoded(m, value)))
+		e.code(s, e.remember(m, e.quickly(m, value)))
 	}
 	e.expect(s)
 }

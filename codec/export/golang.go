@@ -43,9 +43,14 @@ func (golang) countWhile(index, condition string) string {
 	return fmt.Sprintf("for %s := int64(0); %s; %[1]s++ {", index, condition)
 }
 
-func (golang) forEach(index, list string) string {
-	return fmt.Sprintf("for %s := 0; %[1]s < len(%s); %[1]s++ {", index, list)
+func (b golang) forEach(index, list string) string {
+	return fmt.Sprintf("for %s, %s := 0, %s; %[1]s < len(%[2]s); %[1]s++ {", index, b.items(index), list)
 }
+
+// items names a loop's own copy of its slice, which spares it a bounds check. No other variable has an underscore.
+func (golang) items(index string) string { return "list_" + index }
+
+func (b golang) item(_, index string) string { return b.items(index) + "[" + index + "]" }
 
 func (b golang) unary(op string, n size, x string) string {
 	return choose(op == "^", "(^"+x+")", b.cLike.unary(op, n, x))

@@ -83,7 +83,7 @@ func (p packer) number(s *schema.Step, m *member) {
 		p.value(s, m, p.call("b.rotation", strconv.Itoa(i)))
 		return
 	case i >= 0:
-		value = p.call("b.value", strconv.Itoa(i))
+		value = p.let(m.Name, p.call("b.value", strconv.Itoa(i)))
 	case m.Const != nil:
 	case m == plan.id:
 		value = p.call("b.identity")
