@@ -2,10 +2,10 @@
 // or C++, or a Wireshark dissector in Lua. The code gives the same bytes and the
 // same values as package schema, and depends on nothing.
 //
-// Walks over the schema's steps (decode.go, encode.go, changes.go) decide what
-// the code does, and a backend only spells it. What reads alike in every
-// language is a call into that language's files under runtime/, of which only
-// the pieces that are called are written out.
+// Walks over the schema's steps (decode.go, encode.go, changes.go, packer.go)
+// decide what the code does, and a backend only spells it. What reads alike in
+// every language is a call into that language's files under runtime/, of which
+// only the pieces that are called are written out.
 package export
 
 import (

@@ -59,12 +59,13 @@ func (p *Packet) Encode(dst []byte) ([]byte, error) {
 // Decode reads data into p, reusing its slices. After an error p means nothing.
 // Whole bytes after the last field are ignored.
 func (p *Packet) Decode(data []byte) error {
-	r := reader{data: data, end: len(data) * 8}
-	copy(r.tail[max(0, 8-len(data)):], data[max(0, len(data)-8):])
+	var tail [8]byte
+	copy(tail[max(0, 8-len(data)):], data[max(0, len(data)-8):])
+	r := reader{data: data, end: len(data) * 8, tail: binary.LittleEndian.Uint64(tail[:]), tailStart: uint(len(data)*8 - 64)}
 	p.reset()
 	resize(&p.Entities, r.records("entities", r.untilPadding(8, 52), 52))
-	for i := 0; i < len(p.Entities); i++ {
-		entity := &p.Entities[i]
+	for i, list_i := 0, p.Entities; i < len(list_i); i++ {
+		entity := &list_i[i]
 		word := r.take(52)
 		entity.ID = uint8(word & 0xff)
 		entity.X = dequantize((word>>8)&0xfff, -1000, 1000, 4095)
@@ -76,8 +77,8 @@ func (p *Packet) Decode(data []byte) error {
 }
 
 func (p *Packet) write(w *writer) {
-	for i := 0; i < len(p.Entities); i++ {
-		entity := &p.Entities[i]
+	for i, list_i := 0, p.Entities; i < len(list_i); i++ {
+		entity := &list_i[i]
 		xFine := estimate(entity.X, 134184.96, 134217730)
 		if unsure(xFine, 4095) {
 			xFine = w.quantize("entities.x", entity.X, -1000, 1000, 4095) << 16
@@ -105,10 +106,11 @@ func (p *Packet) write(w *writer) {
 
 // A reader takes bits from a packet. Once it has failed, it has none left.
 type reader struct {
-	data     []byte
-	tail     [16]byte // the last 8 bytes of data, then zeros, so that a word can be loaded anywhere
-	pos, end int      // in bits
-	err      error
+	data      []byte
+	tail      uint64 // the last 8 bytes of data, so that no load goes past its end
+	tailStart uint   // in bits
+	pos, end  int    // in bits
+	err       error
 }
 
 func (r *reader) fail(field, message string) {
@@ -124,13 +126,10 @@ func (r *reader) left() int { return r.end - r.pos }
 func (r *reader) take(bits int) uint64 {
 	pos := uint(r.pos)
 	r.pos += bits
-	word := r.tail[:]
-	if at := int(pos >> 3); at <= len(r.data)-8 {
-		word = r.data[at : at+8]
-	} else {
-		word = word[at+8-len(r.data):]
+	if at := pos >> 3; at+8 <= uint(len(r.data)) {
+		return binary.LittleEndian.Uint64(r.data[at:at+8:at+8]) >> (pos & 7) & (1<<(bits&63) - 1)
 	}
-	return binary.LittleEndian.Uint64(word) >> (pos & 7) & (1<<(bits&63) - 1)
+	return r.tail >> (pos - r.tailStart) & (1<<(bits&63) - 1)
 }
 
 // records returns a count if that many records of a width are there, and otherwise 0.
@@ -203,16 +202,11 @@ func (w *writer) finite(field string, v float64) float64 {
 	return v
 }
 
-// quantize returns the nearest code. The order of operations is part of the format, and
-// float64(...) around a product stops it from being fused with the sum, which rounds differently.
+// quantize is for the rare value that an estimate cannot tell, and so stays out of the loops.
+//
+//go:noinline
 func (w *writer) quantize(field string, v, lo, hi, steps float64) uint64 {
-	if v >= lo && v <= hi {
-		return uint64(int64(float64((v-lo)/(hi-lo)*steps) + 0.5))
-	}
-	if w.finite(field, v) < lo {
-		return 0
-	}
-	return uint64(steps)
+	return quantize(w.finite(field, v), lo, hi, steps)
 }
 
 // quantize returns the nearest code. The order of operations is part of the format, and
