@@ -14,6 +14,11 @@ func (c *checker) link() {
 		if f.Role == "seq" && s.Seq == nil && f.Record() == nil {
 			s.Seq = f
 		}
+		if f.buildsOn != nil && s.Seq == nil {
+			c.failf(f, "builds_on needs an earlier field named seq, outside the records, which numbers the packets")
+		} else if f.buildsOn != nil {
+			s.keepValue(s.Seq)
+		}
 	}
 	c.assignColumns()
 	c.checkStream()

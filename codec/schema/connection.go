@@ -110,6 +110,7 @@ type piece struct {
 	gate           int     // the next of its gates
 	values         []int64 // that the field's expressions read
 	late, afterGap bool
+	numbered       bool    // it has passed a gate that drops repeats
 	borrowed       []int64 // for the layer above, by its own list
 }
 
@@ -158,7 +159,7 @@ func (d *Direction) next(p *piece) *Message {
 	}
 	m.Values.History = nil
 	m.Values.Context = Context{
-		FromClient: d.client != d.swapped, Binary: p.Binary, Late: p.late, Waiting: d.held > 0 || len(d.joins) > 0,
+		FromClient: d.client != d.swapped, Binary: p.Binary, Late: p.late, Waiting: d.lacksReliable(),
 		within: p.field, values: append(m.Values.Context.values[:0], values...),
 	}
 	return m
@@ -180,6 +181,7 @@ func (d *Direction) read(p piece) {
 		d.lost, d.restart = false, false
 	}
 	if errors.As(s.Decode(values, p.Data), &m.Err) {
+		d.trial.fail(p.layer)
 		d.lost = d.lost || p.parent != nil && p.layer < len(d.layers)-1
 		d.visit(m)
 		return
@@ -276,6 +278,7 @@ func (d *Direction) refuse(p piece, why string) {
 	if p.field != nil {
 		m.Err.Path = p.field.Name
 	}
+	d.trial.fail(p.layer)
 	d.lost = true
 	d.visit(m)
 }

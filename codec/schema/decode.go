@@ -175,7 +175,7 @@ func (d *decoder) list(s *Step, parent int) bool {
 		}
 	}
 	list, i := d.open(f, List, parent, -1), 0
-	if s.words {
+	if s.parts != nil {
 		i = d.records(s, list, count)
 	}
 	for ; ok && int64(i) < count && d.left() >= s.Padding; i++ {

@@ -49,13 +49,15 @@ type channel struct {
 	next  int64 // the number after the newest that was delivered, counted on past any wrap
 	seen  recent[int64]
 	early map[int64]piece
+	// holes are the runs of numbers that an ordered channel has gone on without. It has had all others before next.
+	holes [][2]int64
 	time  float64 // of the last delivery
 	since float64 // when it last moved on, or began to wait
 }
 
 type joining struct {
 	parts    map[int64][]byte
-	count    int64
+	count    int64 // 0 if only the last piece will say
 	size     int
 	time     float64
 	doubtful bool // its first pieces may be missing
@@ -75,6 +77,16 @@ func (r *recent[K]) add(k K, room int) {
 		r.now = map[K]bool{}
 	}
 	r.now[k] = true
+}
+
+// lacksReliable tells whether an ordered channel has a hole, or is in the middle of a message.
+func (d *delivery) lacksReliable() bool {
+	for _, j := range d.joins {
+		if j.count == 0 {
+			return true
+		}
+	}
+	return d.held > 0
 }
 
 // pass takes a piece through its remaining gates.
@@ -125,6 +137,7 @@ func (d *Direction) through(g *gate, p *piece) (goes bool, err error) {
 	case g.kind == gateJoin:
 		return d.joinByIndex(at, p, index, count)
 	}
+	p.numbered = true
 	return d.number(g, at, p, number)
 }
 
@@ -151,7 +164,7 @@ func (d *Direction) number(g *gate, at channelKey, p *piece, number int64) (bool
 		}
 		c = &channel{next: g.first}
 		if uint64(number-g.first)&ones(g.bits) > startReach {
-			c.next = number
+			c.next, c.holes = number, [][2]int64{{math.MinInt64, number}}
 			p.afterGap = p.afterGap || g.kind == gateOrdered
 			d.lost = d.lost || g.kind == gateOrdered
 		}
@@ -163,7 +176,7 @@ func (d *Direction) number(g *gate, at channelKey, p *piece, number int64) (bool
 		}
 	}
 	number = c.next + codec.Signed(uint64(number-c.next), g.bits)
-	if _, waits := c.early[number]; waits || c.seen.has(number) {
+	if c.repeats(number, g.kind) {
 		return false, nil
 	}
 	switch {
@@ -190,8 +203,15 @@ func (d *Direction) number(g *gate, at channelKey, p *piece, number int64) (bool
 	return false, nil
 }
 
+func (c *channel) repeats(number int64, kind gateKind) bool {
+	if number >= c.next {
+		_, waits := c.early[number]
+		return waits
+	}
+	return c.seen.has(number) || kind == gateOrdered && !slices.ContainsFunc(c.holes, func(h [2]int64) bool { return h[0] <= number && number < h[1] })
+}
+
 func (d *Direction) advance(c *channel, p piece, now float64) {
-	c.seen.add(c.next, recentNumbers)
 	c.next, c.time, c.since = c.next+1, max(c.time, p.Time), now
 	p.Time = c.time
 	d.pass(p)
@@ -208,7 +228,8 @@ func (d *Direction) release(c *channel, now float64) {
 
 // skip gives up on a channel's first hole.
 func (d *Direction) skip(c *channel) {
-	c.next = slices.Min(slices.Collect(maps.Keys(c.early)))
+	hole := [2]int64{c.next, slices.Min(slices.Collect(maps.Keys(c.early)))}
+	c.next, c.holes = hole[1], append(c.holes[max(0, len(c.holes)-recentNumbers):], hole)
 	first := c.early[c.next]
 	first.afterGap, d.lost = true, true
 	c.early[c.next] = first
@@ -276,7 +297,7 @@ func (d *Direction) joinByIndex(at channelKey, p *piece, index, count int64) (bo
 	if index < 0 || index >= count || count > maxFragments {
 		return false, fmt.Errorf("it is fragment %d of %d; they count from 0, up to the limit of %d", index, count, maxFragments)
 	}
-	if d.joined.has(at) && !p.ordered() {
+	if d.joined.has(at) && !p.numbered {
 		return false, nil
 	}
 	if j := d.joins[at]; j != nil && j.count != count {
@@ -299,11 +320,6 @@ func (d *Direction) joinByIndex(at channelKey, p *piece, index, count int64) (bo
 
 // recentJoins is how many whole messages are known, so that a repeated fragment starts no other.
 const recentJoins = 16
-
-// ordered tells whether a piece has passed a gate that drops repeats.
-func (p *piece) ordered() bool {
-	return slices.ContainsFunc(p.field.opening.gates[:p.gate], func(g *gate) bool { return g.number != nil })
-}
 
 // joinInOrder joins pieces that say only which is last. After a gap, the first
 // that come may be the end of a message whose start was lost.

@@ -27,6 +27,7 @@ const (
 	Removes
 	ListsAll // the packet names every entity that exists
 	Clears   // no entity and no default is left
+	BuildsOn // the packet changes the entities as they were ID packets before, or with 0 none
 )
 
 // A Mention is a part of a decoded packet that its schema says is about entities.
@@ -93,6 +94,9 @@ func (c *checker) entity(k *keys, f *Field) {
 	if k.flag("clears") {
 		f.marks = append(f.marks, Clears)
 	}
+	if f.buildsOn = c.expr(k, f.after(), "builds_on"); f.buildsOn != nil {
+		f.marks = append(f.marks, BuildsOn)
+	}
 	n := k.node.Get("entity")
 	if n == nil {
 		return
@@ -130,6 +134,13 @@ func key(parts []*Expr, values, each []int64) (key int64, err error) {
 // mention notes what the field that began at an entry says of entities.
 func (p *Packet) mention(f *Field, from int) (err error) {
 	m := Mention{Field: f, From: from, To: len(p.Entries)}
+	if f.buildsOn != nil {
+		seq := p.schema.Seq
+		if m.ID, err = p.eval("builds_on", f.buildsOn); err != nil {
+			return err
+		}
+		m.ID = int64(uint64(p.values[seq.slot]-m.ID) & ones(seq.Bits))
+	}
 	for _, m.Effect = range f.marks {
 		p.mentions = append(p.mentions, m)
 	}

@@ -58,7 +58,13 @@ func (l *lastValues) resolve(p *Packet) error {
 			}
 			deltas = deltas[1:]
 		} else if e.Field.Relative == nil && !sameValues(e.Field, e.Field.base) {
-			code, _ = e.Field.base.Coding.Encode(e.Number)
+			var clamped bool
+			if code, clamped = e.Field.base.Coding.Encode(e.Number); clamped {
+				delete(l.codes, lastKey{entity, e.Field.column})
+				base := e.Field.base
+				return &PacketError{Path: p.Path(i), Bit: e.Bit, Message: fmt.Sprintf(
+					"is %g, and %s, which differs from it, holds %g to %g; give that more bits, and the width on the wire as relative.bits", e.Number, base.Path, base.Min, base.Max)}
+			}
 		}
 		switch {
 		case !known:

@@ -67,8 +67,8 @@ func (l lowering) repeat(f *Field, item *Step, in surround) *Step {
 		s.Op, s.Expr = OpUntil, f.until
 		return s
 	}
-	s.words = item.Op == OpGroup && item.Size == nil && item.plain == nil && len(item.Body) > 0 &&
-		!slices.ContainsFunc(item.Body, func(member *Step) bool { return member.Op != OpWord })
+	s.parts, _, _ = flatten(item, -1, nil, 0)
+	s.words = s.parts != nil && !slices.ContainsFunc(item.Body, func(member *Step) bool { return member.Op != OpWord })
 	if f.Repeat.toEnd() {
 		if s.Expr, s.Padding = nil, in.padding; s.Bits < s.Padding {
 			l.failf(f, "a record can be %d bits, which would pass for the padding of up to %d at the end; repeat by a count, or make it wider",

@@ -143,7 +143,7 @@ func (c *checker) memberList(k *keys, key string, list *yamldoc.Node, group *Fie
 	}
 }
 
-var fieldKeys = []string{"name", "type", "role", "if", "repeat", "optional", "mask_bit", "threshold", "sample", "until", "expect", "sets", "entity", "lists_all", "clears"}
+var fieldKeys = []string{"name", "type", "role", "if", "repeat", "optional", "mask_bit", "threshold", "sample", "until", "expect", "sets", "entity", "lists_all", "builds_on", "clears"}
 
 func (c *checker) field(f *Field, n *yamldoc.Node) error {
 	if f.Index == maxFields {

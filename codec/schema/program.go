@@ -30,6 +30,7 @@ type Step struct {
 
 	slots []int  // of OpRepeat: the values that each pass starts without
 	cells []cell // of OpWord: Body, packed for speed
+	parts []part // of OpRepeat: its record, if that holds nothing but words and groups of them
 	words bool   // of OpRepeat: its records hold nothing but words
 	// plain is the same step, if this one also checks, opens or notes something once it is read.
 	plain *Step

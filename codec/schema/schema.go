@@ -169,6 +169,7 @@ type Field struct {
 	opening              *opening
 	format               *format
 	entity               *entity
+	buildsOn             *Expr
 	marks                []Effect
 }
 

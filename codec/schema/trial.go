@@ -12,6 +12,7 @@ type trial struct {
 	best    int
 	ceiling int // the highest layer that has a say
 	seen    int
+	failed  bool // a message has not fitted since the last weighing
 }
 
 type guess struct {
@@ -69,7 +70,8 @@ func (t *trial) weigh(d *Direction, datagram Datagram) {
 		d.swapped = g.swapped
 		return d.probe(t.ceiling, func(prober *Direction) { prober.enter(piece{Datagram: datagram}) })
 	}
-	if t.seen++; t.seen > trialDatagrams && (t.decided() || score(&t.guesses[t.best]) >= 0) {
+	if t.seen++; t.seen > trialDatagrams && (t.decided() && !t.failed || score(&t.guesses[t.best]) >= 0) {
+		t.failed = false
 		return
 	}
 	t.best = 0
@@ -83,9 +85,16 @@ func (t *trial) weigh(d *Direction, datagram Datagram) {
 	d.swapped = t.guesses[t.best].swapped
 }
 
+// fail notes that a layer could not read a message. t may be nil.
+func (t *trial) fail(layer int) {
+	if t != nil && layer <= t.ceiling {
+		t.failed = true
+	}
+}
+
 func (t *trial) decided() bool {
 	for i, g := range t.guesses {
-		if i != t.best && g.score > t.guesses[t.best].score-4*misfit {
+		if i != t.best && g.score > t.guesses[t.best].score-misfit/2 {
 			return false
 		}
 	}

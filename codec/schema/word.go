@@ -43,7 +43,10 @@ func (w *Step) unpack(word uint64, entries []Entry, at, parent, bit int) bool {
 		if code > c.top {
 			return false
 		}
-		e.Field, e.Kind, e.Parent, e.End, e.Index = c.field, Value, parent, at+i+1, -1
+		if e.Field != c.field { // in a reused packet it is often there, and storing a pointer is dear
+			e.Field = c.field
+		}
+		e.Kind, e.Parent, e.End, e.Index = Value, parent, at+i+1, -1
 		e.Bit, e.Width, e.Code = bit+c.bit, c.width, code
 		if c.quantizer != nil {
 			e.Number = c.quantizer.Decode(code)
@@ -81,23 +84,52 @@ func (d *decoder) word(w *Step, parent int) bool {
 	return d.run(w.Body, parent)
 }
 
+// A part is a word or a group of a record that holds nothing else. Its numbers count entries from the record's own.
+type part struct {
+	step              *Step
+	parent, end, bits int
+}
+
+// flatten lists a group and all in it, in wire order. It fails if anything but words and such groups is there.
+func flatten(group *Step, parent int, parts []part, entries int) (_ []part, end int, ok bool) {
+	if group.Op != OpGroup || group.Size != nil || group.plain != nil || len(group.Body) == 0 {
+		return nil, 0, false
+	}
+	self, end := len(parts), entries+1
+	parts = append(parts, part{step: group, parent: parent, bits: group.MinBits()})
+	for _, member := range group.Body {
+		if member.Op == OpWord {
+			parts, end = append(parts, part{step: member, parent: entries}), end+len(member.cells)
+		} else if parts, end, ok = flatten(member, entries, parts, end); !ok {
+			return nil, 0, false
+		}
+	}
+	parts[self].end = end
+	return parts, end, true
+}
+
 // records decodes up to count records of words into the list that was just opened, and returns how many.
 func (d *decoder) records(s *Step, list int, count int64) int {
-	at, stride := len(d.p.Entries), 1+len(s.Field.Fields)
+	at, stride := len(d.p.Entries), s.parts[0].end
 	n := int(min(count, int64(min(d.left()/s.Bits, max(0, maxEntries-at)/stride))))
 	entries := slices.Grow(d.p.Entries, n*stride)[:at+n*stride]
-	r, words := d.r, s.Body[0].Body
+	r, parts := d.r, s.parts[1:]
 rows:
 	for i := range n {
 		e, next := &entries[at], at+1
 		e.Field, e.Kind, e.Parent, e.End, e.Index = s.Field, Record, list, at+stride, i
 		e.Bit, e.Width, e.Code, e.Number = r.Pos(), s.Bits, 0, 0
-		for _, w := range words {
-			if bit := r.Pos(); !w.unpack(r.Uint(w.Bits), entries, next, at, bit) {
+		for j := range parts {
+			part := &parts[j]
+			if w, bit := part.step, r.Pos(); w.cells == nil {
+				entries[next] = Entry{Field: w.Field, Kind: Record, Parent: at + part.parent, End: at + part.end, Index: -1, Bit: bit, Width: part.bits}
+				next++
+			} else if w.unpack(r.Uint(w.Bits), entries, next, at+part.parent, bit) {
+				next += len(w.cells)
+			} else {
 				n = i
 				break rows
 			}
-			next += len(w.cells)
 		}
 		at = next
 	}

@@ -2,7 +2,6 @@ package replication
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -120,6 +119,13 @@ func (r *Replay) takePacket(p *schema.Packet, time float64) {
 	}
 	if len(r.records) > 0 || len(p.Mentions()) > 0 || r.byRecords && b.listed(p) {
 		r.stamp = r.order.place(sequenceEntry(p), time)
+	}
+	age, builds := buildsOn(p)
+	if builds && r.stamp < r.order.newest {
+		return // a late snapshot
+	}
+	if r.marked.rebased, r.marked.adrift = builds, builds && !r.restore(age); builds && p.Whole() {
+		defer r.keepSnapshot()
 	}
 	r.takeRecords(p)
 	r.takeMentions(p)
@@ -291,7 +297,6 @@ func (r *Replay) Column(f *schema.Field) (scenes.Column, bool) {
 func (r *Replay) Clone() *Replay {
 	c := *r
 	c.population, c.shown, c.named = r.clone(), cloneState(r.shown), r.named.clone()
-	c.marked.handles, c.marked.defaults = maps.Clone(r.marked.handles), maps.Clone(r.marked.defaults)
-	c.records, c.entities = nil, nil
+	c.marked, c.records, c.entities = r.marked.clone(), nil, nil
 	return &c
 }

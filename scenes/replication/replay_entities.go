@@ -18,7 +18,7 @@ type columnSet uint16
 func (s columnSet) has(c scenes.Column) bool { return s>>c&1 != 0 }
 
 type entityKey struct {
-	scope  string // the collection that it is in, where several have its id
+	scope  string // the kind of thing that it is, where ids are only unique among those
 	number int64
 }
 
@@ -37,10 +37,12 @@ type entity struct {
 	// rank is that of the best claim to be its position; lower is better.
 	rank int
 
-	unnamed    bool   // it is known only by a handle
-	collection string // that has listed it, in a format that describes itself
-	listings   int
-	missed     bool // its collection has since been sent without it
+	unnamed bool // it is known only by a handle
+	// In a format that describes itself: the list or event that last gave its
+	// position, with its tick, and whether that list has since come without it.
+	list   fieldName
+	tick   float64
+	missed bool
 }
 
 // drawable tells whether enough is known of where an entity is. If the data

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 	"strconv"
+	"strings"
 
 	"bitlens/codec/schema"
 	"bitlens/scenes"
@@ -16,6 +17,10 @@ type marked struct {
 	defaults map[int64]defaults
 	// allDefaults is set while every message since a `clears` has come, so that an entity with none has zeros.
 	allDefaults bool
+
+	snapshots [keptSnapshots]heldSnapshot
+	// rebased is set if this packet builds on a snapshot, and adrift if that is missing.
+	rebased, adrift bool
 }
 
 // A handle is another number by which packets know an entity.
@@ -33,7 +38,7 @@ const handleScope = "\x00"
 const (
 	// A property that is sent only when it changes is taken for the position
 	// only if, this long after a spawn, no better one has come.
-	settleSeconds = 0.5
+	settleSeconds = 0.1
 	onChangeRank  = 1 << 30
 )
 
@@ -43,6 +48,7 @@ func (r *Replay) takeMentions(p *schema.Packet) {
 		switch m := &mentions[i]; m.Effect {
 		case schema.ListsAll:
 			listsAll = true
+		case schema.BuildsOn:
 		case schema.Clears:
 			r.removeAll(func(*entity) bool { return true })
 			r.marked = marked{allDefaults: true}
@@ -93,6 +99,7 @@ func (r *Replay) update(p *schema.Packet, m *schema.Mention) {
 		return
 	}
 	r.mark(m.From, m.To, at)
+	fresh := !r.all[at].live
 	r.met(at)
 	r.revive(at)
 	var given columnSet
@@ -100,11 +107,11 @@ func (r *Replay) update(p *schema.Packet, m *schema.Mention) {
 		given |= 1 << c
 		r.set(at, c, v)
 	})
-	if m.Effect == schema.UpdatesDefaults {
+	if m.Effect == schema.UpdatesDefaults && (fresh || !r.marked.rebased) {
 		values, ok := r.marked.defaults[m.ID]
 		ok = ok || r.marked.allDefaults && r.marked.defaults != nil && !p.Context.Waiting
 		for _, c := range r.binding.carried {
-			if !ok {
+			if !ok || r.marked.adrift {
 				values[c] = math.NaN()
 			}
 			if !given.has(c) {
@@ -172,7 +179,8 @@ func eachMarked(p *schema.Packet, m *schema.Mention, take func(scenes.Column, fl
 // takeProperties finds a position among values that have no names: the first
 // vector or transform, or the one whose number the map gives.
 func (r *Replay) takeProperties(p *schema.Packet, m *schema.Mention, at int) {
-	chosen, err := strconv.Atoi(r.named.mapping["position"])
+	number, onChange := strings.CutPrefix(r.named.mapping["position"], "changed:")
+	chosen, err := strconv.Atoi(number)
 	e, present, mapped := &r.all[at], m.Present, err == nil
 	for i, property := m.From, 0; i < m.To; i++ {
 		value := &p.Entries[i]
@@ -184,7 +192,7 @@ func (r *Replay) takeProperties(p *schema.Packet, m *schema.Mention, at int) {
 			property, present = bits.TrailingZeros64(present), present&(present-1)
 			rank = onChangeRank + r.marked.handles[m.ID].order<<16 + property
 		}
-		if place := placeIn(p, i); place >= 0 && (!mapped || m.ByHandle && property == chosen) {
+		if place := placeIn(p, i); place >= 0 && (!mapped || m.ByHandle && property == chosen && onChange == (m.Present != 0)) {
 			if m.ByHandle && (rank > e.rank || rank >= onChangeRank && !mapped && r.now < e.born+settleSeconds) {
 				return
 			} else if m.ByHandle {
@@ -193,7 +201,7 @@ func (r *Replay) takeProperties(p *schema.Packet, m *schema.Mention, at int) {
 			c := scenes.X
 			for j := place + 1; j < p.Entries[place].End; j++ {
 				if axis := &p.Entries[j]; axis.Kind == schema.Value && c <= scenes.Z {
-					r.setNamed(at, c, axis)
+					r.setNamed(p, at, c, axis)
 					c++
 				}
 			}

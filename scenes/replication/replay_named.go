@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -8,304 +9,223 @@ import (
 
 	"bitlens/codec/schema"
 	"bitlens/scenes"
-	"bitlens/scenes/internal/tracefile"
 )
 
-// This file finds entities in formats that describe themselves, by the names that traces use.
+// This file finds entities in formats that describe themselves.
 //
 // An entity is an object with an identity and a position. The identity is its
 // key in a map, or a member such as id. The position is among its members, or
-// in those of an object or a short array within it.
+// in those of an object or a short array within it. Ids are told apart by the
+// noun of the list or event that they come in.
 
 type named struct {
-	wanted      bool
-	mapping     tracefile.Mapping
-	meanings    map[fieldName]tracefile.Meaning
-	columns     map[fieldName]scenes.Column // that have been positions
-	collections map[string]collection
-	listed      []string // the collections of this packet that may be whole lists
+	wanted bool
+	vocabulary
+	columns map[fieldName]scenes.Column // that have been positions
+	lists   map[fieldName]list          // by event and name
+	listed  []fieldName                 // those of this packet
 }
 
-// A fieldName is a name within the object of another, which is empty for the entity's own.
-type fieldName struct{ outer, name string }
-
-// A collection is an array of entities, or an object keyed by their ids.
-type collection struct {
+// A list is an array of entities, or an object keyed by their ids.
+type list struct {
 	sent int
 	// partial is set once an entity that was left out has come back.
 	partial bool
 }
 
-const (
-	// After so many packets, a collection that has never been partial is taken to list all that exist.
-	wholeListPackets = 10
-	// A position lies at most this many objects inside its entity.
-	maxPositionDepth = 2
-)
+// After so many packets, a list that has never been partial is taken to hold all that exist.
+const wholeListPackets = 10
+
+// A setting is what the names on the way to an object say.
+type setting struct {
+	event, name string // the innermost key, or else the event
+	noun        string
+	removal     bool
+	listed      bool // it is an item of an array, and no argument of an event
+	tick        *schema.Entry
+	argument    *schema.Entry // the event's last one, if that could be an id
+}
 
 func holdsPositions(f *schema.Field) bool { return f.SelfDescribing() && f.Role != "" }
 
 func (n named) clone() named {
-	n.meanings, n.columns, n.collections, n.listed = nil, maps.Clone(n.columns), maps.Clone(n.collections), nil
+	n.vocabulary, n.columns, n.lists, n.listed = vocabulary{mapping: n.mapping}, maps.Clone(n.columns), maps.Clone(n.lists), nil
 	return n
 }
 
-func (n *named) meaning(outer, name string) tracefile.Meaning {
-	found, ok := n.meanings[fieldName{outer, name}]
-	if !ok {
-		path := name
-		if outer != "" {
-			path = outer + "." + name
-		}
-		found, _ = n.mapping.Meaning(path)
-		if len(n.meanings) >= maxReplayEntities {
-			n.meanings = nil
-		}
-		put(&n.meanings, fieldName{outer, name}, found)
-	}
-	return found
+func (n *named) under(s setting, name string) setting {
+	t := n.term(name)
+	s.name, s.noun, s.removal, s.listed, s.argument = name, cmp.Or(t.noun, s.noun), s.removal || t.removal, false, nil
+	return s
 }
 
-// isVector tells whether a name is a word for a position, a velocity or the like.
-func (n *named) isVector(name string) bool {
-	return n.meaning(name, "x").Rank < n.meaning("any", "x").Rank
+// within adds what an object's own members say of those beside them.
+func (n *named) within(s setting, p *schema.Packet, object int) setting {
+	for i := object + 1; i < p.Entries[object].End; i = p.Entries[i].End {
+		switch e := &p.Entries[i]; {
+		case e.Kind != schema.Value:
+		case s.event == "" && s.name == "" && e.Field.Holds == schema.Text && slices.Contains(eventNames, e.Field.Name):
+			s.event = string(p.Bytes(e))
+			s = n.under(s, s.event)
+		case s.tick == nil && e.Field.Holds == schema.Integers && (e.Field.Name == "tick" || e.Field.Name == "seq" || e.Field.Name == "frame" || e.Field.Name == n.mapping["frame"]):
+			s.tick = e
+		}
+	}
+	return s
 }
 
 func (r *Replay) takeTrees(p *schema.Packet) {
-	r.named.listed = r.named.listed[:0]
+	n := &r.named
+	n.listed = n.listed[:0]
 	for i := 0; i < len(p.Entries); i++ {
 		if f := p.Entries[i].Field; f != nil && f.Node != nil {
 			if source := f.Node.Source; holdsPositions(source) && source.Entity() == nil {
-				r.walk(p, i, "")
+				r.walk(p, i, setting{})
 			}
 			i = p.Entries[i].End - 1
 		}
 	}
-	for _, name := range r.named.listed {
-		c := r.named.collections[name]
-		c.sent++
-		put(&r.named.collections, name, c)
+	for _, name := range n.listed {
+		l := n.lists[name]
+		l.sent++
+		put(&n.lists, name, l)
 		r.removeAll(func(e *entity) bool {
-			e.missed = e.missed || e.collection == name && e.met != r.packet
-			return e.collection == name && e.met != r.packet && c.sent > wholeListPackets && !c.partial
+			left := e.list == name && e.met != r.packet
+			e.missed = e.missed || left
+			return left && l.sent > wholeListPackets && !l.partial
 		})
 	}
 }
 
-// walk looks for entities in entry i, which is under a key or an event of a name.
-func (r *Replay) walk(p *schema.Packet, i int, name string) {
-	e := &p.Entries[i]
+// walk looks for entities in entry i.
+func (r *Replay) walk(p *schema.Packet, i int, s setting) {
+	e, n := &p.Entries[i], &r.named
 	if e.Kind != schema.Record && e.Kind != schema.List || e.Field.Type == "unplaced" {
 		return
 	}
-	keyed := e.Kind == schema.Record && r.named.keyed(p, i)
-	if e.Kind == schema.Record && !keyed {
-		r.takeObject(p, i, name, false)
-	} else if !e.Field.Node.Keyed {
-		r.named.list(name)
+	keyed := e.Kind == schema.Record && n.keyed(p, i, s)
+	switch {
+	case e.Kind == schema.Record && !keyed:
+		if !s.listed {
+			s = n.within(s, p, i)
+		}
+		r.takeObject(p, i, s, false)
+	case e.Kind == schema.List && n.isTuple(p, i):
+		r.takeObject(p, i, s, false)
+		return
+	case p.Items(i) == 0 && n.lists[fieldName{s.event, s.name}].sent > 0:
+		n.list(s)
 	}
+	s.listed = e.Kind == schema.List
 	for at := i + 1; at < e.End; at = p.Entries[at].End {
 		switch child := &p.Entries[at]; {
 		case child.Kind == schema.Framing:
-		case child.Index == 0 && child.Field.Holds == schema.Text:
-			name = string(p.Bytes(child)) // an event, as Socket.IO sends it
-		case child.Field.Node.Deleted && keyed:
-			r.removeNamed(name, idOfKey(child.Field.Node.Key), true)
-		case child.Field.Node.Deleted:
-			r.removeAll(func(e *entity) bool { return e.collection == child.Field.Name })
-		case child.Index >= 0 && child.Kind == schema.Value && r.named.meaning("", name).Role == "removed":
-			r.removeNamed(name, idOf(p, child), false)
-		case keyed && child.Kind == schema.Record:
-			r.takeObject(p, at, name, true)
-			for inner := at + 1; inner < child.End; inner = p.Entries[inner].End {
-				r.walk(p, inner, p.Entries[inner].Field.Name)
+		case child.Index == 0 && child.Field.Holds == schema.Text && s.name == "":
+			s.event = string(p.Bytes(child)) // as Socket.IO sends it
+			s = n.under(s, s.event)
+		case keyed && child.Kind == schema.Value:
+			if child.Field.Holds == schema.Nothing {
+				r.removeNamed(s, idOfKey(child.Field.Node.Key))
 			}
-		case child.Index >= 0:
-			r.walk(p, at, name)
-		default:
-			r.walk(p, at, child.Field.Name)
+		case keyed:
+			r.takeObject(p, at, s, true)
+			for inner := at + 1; inner < child.End; inner = p.Entries[inner].End {
+				r.walk(p, inner, n.under(s, p.Entries[inner].Field.Name))
+			}
+		case child.Field.Node.Deleted:
+			r.removeAll(func(e *entity) bool { return e.list.name == child.Field.Name })
+		case child.Index < 0:
+			if child.Kind != schema.Value {
+				r.walk(p, at, n.under(s, child.Field.Name))
+			}
+		case child.Kind != schema.Value:
+			r.walk(p, at, s)
+		case isID(child) && s.removal:
+			r.removeNamed(s, idOf(p, child))
+		case isID(child) && !s.listed:
+			s.argument = child
 		}
 	}
 }
 
-// list notes that a packet has a collection, if entities have been seen in it.
-func (n *named) list(name string) {
-	if _, known := n.collections[name]; known && !slices.Contains(n.listed, name) {
+// list notes that the packet has the list that a setting names.
+func (n *named) list(s setting) {
+	if name := (fieldName{s.event, s.name}); !slices.Contains(n.listed, name) {
 		n.listed = append(n.listed, name)
 	}
 }
 
-// keyed tells whether an object's members are named by the ids of entities:
-// the format says so, or they are all objects and none is named as a vector is.
-func (n *named) keyed(p *schema.Packet, object int) bool {
-	if node := p.Entries[object].Field.Node; node.Keyed || node.Typed {
-		return node.Keyed
+// takeObject applies an object, if it is an entity.
+func (r *Replay) takeObject(p *schema.Packet, object int, in setting, keyed bool) {
+	s := r.named.sight(p, object, in, keyed)
+	if !s.identified {
+		return
 	}
-	for i := object + 1; i < p.Entries[object].End; i = p.Entries[i].End {
-		if e := &p.Entries[i]; e.Kind != schema.Framing && (e.Kind != schema.Record || n.isVector(e.Field.Name) || p.Items(i) > 0 && n.keyed(p, i)) {
-			return false
+	// A map of the format's own is never confused with another.
+	exact := keyed && p.Entries[object].Field.Parent.Node.Keyed
+	if in.removal || s.removed {
+		r.removeNamed(in, s.number)
+		return
+	}
+	at := r.findNamed(in.noun, s.number, exact)
+	if at < 0 && (s.count >= 2 || s.count == 1 && (exact || s.zeros)) {
+		key := entityKey{in.noun, s.number}
+		at = r.add(key, r.unique(s.label(p, object, keyed), entityKey{cmp.Or(in.noun, "other"), 0}))
+		if _, taken := r.index[entityKey{anyNoun, s.number}]; at >= 0 && !taken {
+			r.index[entityKey{anyNoun, s.number}] = at
 		}
 	}
-	return true
-}
-
-// A sighting is what one object says of an entity.
-type sighting struct {
-	id, removed *schema.Entry
-	idRank      int
-	axes        [3]*schema.Entry
-	ranks       [3]int
-}
-
-// look gathers the members of an object that say who and where it is.
-func (n *named) look(p *schema.Packet, object, depth int, s *sighting) {
-	container, outer := &p.Entries[object], ""
-	if depth > 0 {
-		outer = container.Field.Name
+	if at < 0 {
+		return
 	}
-	for i := object + 1; i < container.End; i = p.Entries[i].End {
-		e := &p.Entries[i]
-		if e.Kind == schema.Record && depth < maxPositionDepth && !e.Field.Node.Keyed && !n.hasID(p, i) && !n.keyed(p, i) ||
-			e.Kind == schema.List && container.Kind != schema.List && p.Items(i) <= 3 && n.isVector(e.Field.Name) {
-			n.look(p, i, depth+1, s)
-		}
-		if e.Kind != schema.Value {
-			continue
-		}
-		name := e.Field.Name
-		if e.Index >= 0 {
-			name = scenes.Column(e.Index).String()
-		}
-		switch m := n.meaning(outer, name); m.Role {
-		case "x", "y", "z":
-			if c := m.Role[0] - 'x'; e.Field.Coding != nil && (s.axes[c] == nil || m.Rank < s.ranks[c]) {
-				s.axes[c], s.ranks[c] = e, m.Rank
-			}
-		case "id":
-			if isID(e) && (depth == 0 || m.Rank < 0) && (s.id == nil || m.Rank < s.idRank) {
-				s.id, s.idRank = e, m.Rank
-			}
-		case "removed":
-			s.removed = e
+	e, name := &r.all[at], fieldName{in.event, in.name}
+	if r.mark(object, p.Entries[object].End, at); s.count == 0 || s.rank > e.rank {
+		e.met = r.packet
+		return
+	}
+	if r.met(at) && !exact && e.list == name {
+		r.doubt = "the id " + e.id + " comes twice in one list, so two entities may be drawn as one; name the right member with --map id=NAME"
+	}
+	if keyed && !exact || in.listed {
+		if r.named.list(in); e.missed && e.list == name {
+			put(&r.named.lists, name, list{partial: true})
 		}
 	}
-}
-
-func isID(e *schema.Entry) bool {
-	return e.Field.Holds == schema.Text || e.Field.Holds == schema.Integers
-}
-
-func (n *named) hasID(p *schema.Packet, object int) bool {
-	for i := object + 1; i < p.Entries[object].End; i = p.Entries[i].End {
-		if e := &p.Entries[i]; e.Kind == schema.Value && isID(e) && n.meaning("", e.Field.Name).Role == "id" {
-			return true
-		}
+	if in.tick != nil && e.list == name && in.tick.Number < e.tick && r.now < e.time+restartSeconds {
+		return
+	} else if in.tick != nil {
+		e.tick = in.tick.Number
 	}
-	return false
-}
-
-// idOfKey gives a key that spells a number the id of that number.
-func idOfKey(key string) int64 {
-	if n, err := strconv.ParseInt(key, 10, 64); err == nil && key[0] != '+' && (key[0] != '0' || key == "0") {
-		return n
-	}
-	return schema.TextID(key)
-}
-
-func idOf(p *schema.Packet, e *schema.Entry) int64 {
-	if e.Field.Holds == schema.Text {
-		return idOfKey(string(p.Bytes(e)))
-	}
-	return int64(e.Code)
-}
-
-// takeObject applies an object of a collection, if it is an entity.
-func (r *Replay) takeObject(p *schema.Packet, object int, collection string, keyed bool) {
-	var s sighting
-	r.named.look(p, object, 0, &s)
-	f, rank, axes := p.Entries[object].Field, math.MaxInt, 0
+	e.list, e.missed, e.rank = name, false, s.rank
+	r.revive(at)
 	for c, axis := range s.axes {
-		if axis != nil {
-			rank, axes = min(rank, s.ranks[c]), axes+1
-		}
-	}
-	zeros := f.Node.Zeros && rank < 0
-	var number int64
-	switch keyed = keyed && (s.id == nil || s.idRank >= 0); {
-	case keyed:
-		number = idOfKey(f.Node.Key)
-	case s.id != nil:
-		number = idOf(p, s.id)
-	case !zeros:
-		return
-	}
-	separate := keyed && f.Parent.Node.Keyed
-	at := r.findNamed(collection, number, separate)
-	if at < 0 && (axes >= 2 || axes == 1 && (separate || zeros)) {
-		id, key := label(p, s.id, 0), entityKey{collection, number}
-		if keyed {
-			id = f.Node.Key
-		}
-		if at = r.add(key, r.unique(id, key)); at >= 0 && !separate {
-			if _, taken := r.index[entityKey{number: number}]; !taken {
-				r.index[entityKey{number: number}] = at
-			}
-		}
-	}
-	if at < 0 || axes == 0 && !r.all[at].live {
-		return
-	}
-	r.mark(object, p.Entries[object].End, at)
-	if s.removed != nil && s.removed.Number != 0 {
-		r.remove(at)
-		return
-	}
-	e := &r.all[at]
-	if axes == 0 && e.collection != collection {
-		return // an event that only names it
-	}
-	r.met(at)
-	if c, known := r.named.collections[collection]; !separate && (keyed || p.Entries[object].Index >= 0) && (!known || e.missed) {
-		c.partial = c.partial || e.missed && e.collection == collection
-		put(&r.named.collections, collection, c)
-	}
-	e.collection, e.missed, e.listings = collection, false, e.listings+1
-	if r.revive(at); axes == 0 || rank > e.rank {
-		return
-	}
-	e.rank = min(e.rank, rank)
-	for c, axis := range s.axes {
-		if axis != nil && s.ranks[c] == rank {
-			r.setNamed(at, scenes.Column(c), axis)
-		} else if zeros && r.named.mapping[scenes.Column(c).String()] != "" {
+		if axis != nil && s.ranks[c] == s.rank {
+			r.setNamed(p, at, scenes.Column(c), axis)
+		} else if s.zeros && r.named.mapping[scenes.Column(c).String()] != "" {
 			r.carryOne(scenes.Column(c))
 			r.set(at, scenes.Column(c), 0)
 		}
 	}
 }
 
-// findNamed returns the entity with an id in a collection, or -1. Unless the
-// collection is separate, it takes over one that another has listed only once,
-// as the message that announces a player does.
-func (r *Replay) findNamed(collection string, number int64, separate bool) int {
-	key := entityKey{collection, number}
-	if at, ok := r.index[key]; ok && r.all[at].key.number == number {
+// anyNoun is the scope in which an id stands for the first entity that had it.
+const anyNoun = "\x01"
+
+// findNamed returns the entity of a noun with an id, or -1. A name with no noun,
+// such as state, can be about any entity, and people can be what such a name brought.
+func (r *Replay) findNamed(noun string, number int64, exact bool) int {
+	if at, ok := r.index[entityKey{noun, number}]; ok {
 		return at
 	}
-	at, ok := r.index[entityKey{number: number}]
-	if !ok || separate || r.all[at].key.number != number || r.all[at].listings > 1 || r.all[at].met == r.packet {
+	at, ok := r.index[entityKey{anyNoun, number}]
+	if !ok || exact || r.all[at].key.number != number || noun != "" && (noun != people[0] || r.all[at].key.scope != "") {
 		return -1
 	}
-	r.index[key] = at
 	return at
 }
 
-// removeNamed removes an id from one collection or, if that is not exact, from the first that had it.
-func (r *Replay) removeNamed(collection string, number int64, exact bool) {
-	if !exact {
-		collection = ""
-	}
-	if at, ok := r.index[entityKey{collection, number}]; ok && r.all[at].key.number == number {
+func (r *Replay) removeNamed(s setting, number int64) {
+	if at := r.findNamed(s.noun, number, false); at >= 0 {
 		r.remove(at)
 	}
 }
@@ -316,8 +236,20 @@ func (r *Replay) carryOne(c scenes.Column) {
 	}
 }
 
-func (r *Replay) setNamed(at int, c scenes.Column, axis *schema.Entry) {
+func (r *Replay) setNamed(p *schema.Packet, at int, c scenes.Column, axis *schema.Entry) {
 	r.carryOne(c)
 	put(&r.named.columns, fieldName{axis.Field.Parent.Name, axis.Field.Name}, c)
-	r.set(at, c, axis.Number)
+	r.set(at, c, numberOf(p, axis))
+}
+
+// numberOf also reads a number in a string, as toFixed gives. It is NaN for anything else.
+func numberOf(p *schema.Packet, e *schema.Entry) float64 {
+	if e.Field.Holds == schema.Reals || e.Field.Holds == schema.Integers {
+		return e.Number
+	} else if e.Field.Holds == schema.Text {
+		if v, err := strconv.ParseFloat(string(p.Bytes(e)), 64); err == nil {
+			return v
+		}
+	}
+	return math.NaN()
 }

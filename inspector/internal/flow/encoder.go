@@ -32,7 +32,7 @@ func (e *Encoder) Encode(p *capture.Packet, object []byte) (clamped []string, er
 		return nil, err
 	}
 	e.values.Context.FromClient = p.Src.Port() > p.Dst.Port()
-	if p.Data, err = e.layout.Schema.Encode(&e.values, r.history); err != nil || !e.layout.hasBaselines() {
+	if p.Data, err = e.layout.Schema.Encode(&e.values, r.history); err != nil || !r.baselines {
 		return clamped, err
 	}
 	e.read.Values.Context = e.values.Context

@@ -55,10 +55,21 @@ func TestEntitiesAreFoundByTheirNames(t *testing.T) {
 		{`{"netId":4,"velocity":{"x":8,"y":9},"transform":{"position":{"x":1,"y":2,"z":3},"scale":{"x":1,"y":1,"z":1}}}`, "4 x1 y2 z3"},
 		{`["move",{"playerId":4,"position":[1,2,3],"rotation":[0,0,0,1]}]`, "4 x1 y2 z3"},
 		{`{"id":99,"players":[{"id":1,"posX":1,"posY":2,"target":{"x":8,"y":9}}]}`, "1 x1 y2"},
-		{`{"players":[{"id":1,"x":1,"y":2}],"bullets":[{"id":1,"x":5,"y":6}]}`, "1 x1 y2, bullets/1 x5 y6"},
+		{`{"players":[{"id":1,"x":1,"y":2}],"bullets":[{"id":1,"x":5,"y":6}]}`, "1 x1 y2, bullet/1 x5 y6"},
 		{`{"players":[{"id":1,"x":1,"y":2}]}` + "\n" + `{"players":[{"id":1,"y":3}]}` + "\n" + `{"removed":[1]}`, "1 x1 y2 | 1 x1 y3 | 1 gone"},
 		{`["joined",{"id":1,"x":0,"y":0}]` + "\n" + `["state",[{"id":1,"x":1,"y":2}]]`, "1 x0 y0 | 1 x1 y2"},
 		{`{"type":"input","data":{"x":1,"y":0}}` + "\n" + `{"id":3,"hp":5}` + "\n" + `{"id":3,"velocity":{"x":1,"y":0}}`, " |  | "},
+		{`["moved",{"player":{"id":"a","x":1,"y":2}}]` + "\n" + `{"move":{"id":"b","x":3,"y":4}}`, "a x1 y2 | b x3 y4"},
+		{`["players",[{"id":0,"x":1,"y":2}]]` + "\n" + `{"type":"bullets","data":[{"id":0,"x":5,"y":6}]}`, "0 x1 y2 | bullet/0 x5 y6"},
+		{`["currentPlayers",{"k1":{"x":1,"y":2}}]` + "\n" + `["playerMoved",{"playerId":"k1","x":3,"y":4}]` + "\n" + `["disconnected","k1"]`, "k1 x1 y2 | k1 x3 y4 | k1 gone"},
+		{`{"type":"move","id":1,"x":1,"y":2}` + "\n" + `{"type":"shoot","playerId":1,"x":9,"y":9}`, "1 x1 y2 | "},
+		{`{"bullets":[{"playerId":1,"bulletId":7,"x":1,"y":2}]}`, "7 x1 y2"},
+		{`{"players":{"a":{"x":1,"y":2},"b":{"x":3,"y":4}}}` + "\n" + `{"players":{"a":{"x":5,"y":6},"b":null}}`, "a x1 y2, b x3 y4 | a x5 y6, b gone"},
+		{`{"tick":9,"players":[{"id":1,"x":9,"y":0}]}` + "\n" + `{"tick":8,"players":[{"id":1,"x":8,"y":0}]}`, "1 x9 y0 | "},
+		{`["move","k",{"x":"1.50","y":"2.00"}]` + "\nping\n" + `{"socketId":"s","x":1,"y":2} {"username":"u","x":3,"y":4}`, "k x1.5 y2 |  | s x1 y2, u x3 y4"},
+		{`[[7,1,2],[8,3,4]]`, "7 x1 y2, 8 x3 y4", "map={id: 0, x: 1, y: 2}"},
+		{`{"p1":[1,2]}`, "p1 x1 y2", "map={x: 0, y: 1}"},
+		{`{"tick":1,"ball":{"x":1,"y":2},"food":[{"x":3,"y":4}]}`, "ball x1 y2, 0 x3 y4", "map={id: key}"},
 		{`{"e":[{"u":1,"a":1,"b":2}]}`, "1 x1 y2", "map={id: u, x: a, y: b}"},
 		{`{"e":[{"id":1,"x":7,"y":7,"at":{"x":1,"y":2}}]}`, "1 x1 y2", "map={position: at}"},
 	} {
@@ -76,6 +87,9 @@ func TestOnlyAWholeListRemovesWhatItLeavesOut(t *testing.T) {
 	}
 	if got := story(t, load(t, "json"), append([]string{both, one}, whole...)...); strings.Contains(got, "gone") {
 		t.Errorf("a list of changes gives %s", got)
+	}
+	if got := story(t, load(t, "json"), append(whole[:12:12], `[{"id":1,"score":5}]`, `{"type":"coins","data":[]}`)...); strings.Contains(got, "gone") {
+		t.Errorf("other lists give %s", got)
 	}
 }
 
@@ -115,6 +129,24 @@ fields:
       - {name: offset, type: fixed, bits: 8, step: 0.5, signed: false}
       - {name: x, type: computed, value: sector * 192 + offset}`)
 	if got := story(t, s, "\x01a\x00\x02\xff", "\x02a\x00\x00\x01", "\x01a\x00\xff\x00"); got != "1:a x511.5 | 2:a x0.5 | 1:a gone" {
+		t.Error(got)
+	}
+}
+
+func TestASnapshotBuildsOnTheOneThatItNames(t *testing.T) {
+	s := parse(t, `
+fields:
+  - {name: seq, type: uint, bits: 8}
+  - {name: age, type: uint, bits: 8, builds_on: seq - age}
+  - name: entities
+    repeat: end
+    fields:
+      - {name: id, type: uint, bits: 6}
+      - {name: has, type: mask, bits: 2}
+      - {name: x, type: uint, bits: 8, mask_bit: 0}
+      - {name: y, type: uint, bits: 8, mask_bit: 1}`)
+	got := story(t, s, unhex("fe00 c10a14", "ff01 410b", "0002 8115", "0103", "0301 410c")...)
+	if got != "1 x10 y20 | 1 x11 y20 | 1 x10 y21 | 1 x10 y20 | 1 x12" {
 		t.Error(got)
 	}
 }

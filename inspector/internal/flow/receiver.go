@@ -17,16 +17,17 @@ var errFlowLimit = fmt.Errorf("past the limit of %d flows with baselines or laye
 
 // A Receiver is what one flow's earlier messages have left behind.
 type Receiver struct {
-	layout  Layout
-	history *schema.History     // nil if the schema has no baselines and needs no connection
-	replay  *replication.Replay // nil unless asked for, and if the schema has no motion
-	refused bool                // the flow is past the limit
+	layout    Layout
+	history   *schema.History     // nil if the schema has no baselines and needs no connection
+	replay    *replication.Replay // nil unless asked for, and if the schema has no motion
+	baselines bool
+	refused   bool // the flow is past the limit
 }
 
 // newReceiver starts a flow, given how many were seen before it.
 func (l Layout) newReceiver(flow int, replay bool) *Receiver {
-	r := &Receiver{layout: l, refused: flow >= MaxFlows}
-	if l.hasBaselines() || l.connected() {
+	r := &Receiver{layout: l, baselines: l.hasBaselines(), refused: flow >= MaxFlows}
+	if r.baselines || l.connected() {
 		r.history = &schema.History{}
 	}
 	if replay {
@@ -76,7 +77,7 @@ func (r *Receiver) take(m *Message) {
 		}
 		return
 	}
-	if r.history != nil {
+	if r.baselines || r.history != nil && r.refused {
 		if r.refused {
 			m.Fail(errFlowLimit)
 		} else {

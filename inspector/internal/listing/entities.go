@@ -2,7 +2,6 @@ package listing
 
 import (
 	"slices"
-	"strconv"
 
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/flow"
@@ -57,7 +56,7 @@ func (f *entitiesFormat) print(out *output, p *flow.Message) {
 		b := append(appendID(append(out.buf, f.envelope...), p.Replay.ID(entity)), ',')
 		for _, c := range f.columns {
 			if v, known := p.Replay.Value(entity, c); known {
-				b = appendShortest(b, v)
+				b = appendCoordinate(b, v)
 			}
 			b = append(b, ',')
 		}
@@ -66,14 +65,6 @@ func (f *entitiesFormat) print(out *output, p *flow.Message) {
 		}
 		out.spill()
 	}
-}
-
-// appendShortest gives a value that was a float32 the few digits that the game would print.
-func appendShortest(b []byte, v float64) []byte {
-	if float64(float32(v)) == v && v*1024 != float64(int64(v*1024)) {
-		return strconv.AppendFloat(b, v, 'f', -1, 32)
-	}
-	return strconv.AppendFloat(b, v, 'f', -1, 64)
 }
 
 // appendID leaves alone a number, and a plain word such as a session's id, which may start with a hyphen.
@@ -89,7 +80,7 @@ func appendID(b []byte, id string) []byte {
 // notes says why there are no rows, or why they may mislead.
 func (f *entitiesFormat) notes() (notes []string) {
 	if f.rows == 0 {
-		return []string{"no entities were found; a schema needs fields named id, x and y, or --map to say what they are called, and a Colyseus capture must start before the client joins"}
+		return []string{"no entities were found: each needs an id and a position. --format text shows the messages, and --map id=NAME,x=NAME,y=NAME says what they call those; id=key takes an object's key or place"}
 	}
 	for replay := range f.replays {
 		if err := replay.Err(); err != nil {

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"math/rand/v2"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -136,4 +138,36 @@ func FuzzAnyPacketPrintsWellFormed(f *testing.F) {
 			t.Errorf("a control character got through: %q", text)
 		}
 	})
+}
+
+func TestACoordinateReadsBackAsItWas(t *testing.T) {
+	for v, want := range map[float64]string{0: "0", -62: "-62", 613.625: "613.625", float64(float32(16.0534)): "16.0534", 0.1: "0.1", 1e9: "1000000000"} {
+		if got := string(appendCoordinate(nil, v)); got != want {
+			t.Errorf("%v is written as %s", v, got)
+		}
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 200_000 {
+		v := float32(math.Pow(10, 12*random.Float64()-5) * float64(1-2*random.IntN(2)))
+		if back, err := strconv.ParseFloat(string(appendCoordinate(nil, float64(v))), 32); err != nil || float32(back) != v {
+			t.Fatalf("%v comes back as %v (%v)", v, back, err)
+		}
+	}
+}
+
+func TestSelfDescribingMessagesAsTables(t *testing.T) {
+	var packets []capture.Packet
+	for i := range samplePayloads + 1 {
+		packets = append(packets, capture.Packet{N: i + 1, Data: []byte(`["state",{"n":7,"players":{"a":{"x":1,"y":2.5},"=b":{"x":3,"y":4}}}]`)})
+	}
+	packets[samplePayloads].Data = []byte(`{"late":"news"}`)
+	for format, want := range map[string][3]string{
+		"csv":      {"n,time,src,dst,message[0],message[1].n,key,x,y,other,error", "1,,,,state,7,'=b,3,4,,", `201,,,,,,,,,"message.late=""news""",`},
+		"entities": {"n,time,src,dst,id,x,y,z,removed", "1,,,,'=b,3,4,,0", "200,,,,'=b,3,4,,0"},
+	} {
+		lines := strings.Fields(list(t, Options{Options: under(preset(t, "json")), Format: format}, packets...))
+		if got := [3]string{lines[0], lines[2], lines[len(lines)-1]}; got != want {
+			t.Errorf("%s gives %q", format, got)
+		}
+	}
 }
