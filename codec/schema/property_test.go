@@ -87,6 +87,8 @@ func FuzzSchema(f *testing.F) {
 		text, _ := assets.Preset(name)
 		f.Add(text, []byte("\x00\x01\x02\xff\x80abcdefgh"), "x.bits=9")
 	}
+	f.Add([]byte(predicted), packBits("0000 1 0000 11  0 111 1011010  0 110  10 01 111 0000101"), "id.before={name: a, type: bool}")
+	f.Add([]byte(`fields: [{name: seq, type: uint, bits: 2}, {name: q, type: quaternion, steps: 6, relative: {baseline: seq - 1, bits: 2, flag: true}}]`), []byte("01"), "q.comment=a")
 	f.Add(randomschema.New(1), []byte("0123456789"), "f1.min=1")
 	f.Fuzz(func(t *testing.T, text, data []byte, set string) {
 		s, err := schema.Parse("fuzz.yaml", text)

@@ -19,8 +19,10 @@ type quantity struct {
 	limit float64
 	// guaranteed is set if its limits must hold for all motion within its bounds.
 	guaranteed bool
-	gateSteps  []*schema.Step
-	motion     *motion // nil if it cannot be modelled
+	// rationed is set under a packet budget, where finer steps only make records wait longer.
+	rationed  bool
+	gateSteps []*schema.Step
+	motion    *motion // nil if it cannot be modelled
 }
 
 // A gate is variables that share a threshold. But for the components of a rotation,
@@ -119,20 +121,32 @@ func (q *quantity) ceiling(g gate) (highest float64) {
 	return highest
 }
 
-// errors returns a trial's error in each variable, and of position: the largest
-// of its run, or if that is more the largest that a guarantee must allow for.
-func (q *quantity) errors(t *trial) (byVariable []float64, position float64) {
+// measured returns the largest error of a trial's run in each variable, and of position.
+func (q *quantity) measured(t *trial) (byVariable []float64, position float64) {
 	byVariable = make([]float64, len(q.variables))
-	if q.guaranteed {
-		byVariable, position = q.worstIn(t.schema)
-	}
 	for i, v := range q.variables {
 		name := t.schema.ShortName(v.in(t.schema))
 		if at := slices.IndexFunc(t.report.Fields, func(f replication.FieldReport) bool { return f.Name == name }); at >= 0 {
-			byVariable[i] = max(byVariable[i], t.report.Fields[at].Error.Max)
+			byVariable[i] = t.report.Fields[at].Error.Max
 		}
 	}
-	return byVariable, max(position, t.report.Error.Max)
+	return byVariable, t.report.Error.Max
+}
+
+// errors returns those that a search goes by: the run's, or if they are more, those that a guarantee must allow for.
+func (q *quantity) errors(t *trial) (byVariable []float64, position float64) {
+	if !q.guaranteed {
+		return q.measured(t)
+	}
+	byVariable, position = q.worstIn(t.schema)
+	if q.rationed {
+		return byVariable, position
+	}
+	run, runPosition := q.measured(t)
+	for i := range run {
+		byVariable[i] = max(byVariable[i], run[i])
+	}
+	return byVariable, max(position, runPosition)
 }
 
 func (q *quantity) error(t *trial) float64 {

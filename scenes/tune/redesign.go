@@ -73,11 +73,11 @@ type redesigner struct {
 }
 
 func (t *tuner) redesign() (*Result, error) {
-	if len(t.goal.MaxError) == 0 {
-		return nil, errors.New("--redesign needs an error to keep within; give --max-error")
-	}
 	r := &redesigner{tuner: t, parts: findParts(t, t.given), seen: map[design]*observer{}, reasons: map[string][]string{}}
 	if limit, limited := t.goal.MaxError[""]; limited {
+		if !t.position.guaranteed {
+			return nil, errors.New("--redesign cannot bound the drift of velocities that are added up; add position fields, limit vx and vy, or tune without it")
+		}
 		t.position.limit = limit
 	}
 	if err := r.begin(); err != nil {

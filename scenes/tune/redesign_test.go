@@ -210,3 +210,11 @@ func TestAPeakIsAGoalToo(t *testing.T) {
 		t.Errorf("met: %t, with a peak of %g", r.Met, r.After.PeakKbps)
 	}
 }
+
+func TestWaitingForRoomIsNotMetWithMoreBits(t *testing.T) {
+	t.Parallel()
+	r := search(t, walkers(t), masked(t), replication.Settings{PacketBudget: 12}, tune.Goal{MaxError: limits{"": 0.3}, Headroom: 10})
+	if x := field(t, r.Schema, "x"); r.Met || x.Bits > 12 || len(r.Guarantees) > 0 {
+		t.Errorf("met: %t, with %d bits and the guarantees %v", r.Met, x.Bits, r.Guarantees)
+	}
+}

@@ -119,9 +119,11 @@ func (s *solver) evaluate(l layout) (cost float64, fits bool) {
 
 // best returns the cheapest trial so far that fits. One always does, as limits are eased.
 func (s *solver) best() *trial {
+	// A layout that fits can be over the limit only by waiting for a full budget, whose bytes tell nothing.
+	over := func(t *trial) float64 { return max(t.report.Error.Max, s.quantity.limit) }
 	best := s.current
 	for _, t := range s.trials {
-		if s.fits(t) && (!s.fits(best) || t.cost() < best.cost()) {
+		if s.fits(t) && (!s.fits(best) || cmp.Or(cmp.Compare(over(t), over(best)), cmp.Compare(t.cost(), best.cost())) < 0) {
 			best = t
 		}
 	}

@@ -92,6 +92,9 @@ func Search(ctx context.Context, src scenes.Source, s *schema.Schema, set replic
 	if len(goal.MaxError) == 0 && goal.MaxKbps == 0 && goal.MaxPeakKbps == 0 {
 		return nil, errors.New("there is no goal to tune for; give --max-error, --max-kbps or both")
 	}
+	if goal.Redesign && len(goal.MaxError) == 0 {
+		return nil, errors.New("--redesign needs an error to keep within; give --max-error")
+	}
 	limit, limited := goal.MaxError[""]
 	t, err := newTuner(ctx, src, s, set, goal, limited || goal.limitsBandwidth())
 	if err != nil {

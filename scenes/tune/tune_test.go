@@ -434,6 +434,7 @@ func TestABadGoalSaysWhatToDo(t *testing.T) {
 		"--max-error w:":           {MaxError: limits{"w": 1}},
 		"gives that field no":      {MaxError: limits{"seq": 1}},
 		"--keep x.colour:":         {MaxKbps: 1, Keep: []string{"x.colour"}},
+		"needs an error to keep":   {MaxKbps: 1, Redesign: true},
 		"neither position nor vel": {MaxKbps: 1},
 	} {
 		_, err := tune.Search(t.Context(), walkers(t), records(t, "{name: rotation, type: quaternion}"), replication.Settings{}, goal)

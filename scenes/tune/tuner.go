@@ -267,6 +267,7 @@ func (t *tuner) findQuantities(s *schema.Schema, variables []*variable, position
 	for _, q := range t.quantities() {
 		// The error of velocities that are added up has no bound.
 		q.guaranteed = (t.goal.Headroom > 0 || t.goal.Redesign) && (q != t.position || isPosition(axes[0].column))
+		q.rationed = t.settings.PacketBudget > 0 && !t.goal.wantsLeastError()
 	}
 }
 
@@ -313,12 +314,13 @@ func (t *tuner) meets(candidate *trial) bool {
 func (t *tuner) withinError(candidate *trial) bool {
 	for _, q := range t.quantities() {
 		byVariable, position := q.errors(candidate)
+		run, runPosition := q.measured(candidate)
 		for i, v := range q.variables {
-			if limit, limited := t.limited[v]; limited && byVariable[i] > limit {
+			if limit, limited := t.limited[v]; limited && max(byVariable[i], run[i]) > limit {
 				return false
 			}
 		}
-		if limit, limited := t.goal.MaxError[""]; limited && position > limit {
+		if limit, limited := t.goal.MaxError[""]; limited && max(position, runPosition) > limit {
 			return false
 		}
 	}

@@ -138,3 +138,11 @@ func Flags(edits []schema.Edit, settings map[string]string) (words []string) {
 	}
 	return words
 }
+
+// Differences spells what a field with classes differs from its base by.
+func Differences(f *schema.Field, c *schema.Classed) string {
+	if d := c.Differences; f.Shape == schema.Rotation {
+		return fmt.Sprintf("%+d %+d %+d", d[0], d[1], d[2])
+	}
+	return fmt.Sprintf("%+d", c.Differences[0])
+}

@@ -203,7 +203,9 @@ func (f *textFormat) printField(out *output, p *schema.Packet, m mark) {
 	}
 	b := f.paint(append(out.buf, margin...), m.colour, fmt.Sprintf("%c  %-*s", m.letter, f.pathWidth, m.path))
 	b = fmt.Appendf(b, "  %-14s  %s", where, describe.Value(p, m.entry))
-	if delta, ok := p.Delta(m.entry); ok && e.Kind == schema.Value {
+	if c := p.Classed(m.entry); c != nil && c.Class.Base != schema.NoBase && e.Kind == schema.Value {
+		b = f.paint(b, faint, fmt.Sprintf("  (code %d, %s %s)", e.Code, c.Class.Base, describe.Differences(e.Field, c)))
+	} else if delta, ok := p.Delta(m.entry); ok && e.Kind == schema.Value {
 		b = f.paint(b, faint, fmt.Sprintf("  (code %d, %+d from %s)", e.Code, delta.Difference, describe.Baseline(e, delta, "seq")))
 	} else if showsCode(e) {
 		b = f.paint(b, faint, fmt.Sprintf("  (code %d)", e.Code))

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/describe"
 )
 
 // This file puts into words a field that was sent in one of its classes.
@@ -22,26 +23,18 @@ func classFacts(p *schema.Packet, entry int) (facts []Fact) {
 		baseline, _ := c.Base(schema.BaseBaseline)
 		facts = []Fact{
 			{Label: "predicted", Text: fmt.Sprintf("%s, moved on from %s in packet %d", partsText(f, base), partsText(f, baseline), c.Baseline)},
-			{Label: "miss", Text: DifferencesText(f, c)},
+			{Label: "miss", Text: describe.Differences(f, c)},
 		}
 	case schema.BaseBaseline:
-		facts = []Fact{{Label: "change", Text: fmt.Sprintf("%s from %s in packet %d", DifferencesText(f, c), partsText(f, base), c.Baseline)}}
+		facts = []Fact{{Label: "change", Text: fmt.Sprintf("%s from %s in packet %d", describe.Differences(f, c), partsText(f, base), c.Baseline)}}
 	case schema.BasePrevious:
-		facts = []Fact{{Label: "gap", Text: fmt.Sprintf("%s from the %s before, %s", DifferencesText(f, c), f.Name, partsText(f, base))}}
+		facts = []Fact{{Label: "gap", Text: fmt.Sprintf("%s from the %s before, %s", describe.Differences(f, c), f.Name, partsText(f, base))}}
 	}
 	size := fmt.Sprintf("%s means %s", class.Prefix, class)
 	if rest := e.Width - len(class.Prefix); rest > 0 {
 		size += fmt.Sprintf(", in %d more", rest)
 	}
 	return append(facts, Fact{Label: "class", Text: size}, Fact{Label: "code", Text: partsText(f, e.Code)})
-}
-
-// DifferencesText spells what a field with classes differs from its base by.
-func DifferencesText(f *schema.Field, c *schema.Classed) string {
-	if d := c.Differences; f.Shape == schema.Rotation {
-		return fmt.Sprintf("%+d %+d %+d", d[0], d[1], d[2])
-	}
-	return fmt.Sprintf("%+d", c.Differences[0])
 }
 
 // partsText spells a code, or that of a quaternion as its three parts.

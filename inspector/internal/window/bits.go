@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"bitlens/codec/schema"
+	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/document"
 	"bitlens/inspector/internal/ui"
 	"bitlens/inspector/internal/view"
@@ -151,7 +152,7 @@ func (p *packetPanel) pieceName(grid bitGrid, entry, first, count int) string {
 		return short
 	} else if c != nil {
 		by := []string{schema.BasePrevious: "gap ", schema.BaseBaseline: "Δ", schema.BasePrediction: "miss "}[c.Class.Base]
-		size := view.DifferencesText(e.Field, c)
+		size := describe.Differences(e.Field, c)
 		return p.Fitting(ui.Small, room, name+" "+by+size, name+" "+size, short)
 	}
 	if d, ok := v.Values.Delta(entry); ok && !p.Concealed() {
