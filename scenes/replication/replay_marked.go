@@ -193,10 +193,10 @@ func (r *Replay) takeProperties(p *schema.Packet, m *schema.Mention, at int) {
 			rank = onChangeRank + r.marked.handles[m.ID].order<<16 + property
 		}
 		if place := placeIn(p, i); place >= 0 && (!mapped || m.ByHandle && property == chosen && onChange == (m.Present != 0)) {
-			if m.ByHandle && (rank > e.rank || rank >= onChangeRank && !mapped && r.now < e.born+settleSeconds) {
-				return
-			} else if m.ByHandle {
-				e.rank = rank
+			if m.ByHandle {
+				if e.rank = min(e.rank, rank); rank > e.rank || rank >= onChangeRank && !mapped && r.now < e.born+settleSeconds {
+					return
+				}
 			}
 			c := scenes.X
 			for j := place + 1; j < p.Entries[place].End; j++ {

@@ -87,7 +87,7 @@ func (r *Replay) takeTrees(p *schema.Packet) {
 	}
 	for _, name := range n.listed {
 		l := n.lists[name]
-		l.sent++
+		l.sent, l.partial = l.sent+1, l.partial || n.term(name.name).changes
 		put(&n.lists, name, l)
 		r.removeAll(func(e *entity) bool {
 			left := e.list == name && e.met != r.packet
@@ -158,7 +158,7 @@ func (n *named) list(s setting) {
 // takeObject applies an object, if it is an entity.
 func (r *Replay) takeObject(p *schema.Packet, object int, in setting, keyed bool) {
 	s := r.named.sight(p, object, in, keyed)
-	if !s.identified {
+	if !s.identified || s.rank >= 0 && slices.Contains(controlNouns, in.noun) {
 		return
 	}
 	// A map of the format's own is never confused with another.

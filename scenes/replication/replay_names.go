@@ -16,16 +16,20 @@ type term struct {
 	// playerMoved, newPlayer and players. It is empty for state or data.
 	noun    string
 	removal bool // it says that something has gone
+	changes bool // it says that a list holds only what has changed
 	id      bool // it ends in id
 }
 
 var (
 	wordPattern  = regexp.MustCompile(`[A-Z]+\b|[A-Z]?[a-z]+|[^\x00-\x7f]+`)
 	removalWords = strings.Fields("remove removed left leave disconnect disconnected delete deleted destroy destroyed despawn despawned")
+	changeWords  = strings.Fields("updates updated delta deltas diff changes changed moved moves dirty")
+	// The x and y of these nouns are no entity's position.
+	controlNouns = strings.Fields("input direction dir aim look target mouse joystick")
 	// plainWords name no kind of thing. All are without a final s, as nouns are compared.
 	plainWords = strings.Fields(`move moved movement moving update updated state sync snapshot position po transform location teleport
-		spawn spawned join joined connected new add added create created init initial welcome current existing other all full delta
-		change changed tick frame game world room data payload body message msg packed list item entity entitie object obj net network d`)
+		spawn spawned join joined connected new add added create created init initial welcome current existing other all full delta diff dirty
+		change changed tick frame game world room data payload body message msg packed list item entity entitie object obj net network`)
 	// eventNames are the members that say which event an object is.
 	eventNames = strings.Fields("type event op kind action cmd")
 	// people are who an event is about if it does not say.
@@ -48,10 +52,11 @@ func (v *vocabulary) term(name string) term {
 		return t
 	}
 	for _, word := range wordPattern.FindAllString(name[:min(len(name), 64)], -1) {
+		t.changes = t.changes || slices.Contains(changeWords, strings.ToLower(word))
 		word = strings.TrimSuffix(strings.ToLower(word), "s")
 		if t.id = word == "id"; slices.Contains(removalWords, word) {
 			t.removal = true
-		} else if !t.id && !slices.Contains(plainWords, word) {
+		} else if !t.id && len(word) > 1 && !slices.Contains(plainWords, word) {
 			t.noun += word
 		}
 	}

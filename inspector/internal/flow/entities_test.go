@@ -58,7 +58,7 @@ func TestEntitiesAreFoundByTheirNames(t *testing.T) {
 		{`{"players":[{"id":1,"x":1,"y":2}],"bullets":[{"id":1,"x":5,"y":6}]}`, "1 x1 y2, bullet/1 x5 y6"},
 		{`{"players":[{"id":1,"x":1,"y":2}]}` + "\n" + `{"players":[{"id":1,"y":3}]}` + "\n" + `{"removed":[1]}`, "1 x1 y2 | 1 x1 y3 | 1 gone"},
 		{`["joined",{"id":1,"x":0,"y":0}]` + "\n" + `["state",[{"id":1,"x":1,"y":2}]]`, "1 x0 y0 | 1 x1 y2"},
-		{`{"type":"input","data":{"x":1,"y":0}}` + "\n" + `{"id":3,"hp":5}` + "\n" + `{"id":3,"velocity":{"x":1,"y":0}}`, " |  | "},
+		{`{"type":"input","data":{"x":1,"y":0}}` + "\n" + `{"id":3,"hp":5}` + "\n" + `{"id":3,"velocity":{"x":1,"y":0}}` + "\n" + `{"type":"input","id":3,"x":1,"y":0}`, " |  |  | "},
 		{`["moved",{"player":{"id":"a","x":1,"y":2}}]` + "\n" + `{"move":{"id":"b","x":3,"y":4}}`, "a x1 y2 | b x3 y4"},
 		{`["players",[{"id":0,"x":1,"y":2}]]` + "\n" + `{"type":"bullets","data":[{"id":0,"x":5,"y":6}]}`, "0 x1 y2 | bullet/0 x5 y6"},
 		{`["currentPlayers",{"k1":{"x":1,"y":2}}]` + "\n" + `["playerMoved",{"playerId":"k1","x":3,"y":4}]` + "\n" + `["disconnected","k1"]`, "k1 x1 y2 | k1 x3 y4 | k1 gone"},
