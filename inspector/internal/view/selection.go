@@ -89,8 +89,12 @@ func (in *Inspector) SelectEntity(entity int) {
 }
 
 // SelectField picks a field of the selected entity, whether or not this packet has it.
+// With none selected, it takes the first that has the field.
 func (in *Inspector) SelectField(f *schema.Field) {
 	in.Selection = Selection{ID: in.Selection.ID, Entity: in.Selection.Entity, Field: f.Path, Bit: -1}
+	if i := slices.IndexFunc(in.View.Values.Entries, func(e schema.Entry) bool { return e.Field == f }); i >= 0 && in.Selection.Entity < 0 {
+		in.Selection.Entity, in.Selection.ID = in.View.Entities[i], in.EntityName(in.View.Entities[i])
+	}
 	in.Refresh()
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"bitlens/inspector/internal/browse"
 	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/document"
 	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/ui"
 	"bitlens/inspector/internal/workspace"
@@ -27,6 +28,7 @@ func (p *doctorPanel) show(title, rest ui.Box) {
 	}
 	p.Flow("doctor", &p.scroll, rest, func(area *ui.Box) {
 		p.protocol(area)
+		p.offerGuess(area)
 		if p.Doc.Schema == nil {
 			p.Paragraph(area, ui.Body, ui.Muted, "With a schema, the doctor says why packets do not fit it.")
 		} else {
@@ -123,4 +125,17 @@ func (p *doctorPanel) protocol(area *ui.Box) {
 		}
 	}
 	area.CutTop(4)
+}
+
+// offerGuess is for packets that have no layout, or none that fits any of them.
+func (p *doctorPanel) offerGuess(area *ui.Box) {
+	s, counts := p.Doc.Schema, p.Capture.Counts()
+	none := s == nil || document.IsBare(s)
+	if !p.View.Present || p.Capture.Scanning() && !p.Capture.Live() || !none && (counts.With[flow.Fits] > 0 || p.Lesson != nil) {
+		return
+	}
+	guess := ui.Button{Label: "Guess a layout", Hint: "Draft a schema from the packets of the flow on show. Undo takes it back.", Primary: none, Disabled: p.Task.Name != ""}
+	if row := area.CutTop(p.HeaderHeight()); p.Button(&row, guess) {
+		p.do(workspace.GuessLayout{})
+	}
 }

@@ -38,17 +38,18 @@ func (p *fieldsPanel) show(title, rest ui.Box) {
 		return
 	}
 	p.Write(&title, ui.Strong, ui.Ink, "Fields")
-	switch e := p.Selection.Entity; {
+	switch {
 	case p.Concealed():
 		p.Notice(rest, ui.Muted, "Hidden while you predict.")
 		return
 	case p.View.Schema == nil:
 		p.Notice(rest, ui.Muted, "There is no schema. Drag over some bits of the packet to read them as a number, and to make a field of them.")
 		return
-	case e >= 0 && p.World != nil:
-		p.Write(&title, ui.Body, ui.Accent, "entity "+p.EntityName(e))
 	}
-	if p.Toggle(&title, "Edit", "Rename, retype, move or delete the selected field.", &p.editing); p.editing {
+	if p.Toggle(&title, "Edit", "Rename, retype, move or delete the selected field.", &p.editing); p.EntityName(p.Selection.Entity) != "" {
+		p.Text(title, ui.Body, ui.Accent, "entity "+p.EntityName(p.Selection.Entity))
+	}
+	if p.editing {
 		p.editField(&rest)
 	} else {
 		p.detail(&rest)

@@ -115,7 +115,11 @@ func (p *panels) tile(rest ui.Box) {
 		height += p.RowHeight() + 3
 	}
 	place(packetSlot, &rest, ui.Bottom, height)
-	place(summarySlot, &right, ui.Bottom, right.H-p.height(fieldsSlot, right.W, right.H*0.52))
+	share := 0.52
+	if p.Recognized() { // its trees are deep, and the doctor has little to say
+		share = 0.75
+	}
+	place(summarySlot, &right, ui.Bottom, right.H-p.height(fieldsSlot, right.W, right.H*share))
 	p.showAll(append(list, placed{stageSlot, rest}, placed{fieldsSlot, right}))
 }
 

@@ -209,7 +209,7 @@ func (p *timelinePanel) capturePlot(title, b ui.Box) {
 	from := place(first.Time, first.Value)
 	for _, pt := range plot.Points {
 		to := place(pt.Time, pt.Value)
-		if p.Line(from, to, 1, tint.Alpha(0.8)); len(plot.Points) < 300 {
+		if p.Line(from, to, 1.5, tint); len(plot.Points) < 300 {
 			p.Disc(to, 1.5, tint)
 		}
 		// Height counts for little, so a click anywhere scrubs, and one near a spike finds it.

@@ -397,3 +397,16 @@ func TestTheWorldSaysWhenIdsCollide(t *testing.T) {
 		t.Error("two entities with one id are drawn as one, in silence")
 	}
 }
+
+func TestAGuessedLayoutShowsTheMotionAndCanBeUndone(t *testing.T) {
+	path, _ := record(t, "orbits", "snapshot", simulate.Settings{Entities: 4, Duration: 5 * time.Second})
+	w := start(t, Start{})
+	openFile(t, w, path)
+	w.Do(GuessLayout{})
+	if settle(t, w); w.World == nil || len(w.World.Shown.Live) != 4 || w.Capture.Counts().With[flow.Fits] != 100 || !w.Doc.Unsaved() {
+		t.Errorf("%s\n%s", w.Status.Text, w.Doc.Text())
+	}
+	if w.Do(Undo{}); w.Doc.Schema != nil {
+		t.Error("undo left the guess")
+	}
+}

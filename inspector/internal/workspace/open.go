@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"bitlens/assets"
+	"bitlens/codec/schema"
 	"bitlens/inspector/internal/browse"
 	"bitlens/inspector/internal/document"
 	"bitlens/inspector/internal/input"
@@ -216,6 +218,9 @@ func (w *Workspace) useSchema(d document.Document, err error) error {
 	w.Doc, w.auto = d, false
 	if err = w.sync(); w.SelectedField() == nil {
 		w.selectPosition()
+	}
+	if s := w.Doc.Schema; w.Stage == ChangeMap && (document.CarriesMotion(s) || slices.ContainsFunc(s.Fields, (*schema.Field).SelfDescribing)) {
+		w.show(SideBySide)
 	}
 	if flags := w.savedFlags(w.Capture != nil); err == nil && len(flags) > 0 {
 		w.Sayf("As the schema was saved: %s", document.Spell(flags))

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"bitlens/inspector/internal/browse"
 	"bitlens/inspector/internal/document"
 	"bitlens/inspector/internal/input"
+	"bitlens/inspector/internal/job"
 	"bitlens/inspector/internal/samples"
 	"bitlens/inspector/internal/simulate"
 )
@@ -90,5 +92,23 @@ func (a ShowLayer) apply(w *Workspace) error {
 	w.Playing, w.Capture.Range = false, browse.BitRange{}
 	w.Capture.ShowLayer(int(a))
 	w.Refresh()
+	return nil
+}
+
+// GuessLayout drafts a schema for the flow on show, as `infer` does.
+type GuessLayout struct{}
+
+func (GuessLayout) apply(w *Workspace) error {
+	t, guess := w.Tab, w.Capture.Guess()
+	w.startTask("Guessing a layout", func(ctx context.Context, _ *job.Progress) (func() error, error) {
+		draft, err := guess(ctx)
+		return w.inTab(t, func() {
+			t.Doc, t.auto = document.Document{}, false
+			t.Doc.Type(draft.Text)
+			if w.Sayf("%s F2 shows the evidence for each field. %s", draft.Summary, strings.Join(draft.Warnings, " ")); document.CarriesMotion(t.Doc.Schema) {
+				t.show(SideBySide)
+			}
+		}), err
+	})
 	return nil
 }
