@@ -55,7 +55,7 @@ func (f *doctorFlags) run(c *console) error {
 	if s == nil {
 		return errors.New("there is no layout to check; give the packets' own with --schema")
 	}
-	if len(exam.Sample) == 0 {
+	if exam.Matched == 0 {
 		return fmt.Errorf("the filter matches none of the %s", describe.Count(exam.Read, "packet"))
 	}
 	diagnosis, err := doctor.Diagnose(context.Background(), s, f.Packets.Skip, exam.Sample)

@@ -19,7 +19,7 @@ const maxFields = 128
 // candidates lists the usual mistakes, the likeliest first, since the search may not reach them all.
 func candidates(base *trial, packets []Packet) []change {
 	s := base.Schema
-	sets := fieldSets(s)
+	sets := fieldSets(s, base.reads)
 	widths := widthsOf(s, sets)
 	moves, exchanges := maskBits(base.Layout, packets)
 	var dialects []change
@@ -39,7 +39,7 @@ func candidates(base *trial, packets []Packet) []change {
 		likely, unlikely = unlikely, likely // the total is probably right
 	}
 	return slices.Concat(
-		headers(base.Skip),
+		headers(base.Layout),
 		[]change{otherBitOrder(s)},
 		paddings(base.Layout, packets),
 		byteOrders(s, sets),
@@ -56,9 +56,15 @@ func candidates(base *trial, packets []Packet) []change {
 	)
 }
 
-// fieldSets returns each field that has a code, and then the sets that one
+// reads tells whether a field could matter. The schemas of whole protocols have
+// hundreds, of which the packets that fit vouch for all but those that they hold.
+func (t *trial) reads(f *schema.Field) bool {
+	return !t.Schema.Connected() || t.score.Values(f) != nil || t.score.Fitting < t.score.Packets
+}
+
+// fieldSets returns each field that has a code and is read, and then the sets that one
 // constant in a game would govern: the axes of a vector, and siblings that are alike.
-func fieldSets(s *schema.Schema) (sets [][]*schema.Field) {
+func fieldSets(s *schema.Schema, read func(*schema.Field) bool) (sets [][]*schema.Field) {
 	type family struct {
 		record *schema.Field
 		trait  string
@@ -66,7 +72,7 @@ func fieldSets(s *schema.Schema) (sets [][]*schema.Field) {
 	var order []family
 	families := map[family][]*schema.Field{}
 	for _, f := range s.Fields {
-		if f.Shape != schema.Number && f.Shape != schema.Rotation || len(sets) == maxFields {
+		if f.Shape != schema.Number && f.Shape != schema.Rotation || len(sets) == maxFields || !read(f) {
 			continue
 		}
 		sets = append(sets, []*schema.Field{f})
@@ -113,7 +119,11 @@ func setTop(key, value, claim string) change {
 	return change{claim: claim, edits: []schema.Edit{{Path: key, Value: value}}, size: editSize}
 }
 
-func headers(skip int) (list []change) {
+func headers(l flow.Layout) (list []change) {
+	if l.Schema.Connected() {
+		return nil // a skip would come off the datagram, not off these messages
+	}
+	skip := l.Skip
 	for n := max(0, skip-score.MaxHeader); n <= skip+score.MaxHeader; n++ {
 		claim := "each packet starts with a header of " + describe.Count(n, "byte")
 		if n == 0 {

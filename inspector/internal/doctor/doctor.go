@@ -23,12 +23,14 @@ import (
 // MaxPackets is how many packets Diagnose looks at. It ignores any more.
 const MaxPackets = 500
 
-// A Packet is a whole payload, before any skip.
+// A Packet is a whole payload, before any skip. Under a schema that needs a
+// connection it is one message of the top layer, with its Context.
 type Packet struct {
 	Flow int // any number that tells its flow from the others
 	Data []byte
 	// Missing counts the bytes that the capture did not keep.
 	Missing int
+	Context schema.Context
 }
 
 // A Suggestion is a change under which the packets make clearly more sense.
@@ -63,13 +65,19 @@ func Diagnose(ctx context.Context, s *schema.Schema, skip int, packets []Packet)
 	}
 	packets = packets[:min(len(packets), MaxPackets)]
 	now := flow.Layout{Schema: s, Skip: skip}
+	if s.Connected() {
+		now.Skip = 0 // it has come off the datagrams
+	}
 	search := newSearch(ctx, now, packets)
-	fixes, noise := search.run(), score.FindNoise(search.final)
+	fixes, noise := search.run(), score.Noise{}
+	if len(search.final) > 0 {
+		noise = score.FindNoise(search.final[0])
+	}
 	if noise.Found() {
 		fixes = slices.DeleteFunc(fixes, func(fix *trial) bool { return !accountsFor(fix.score) })
 	}
 	d := Diagnosis{Suggestions: []Suggestion{}, finding: search.finding(fixes, noise), cutShort: search.cutShort}
-	if f := search.before.Roughest(); f != nil {
+	if f := search.before.Roughest(); f != nil && (f.Role != "" || !s.Connected()) { // a whole protocol has places that are no entity's
 		d.rough = s.ShortName(f)
 	}
 	counts := summarize(ctx, now, packets)
@@ -78,7 +86,7 @@ func Diagnose(ctx context.Context, s *schema.Schema, skip int, packets []Packet)
 			break // what ranks below it only imitates it
 		}
 		flags := describe.Flags(fix.edits, nil)
-		if fix.Skip != skip {
+		if fix.moreSkip != 0 {
 			flags = slices.Insert(flags, 0, "--skip", strconv.Itoa(fix.Skip))
 		}
 		fitting := summarize(ctx, fix.Layout, packets).With[flow.Fits]
@@ -86,7 +94,7 @@ func Diagnose(ctx context.Context, s *schema.Schema, skip int, packets []Packet)
 			Flags:  flags,
 			Reason: fix.reason(search.before, counts.With[flow.Fits], fitting, len(packets)),
 			Edits:  fix.edits,
-			Skip:   fix.Skip,
+			Skip:   skip + fix.moreSkip,
 		})
 	}
 	if err := ctx.Err(); err != nil {
@@ -104,10 +112,17 @@ func accountsFor(s *score.Score) bool {
 // summarize counts the packets as the packet list would.
 func summarize(ctx context.Context, l flow.Layout, packets []Packet) *flow.Summary {
 	var counts flow.Summary
+	alone := flow.Message{Matches: true}
 	decoders := map[int]*flow.Decoder{}
 	for _, p := range packets {
 		if ctx.Err() != nil {
 			break
+		}
+		if l.Schema.Connected() {
+			alone.Values.Context = p.Context
+			l.Decode(&alone, p.Data)
+			counts.Add(&alone)
+			continue
 		}
 		if decoders[p.Flow] == nil {
 			decoders[p.Flow], _ = flow.NewDecoder(flow.Options{Layout: l}) // only a skip or a filter can be wrong

@@ -3,6 +3,7 @@ package doctor
 import (
 	"slices"
 
+	"bitlens/codec/schema"
 	"bitlens/inspector/internal/capture"
 	"bitlens/inspector/internal/flow"
 )
@@ -32,9 +33,15 @@ func (e *Exam) Add(m *flow.Message) {
 			e.flows[m.Flow()] = number
 		}
 	}
+	if m.Lower() || m.Values.Context.Within() != nil {
+		return // it is not a message that the schema's fields read from the top
+	}
 	e.Sequence.Add(number, &m.Values, m.Matches)
 	if m.Matches && len(e.Sample) < MaxPackets && e.kept < sampleBytes {
-		e.Sample = append(e.Sample, Packet{number, slices.Concat(m.Header, m.Data), m.Missing})
-		e.kept += len(m.Header) + len(m.Data)
+		p := Packet{number, slices.Clone(m.Data), m.Missing, m.Values.Context.Keep(schema.Context{})}
+		if m.Schema == nil || !m.Schema.Connected() {
+			p.Data = slices.Concat(m.Header, m.Data)
+		}
+		e.Sample, e.kept = append(e.Sample, p), e.kept+len(p.Data)
 	}
 }

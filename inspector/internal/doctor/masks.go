@@ -53,6 +53,7 @@ func masksSeen(l flow.Layout, packets []Packet) map[*schema.Field]uint64 {
 		if read += len(packet.Data); read > finalBytes {
 			break
 		}
+		m.Values.Context = packet.Context
 		l.Decode(&m, packet.Data)
 		fits, met := m.Status() == flow.Fits, map[*schema.Field]bool{}
 		for _, e := range m.Values.Entries {

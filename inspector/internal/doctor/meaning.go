@@ -112,7 +112,7 @@ func (s *search) floats(base *trial) *trial {
 // withAxes extends a change of one kind to the other axes of the same vectors, if they are declared alike.
 func (s *search) withAxes(c change, kind string) change {
 	layout := s.now.Schema
-	for _, fields := range fieldSets(layout) {
+	for _, fields := range fieldSets(layout, func(f *schema.Field) bool { return s.tracks[f] != nil }) {
 		var others []change
 		for _, f := range fields {
 			if own := mistaken(layout, []*schema.Field{f}, kind); own != nil && !c.includes(own[0]) {

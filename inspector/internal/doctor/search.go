@@ -40,7 +40,7 @@ type search struct {
 	ctx                   context.Context
 	now                   flow.Layout
 	packets               []Packet
-	glance, screen, final [][][]byte
+	glance, screen, final [][]score.Packet
 	scorer                score.Scorer
 	before                *score.Score                     // of now, on the final packets
 	tracks                map[*schema.Field][]*score.Track // likewise
@@ -105,11 +105,11 @@ func (s *search) secondFixes(firsts []*trial) (trials []*trial) {
 // With no seq or count, neither half need help alone, and some wrong header may.
 func (s *search) pairs(start *trial, fixes []*trial) (trials []*trial) {
 	s.work = workLimit / 4
-	partners := slices.DeleteFunc(headers(start.Skip), func(c change) bool {
+	partners := slices.DeleteFunc(headers(start.Layout), func(c change) bool {
 		return !slices.Contains([]int{0, 1, 2, 3, 4, 6, 8, 12, 16}, start.Skip+c.moreSkip)
 	})
 	partners = append(partners, otherBitOrder(start.Schema))
-	for _, c := range resizes(widthsOf(start.Schema, fieldSets(start.Schema)), 1, 2) {
+	for _, c := range resizes(widthsOf(start.Schema, fieldSets(start.Schema, start.reads)), 1, 2) {
 		if s.work <= 0 {
 			break
 		}
@@ -146,7 +146,7 @@ func within(trials []*trial, total float64) []*trial {
 	return slices.DeleteFunc(trials, func(t *trial) bool { return t.score.Total() > total })
 }
 
-func (s *search) screenAll(base *trial, changes []change, flows [][][]byte) (trials []*trial) {
+func (s *search) screenAll(base *trial, changes []change, flows [][]score.Packet) (trials []*trial) {
 	for _, c := range changes {
 		if s.work <= 0 {
 			s.cutShort = true
@@ -180,12 +180,12 @@ func byTotal(a, b *trial) int { return cmp.Compare(a.score.Total(), b.score.Tota
 func byCost(a, b *trial) int  { return cmp.Compare(a.score.Cost, b.score.Cost) }
 
 // try makes a change and scores it. It returns nil if that gives no valid schema.
-func (s *search) try(base *trial, c change, flows [][][]byte) *trial {
+func (s *search) try(base *trial, c change, flows [][]score.Packet) *trial {
 	runtime.Gosched()
 	if s.ctx.Err() != nil {
 		return nil
 	}
-	s.work -= parseWork * len(base.Schema.Text()) * len(c.edits) // each edit parses the text once
+	s.work -= parseWork * textSize(base.Schema) * len(c.edits) // each edit parses the text once
 	edited, err := apply(base.Schema, c.edits...)
 	if c.swap != 0 && err == nil {
 		s.work -= parseWork * len(edited.Text())
@@ -198,6 +198,13 @@ func (s *search) try(base *trial, c change, flows [][][]byte) *trial {
 	t.score = s.scorer.Measure(t.Layout, flows)
 	s.work -= int(t.score.Raw / 8)
 	return t
+}
+
+func textSize(s *schema.Schema) int {
+	if s == nil {
+		return 0
+	}
+	return len(s.Text()) + textSize(s.Over())
 }
 
 // partialFixes returns the trials that help enough to try a second fix on.
@@ -215,28 +222,28 @@ func (s *search) partialFixes(trials []*trial) (firsts []*trial) {
 }
 
 // byFlow returns the payloads of each flow, the flow with the most bytes first.
-func byFlow(packets []Packet) (flows [][][]byte) {
+func byFlow(packets []Packet) (flows [][]score.Packet) {
 	places := map[int]int{}
 	for _, p := range packets {
 		if _, ok := places[p.Flow]; !ok {
 			places[p.Flow], flows = len(flows), append(flows, nil)
 		}
-		flows[places[p.Flow]] = append(flows[places[p.Flow]], p.Data)
+		flows[places[p.Flow]] = append(flows[places[p.Flow]], score.Packet{Data: p.Data, Context: p.Context})
 	}
-	slices.SortStableFunc(flows, func(a, b [][]byte) int { return cmp.Compare(bytesIn(b), bytesIn(a)) })
+	slices.SortStableFunc(flows, func(a, b []score.Packet) int { return cmp.Compare(bytesIn(b), bytesIn(a)) })
 	return flows
 }
 
-func bytesIn(flow [][]byte) (n int) {
-	for _, data := range flow {
-		n += len(data)
+func bytesIn(flow []score.Packet) (n int) {
+	for _, p := range flow {
+		n += len(p.Data)
 	}
 	return n
 }
 
 // excerpt takes about limit bytes from the starts of flows. It prefers long
 // runs from a few, since smoothness shows only within a flow.
-func excerpt(flows [][][]byte, limit int) (taken [][][]byte) {
+func excerpt(flows [][]score.Packet, limit int) (taken [][]score.Packet) {
 	const shortestRun = 4
 	left := limit
 	for i, flow := range flows {
@@ -246,7 +253,7 @@ func excerpt(flows [][][]byte, limit int) (taken [][][]byte) {
 		}
 		n := 0
 		for ; n < len(flow) && left > -finalBytes && (share > 0 || n < shortestRun); n++ {
-			share, left = share-len(flow[n]), left-len(flow[n])
+			share, left = share-len(flow[n].Data), left-len(flow[n].Data)
 		}
 		if taken = append(taken, flow[:n]); left <= 0 {
 			break

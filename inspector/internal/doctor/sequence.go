@@ -79,7 +79,7 @@ func (c *SequenceCounter) Add(flow int, p *schema.Packet, wanted bool) {
 	for i := range p.Entries {
 		e := &p.Entries[i]
 		switch digest = (digest + e.Code) * 0x9e3779b97f4a7c15; {
-		case e.Kind != schema.Value || e.Field.Holds != schema.Integers && e.Field.Holds != schema.Booleans || e.Field.Record() != nil:
+		case e.Kind != schema.Value || e.Field.Node != nil || e.Field.Holds != schema.Integers && e.Field.Holds != schema.Booleans || e.Field.Record() != nil:
 		case e.Field.Role == "seq" && n.seq.field == nil:
 			n.seq = code{e.Field, e.Code}
 		case len(n.header) < channelFields:

@@ -89,7 +89,7 @@ func Infer(ctx context.Context, packets []Packet, o Options) (*Draft, error) {
 		log = readLog(o.Truth, loggedColumns(o.Truth.Info())...)
 	}
 	payloads, orders := prepare(packets, log)
-	noise := score.FindNoise([][][]byte{payloads})
+	noise := score.FindNoise(payloads)
 	if noise.Found() {
 		return nil, Refusal(fmt.Sprintf("%s, so they have no layout to find. %s", noise, noise.Advice()))
 	}
@@ -106,7 +106,7 @@ func Infer(ctx context.Context, packets []Packet, o Options) (*Draft, error) {
 
 // prepare returns the packets as bytes, and as bits in each order. Without times on
 // both sides, a packet is taken to be one frame of the log.
-func prepare(packets []Packet, log *gameLog) (payloads [][]byte, orders [][]message) {
+func prepare(packets []Packet, log *gameLog) (payloads []score.Packet, orders [][]message) {
 	orders = make([][]message, 2)
 	for i, p := range packets {
 		if log != nil && (log.Untimed || !p.Timed) {
@@ -114,16 +114,16 @@ func prepare(packets []Packet, log *gameLog) (payloads [][]byte, orders [][]mess
 		} else if !p.Timed {
 			p.Time = float64(i) / flow.UntimedRate
 		}
-		payloads = append(payloads, p.Data)
+		payloads = append(payloads, score.Packet{Data: p.Data})
 		orders[0], orders[1] = append(orders[0], newMessage(p.Data, p.Time, false)), append(orders[1], newMessage(p.Data, p.Time, true))
 	}
 	return payloads, orders
 }
 
-func isText(payloads [][]byte) bool {
+func isText(payloads []score.Packet) bool {
 	all, printable := 0, 0
-	for _, data := range payloads {
-		for _, b := range data {
+	for _, p := range payloads {
+		for _, b := range p.Data {
 			if all++; ' ' <= b && b <= '~' || b == '\n' {
 				printable++
 			}
@@ -170,6 +170,9 @@ func (d *Draft) search(ctx context.Context, orders [][]message, log *gameLog) (*
 	if l.positions == nil {
 		d.Warnings = append(d.Warnings, "no two fields move as a position does, so the world view will be empty")
 	}
+	if l.mask != nil {
+		d.Warnings = append(d.Warnings, "masks are harder to find than fixed widths, so check in the window that the world moves as it should")
+	}
 	d.RecordBits = l.width
 	return &result{p.nodes(), l.msb, l.padTo, p.summary()}, nil
 }
@@ -191,7 +194,7 @@ func (p *plan) summary() (text string) {
 }
 
 // write makes the text, and reads the packets with it.
-func (d *Draft) write(r *result, payloads [][]byte, over string) error {
+func (d *Draft) write(r *result, payloads []score.Packet, over string) error {
 	d.BitOrder, d.Summary = r.order(), r.summary
 	w := r.write()
 	head := fmt.Sprintf("# Inferred from %s. Bits that never change may belong to either neighbour.\nversion: 1\nname: inferred\n", english.Count(d.Packets, "packet"))
@@ -203,6 +206,6 @@ func (d *Draft) write(r *result, payloads [][]byte, over string) error {
 		head += "over: " + strconv.Quote(over) + "\n"
 	}
 	d.Text, d.Fields = head+w.String(), slices.Clip(w.fields)
-	d.Fitting = new(score.Scorer).Measure(flow.Layout{Schema: s}, [][][]byte{payloads}).Fitting
+	d.Fitting = new(score.Scorer).Measure(flow.Layout{Schema: s}, [][]score.Packet{payloads}).Fitting
 	return nil
 }

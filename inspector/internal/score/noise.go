@@ -39,12 +39,8 @@ var signatures = []struct{ method, start string }{
 	{"gzip", "\x1f\x8b\x08"}, {"zstd", "\x28\xb5\x2f\xfd"}, {"lz4", "\x04\x22\x4d\x18"},
 }
 
-// FindNoise looks at the first flow's packets, behind a header of up to MaxHeader bytes.
-func FindNoise(flows [][][]byte) Noise {
-	if len(flows) == 0 {
-		return Noise{}
-	}
-	packets := flows[0]
+// FindNoise looks at the packets of one flow, behind a header of up to MaxHeader bytes.
+func FindNoise(packets []Packet) Noise {
 	for offset := range MaxHeader + 1 {
 		if method := compression(packets[max(0, len(packets)-40):], offset); method != "" {
 			return Noise{method, offset, true}
@@ -59,9 +55,10 @@ func FindNoise(flows [][][]byte) Noise {
 }
 
 // compression names the method that most packets show at an offset.
-func compression(packets [][]byte, offset int) string {
+func compression(packets []Packet, offset int) string {
 	counts, inflater := map[string]int{}, io.ReadCloser(nil)
-	for i, data := range packets {
+	for i, p := range packets {
+		data := p.Data
 		if i == 8 && len(counts) == 0 {
 			break
 		} else if len(data) < offset+8 {
@@ -94,12 +91,13 @@ func compression(packets [][]byte, offset int) string {
 
 // random tells whether most bytes lie past an offset, and those are spread as
 // evenly as chance has it, both in themselves and against the packet before.
-func random(packets [][]byte, offset int) bool {
+func random(packets []Packet, offset int) bool {
 	const fewestBytes = 768
 	var values, changes, first [256]int
 	var last []byte
 	all, past := 0, 0
-	for _, data := range packets {
+	for _, p := range packets {
+		data := p.Data
 		body := data[min(offset, len(data)):]
 		for i, b := range body {
 			if values[b]++; i < len(last) {

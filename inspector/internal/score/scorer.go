@@ -9,6 +9,12 @@ import (
 	"bitlens/inspector/internal/flow"
 )
 
+// A Packet is a payload, or a message above a transport with what that knows of it.
+type Packet struct {
+	Data    []byte
+	Context schema.Context
+}
+
 // A Scorer reads packets under a layout. Its memory serves one layout after another.
 type Scorer struct {
 	// OpaqueHeader prices skipped bytes as noise, so that skipping cannot win
@@ -36,14 +42,16 @@ func sourceOf(stream int, entity uint64) source {
 func (s source) stream() int { return int(s & (1<<streamBits - 1)) }
 
 // Measure scores a layout on packets that are grouped by flow.
-func (r *Scorer) Measure(l flow.Layout, flows [][][]byte) *Score {
+func (r *Scorer) Measure(l flow.Layout, flows [][]Packet) *Score {
 	s := &Score{streams: make([]*Stream, len(l.Schema.Fields)*parts+MaxHeader+1)}
 	r.score = s
 	lengths := map[int]bool{}
 	for _, payloads := range flows {
 		r.forget()
 		fitting := 0
-		for _, data := range payloads {
+		for _, p := range payloads {
+			data := p.Data
+			r.message.Values.Context = p.Context
 			bits := float64(8 * len(data))
 			s.Raw += bits
 			if l.Decode(&r.message, data); r.message.Status() == flow.Fits {
@@ -125,8 +133,13 @@ func (r *Scorer) addEntries() {
 	entries := r.message.Values.Entries
 	r.entities, r.lastID = slices.Grow(r.entities[:0], len(entries))[:len(entries)], math.MaxUint64
 	clear(r.entities)
+	for _, m := range r.message.Values.Mentions() {
+		if m.Effect <= schema.Removes && m.From < len(entries) {
+			r.entities[m.From] = uint64(m.ID) + 1
+		}
+	}
 	for i := range entries { // an id names its whole record, even the fields before it
-		if e := &entries[i]; e.Kind == schema.Value && e.Field.Role == "id" {
+		if e := &entries[i]; e.Kind == schema.Value && e.Field.Role == "id" && e.Field.Shape == schema.Number {
 			for at := e.Parent; at >= 0 && r.entities[at] == 0; at = entries[at].Parent {
 				if r.entities[at] = e.Code + 1; entries[at].Index >= 0 {
 					break
@@ -151,6 +164,8 @@ func (r *Scorer) addEntries() {
 func (r *Scorer) addEntry(e *schema.Entry, entity uint64) {
 	from := func(part int) source { return sourceOf(e.Field.Index*parts+part, entity) }
 	switch e.Kind {
+	case schema.Framing:
+		r.score.Opaque += float64(e.Width)
 	case schema.Padding:
 		r.addPadding(e)
 	case schema.Presence:
@@ -161,7 +176,7 @@ func (r *Scorer) addEntry(e *schema.Entry, entity uint64) {
 		r.addCode(from(differencePart), e.Field, e.Code, e.Width)
 	case schema.Value:
 		switch {
-		case e.Field.Shape == schema.Data:
+		case e.Field.Shape == schema.Data || e.Field.Node != nil: // no edit reaches into a format that describes itself
 			r.score.Opaque += float64(e.Width)
 		case e.Field.Shape == schema.Computed:
 		case e.Field.Role == "id":

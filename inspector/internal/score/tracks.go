@@ -15,7 +15,7 @@ type Track struct {
 }
 
 // Tracks returns the values of each field in the packets that fit, by entity.
-func (r *Scorer) Tracks(l flow.Layout, flows [][][]byte) map[*schema.Field][]*Track {
+func (r *Scorer) Tracks(l flow.Layout, flows [][]Packet) map[*schema.Field][]*Track {
 	r.tracks = map[source]*Track{}
 	defer func() { r.tracks = nil }()
 	return r.Measure(l, flows).tracks
