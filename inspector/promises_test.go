@@ -129,6 +129,11 @@ func TestJSONKeepsItsKeys(t *testing.T) {
 		packets fitting verdict suggestions suggestions.flags suggestions.reason
 		sequence sequence.lost sequence.reordered sequence.duplicated sequence.uncounted`)
 
+	output(t, 0, "", "measure", "--schema", "snapshot", "--duration", "3s", "--record", path+".pcap")
+	wantNames(t, "infer", keysOf(t, output(t, 0, "", "infer", path+".pcap", "--json")), `
+		schema flow summary bit_order record_bits packets fitting warnings
+		fields fields.name fields.bits fields.evidence fields.runner_up`)
+
 	layout := filepath.Join(t.TempDir(), "relative.yaml")
 	must(t, os.WriteFile(layout, []byte(`{version: 1, fields: [
 		{name: seq, type: uint, bits: 8}, {name: x, type: uint, bits: 16, relative: {baseline: seq - 1, bits: 8}}]}`), 0o600))

@@ -18,6 +18,8 @@ const (
 	// A mask is looked for from behind bits before the word to ahead bits past its start.
 	behind, ahead = 24, 32
 	maxMaskTerms  = 16
+	maxTermBits   = 192
+	minBaseBits   = 10
 	maxDepth      = 48
 )
 
@@ -36,11 +38,12 @@ type term struct{ bit, bits int }
 type wireBits struct {
 	data []byte
 	size int
+	msb  bool
 }
 
 func inWireOrder(messages []message) (all []wireBits) {
 	for _, m := range messages {
-		w := wireBits{make([]byte, (behind+m.size)/8+24), m.size}
+		w := wireBits{make([]byte, (behind+m.size)/8+24), m.size, m.msb}
 		for at := 0; at < m.size; at += 8 {
 			n := min(8, m.size-at)
 			b := uint8(m.uint(at, n))
@@ -57,7 +60,16 @@ func inWireOrder(messages []message) (all []wireBits) {
 // around returns the bits about a word. It may be up to ahead bits past the end.
 func (w *wireBits) around(at int) uint64 { return load(w.data, at, behind+ahead) }
 
-func (w *wireBits) word(at int) int { return int(load(w.data, behind+at, wordBits)) }
+func (w *wireBits) word(at int) int {
+	word := uint16(load(w.data, behind+at, wordBits))
+	if w.msb {
+		word = bits.Reverse16(word) >> (16 - wordBits)
+	}
+	return int(word)
+}
+
+// countsOn tells whether a word could hold the id after that of the last.
+func countsOn(last, word int) bool { return word > last && last > 0 && (word-last)&(word-last-1) == 0 }
 
 func (c *chain) length(around uint64) int {
 	n := c.base
@@ -73,14 +85,14 @@ func (c chain) with(bit, more int, from ...int) (chain, bool) {
 	add := func(bit, n int) bool {
 		if bit < 0 {
 			c.base += n
-			return c.base >= 6
+			return c.base >= minBaseBits
 		}
 		i := slices.IndexFunc(c.terms, func(t term) bool { return t.bit == bit })
 		if i < 0 {
 			i, c.terms = len(c.terms), append(c.terms, term{bit: bit})
 		}
 		c.terms[i].bits += n
-		return c.terms[i].bits >= 0
+		return c.terms[i].bits >= 0 && c.terms[i].bits <= maxTermBits
 	}
 	ok := add(bit, more) && (from == nil || add(from[0], -more))
 	c.terms = slices.DeleteFunc(c.terms, func(t term) bool { return t.bits == 0 })
@@ -95,6 +107,9 @@ type chainSearch struct {
 	counts  []uint16
 	touched []int
 	gains   []float64 // of a word, by how often it has come
+	// common has the bits by which each word is likelier than chance at any place.
+	common [1 << wordBits]float64
+	places [1 << wordBits]int // where each word last was
 }
 
 func newChainSearch(messages []wireBits, n, depth int) *chainSearch {
@@ -103,30 +118,48 @@ func newChainSearch(messages []wireBits, n, depth int) *chainSearch {
 		s.messages = append(s.messages, messages[k*len(messages)/min(n, len(messages))])
 	}
 	for count := 1; count < len(s.gains); count++ {
-		s.gains[count] = 2 + math.Log2(float64(min(count, n)))
+		s.gains[count] = 4 + math.Log2(float64(min(count, n)))
+	}
+	places := 0.0
+	for _, m := range s.messages {
+		for at := range m.size {
+			s.common[m.word(at)]++
+			places++
+		}
+	}
+	for word, count := range s.common {
+		s.common[word] = max(0, math.Log2(count/places*(1<<wordBits)))
 	}
 	return s
 }
 
 // score sets a chain's gain: about the bits saved on the words that it lands on.
 func (s *chainSearch) score(c *chain) {
-	c.gain = s.count(c) - 8*float64(len(c.terms))
+	c.gain = s.count(c) - 4*float64(len(c.terms))
 	s.forget()
 }
 
 func (s *chainSearch) count(c *chain) (gain float64) {
 	for i := range s.messages {
 		m, at := &s.messages[i], c.first
-		for depth, last := 0, -1; depth <= s.depth && at+wordBits/2 <= m.size; depth++ {
+		for depth, last, step := 0, -1, 0; depth <= s.depth && at+wordBits/2 <= m.size; depth++ {
 			word := m.word(at)
 			if depth > 0 && word != last { // or it is a run of zeros
 				own, anywhere := (depth-1)<<wordBits|word, s.depth<<wordBits|word
-				gain += s.gains[s.counts[own]] + s.gains[s.counts[anywhere]]
+				saved := max(0, s.gains[s.counts[own]]+s.gains[s.counts[anywhere]]-2*s.common[word])
+				// A word that has not moved may be any constant. One that was followed elsewhere is evidence.
+				if s.counts[anywhere] > 0 && s.places[word] == at {
+					saved /= 4
+				}
+				if countsOn(last, word) && word-last == step {
+					saved += wordBits
+				}
+				gain, s.places[word] = gain+saved-0.5, at
 				s.counts[own]++
 				s.counts[anywhere]++
 				s.touched = append(s.touched, own, anywhere)
 			}
-			at, last = at+c.length(m.around(at)), word
+			at, last, step = at+c.length(m.around(at)), word, word-last
 		}
 	}
 	return gain
@@ -159,20 +192,25 @@ func (s *chainSearch) slips(c *chain) (right slip, wrong []slip) {
 	s.count(c)
 	defer s.forget()
 	familiar := func(m *wireBits, at int) bool {
-		return at >= 0 && at+wordBits/2 <= m.size && s.counts[s.depth<<wordBits|m.word(at)] >= 3
+		return at >= 0 && at+wordBits/2 <= m.size && s.gains[s.counts[s.depth<<wordBits|m.word(at)]] >= max(5.5, s.common[m.word(at)]+2)
 	}
 	wrong = make([]slip, 2*reach+1)
 	for i := range s.messages {
-		for m, at, depth := &s.messages[i], c.first, 0; depth < s.depth && at < m.size; depth++ {
+		for m, at, depth, step := &s.messages[i], c.first, 0, 0; depth < s.depth && at < m.size; depth++ {
 			around := m.around(at)
 			next := at + c.length(around)
-			if familiar(m, next) {
-				right.add(around)
+			follows := func(next int) bool {
+				return familiar(m, next) || step > 0 && next < m.size && m.word(next) == m.word(at)+step
+			}
+			if follows(next) {
+				if right.add(around); countsOn(m.word(at), m.word(next)) {
+					step = m.word(next) - m.word(at)
+				}
 				at = next
 				continue
 			}
 			for by := max(-reach, at+6-next); by <= reach; by++ {
-				if familiar(m, next+by) {
+				if follows(next + by) {
 					wrong[by+reach].bits = max(by, -by)
 					wrong[by+reach].add(around)
 				}
@@ -197,6 +235,40 @@ func (s *slip) suspects(right *slip) (list []int) {
 	}
 	slices.SortStableFunc(list, func(a, b int) int { return cmp.Compare(differs(b), differs(a)) })
 	return list[:min(len(list), most)]
+}
+
+// neighbours returns the chains that keep the terms' sizes, which are found
+// first, but move them to other bits; and if asked, that have another base or start.
+func (c *chain) neighbours(far bool) (list []chain) {
+	const near, longestBase = 8, 56
+	for _, t := range c.terms {
+		for bit := max(0, t.bit-near); bit <= min(behind+ahead-1, t.bit+near); bit++ {
+			if other, ok := c.with(bit, t.bits, t.bit); ok {
+				list = append(list, other)
+			}
+		}
+	}
+	if !far || len(c.terms) == 0 {
+		return list
+	}
+	for drop := range len(c.terms) + 1 {
+		terms := slices.Delete(slices.Clone(c.terms), drop, min(drop+1, len(c.terms)))
+		for base := minBaseBits; base <= longestBase; base++ {
+			list = append(list, chain{first: c.first, base: base, terms: terms})
+		}
+	}
+	for first := range min(c.first+longestBase, maxHeaderBits) {
+		list = append(list, chain{first: first, base: c.base, terms: c.terms})
+		// The same mask, with the word elsewhere in the record.
+		terms := slices.Clone(c.terms)
+		for i := range terms {
+			terms[i].bit -= first - c.first
+		}
+		if !slices.ContainsFunc(terms, func(t term) bool { return t.bit < 0 || t.bit >= behind+ahead }) {
+			list = append(list, chain{first: first, base: c.base, terms: terms})
+		}
+	}
+	return list
 }
 
 // improve makes the best change of one term, so many times or until none helps.
@@ -224,11 +296,8 @@ func (s *chainSearch) improve(ctx context.Context, c *chain, times int) {
 				}
 			}
 		}
-		// An early term may have gone to a bit that only goes with the right one.
-		for _, t := range c.terms {
-			for bit := max(0, t.bit-8); bit < min(behind+ahead, t.bit+9); bit++ {
-				try(c.with(bit, t.bits, t.bit))
-			}
+		for _, other := range c.neighbours(s.depth < maxDepth) {
+			try(other, true)
 		}
 		if best.gain <= c.gain {
 			break
@@ -240,7 +309,7 @@ func (s *chainSearch) improve(ctx context.Context, c *chain, times int) {
 // firstChains returns, for each place where the first record may start, the fixed lengths that do best.
 func firstChains(messages []wireBits) (chains []chain) {
 	const stride, longest, mostPlaces = 3, 320, 36
-	s := newChainSearch(messages, 48, 3)
+	s := newChainSearch(messages, 48, 5)
 	for first := 0; first < maxHeaderBits && len(chains) < mostPlaces; first += stride {
 		words := map[int]int{}
 		for i := range s.messages {
@@ -251,7 +320,7 @@ func firstChains(messages []wireBits) (chains []chain) {
 		if len(words) == 0 || slices.Max(slices.Collect(maps.Values(words))) < len(s.messages)/6 {
 			continue
 		}
-		best := chain{first: first, base: 8}
+		best := chain{first: first, base: wordBits, gain: math.Inf(-1)}
 		for c := best; c.base <= longest; c.base++ {
 			if s.score(&c); c.gain > best.gain {
 				best = c
@@ -267,7 +336,7 @@ func byGain(a, b chain) int { return cmp.Compare(b.gain, a.gain) }
 // bestChains races the chains, deeper and on more messages in each round.
 func bestChains(ctx context.Context, messages []wireBits) []chain {
 	chains := firstChains(messages)
-	for _, round := range []struct{ messages, depth, steps, keep int }{{48, 3, 3, 10}, {80, 6, 6, 4}} {
+	for _, round := range []struct{ messages, depth, steps, keep int }{{48, 5, 3, 10}, {64, 12, 9, 4}} {
 		s := newChainSearch(messages, round.messages, round.depth)
 		for i := range chains {
 			s.improve(ctx, &chains[i], round.steps)

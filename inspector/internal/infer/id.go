@@ -82,7 +82,7 @@ func (t *table) findCore(allowed span) (best span) {
 	}
 	// Entities that the sample missed may need more bits to tell apart.
 	least = l.price(best, all, 1<<62)
-	for core, more := best, 1; more <= 6 && t.ids(best).repeats > 0 && core.bits+more <= maxCoreBits; more++ {
+	for core, more := best, 1; more <= 6 && t.ids(best).repeats > t.strays && core.bits+more <= maxCoreBits; more++ {
 		for s := (span{max(allowed.low, core.low-more), core.bits + more}); s.low <= core.low && s.end() <= allowed.end(); s.low++ {
 			if cost := l.price(s, all, least); cost < least {
 				best, least = s, cost
@@ -91,7 +91,7 @@ func (t *table) findCore(allowed span) (best span) {
 	}
 	byPlace := l.price(span{}, all, 1<<62)
 	if alone := !slices.ContainsFunc(t.rows, func(r row) bool { return r.place > 0 }); alone {
-		byPlace = byPlace * 3 / 4 // any constant links these as well
+		byPlace = byPlace * 9 / 10 // any constant links these as well
 	}
 	if least > byPlace+byPlace/100+t.width {
 		return span{}
@@ -149,7 +149,7 @@ func (t *table) steadyRuns(columns []column, allowed span) (runs []span) {
 	open := false
 	for c := allowed.low; c < allowed.end(); c++ {
 		switch last := len(runs) - 1; {
-		case columns[c].flips > 0:
+		case columns[c].flips > t.strays:
 			open = false
 		case t.constant(columns[c]):
 		case open && c-runs[last].end() < 4 && c-runs[last].low < maxIDBits:

@@ -23,20 +23,13 @@ func maskedLayout(ctx context.Context, orders [][]message) (best *layout) {
 	}
 	slices.SortStableFunc(starts, func(a, b start) int { return byGain(a.chain, b.chain) })
 	for _, s := range starts {
-		if best != nil && (best.positions != nil && best.id != nil && best.msb == s.messages[0].msb || s.gain < 0.8*starts[0].gain) {
+		if best != nil && best.fitting == best.messages && best.count.bits > 0 && best.msb == s.messages[0].msb || s.gain < starts[0].gain/2 {
 			continue
 		}
-		// The whole of each message is slow to follow, so it is only for the rare bits.
-		_, fitting := s.bestLeads(s.wire)
-		for _, n := range []int{48, 200} {
-			if fitting < len(s.wire)-1 && (n < 100 || 3*fitting > len(s.wire)) {
-				newChainSearch(s.wire, n, maxDepth).improve(ctx, &s.chain, 10)
-				_, fitting = s.bestLeads(s.wire)
-			}
-		}
+		s.complete(ctx, s.wire)
 		for _, c := range s.variants() {
 			leads, fitting := c.bestLeads(s.wire)
-			if 10*fitting < 9*len(s.wire) || ctx.Err() != nil {
+			if 20*fitting < 19*len(s.wire) || ctx.Err() != nil {
 				continue
 			}
 			some, wire := bursts(s.messages, 80), bursts(s.wire, 80)
@@ -47,12 +40,35 @@ func maskedLayout(ctx context.Context, orders [][]message) (best *layout) {
 				}
 			}
 			lead := slices.MinFunc(leads, func(a, b int) int { return cmp.Compare(merits[a], merits[b]) })
-			if l := c.explain(s.messages, s.wire, lead); best == nil || l.merit(nil) < best.merit(nil) {
+			if l := c.explain(s.messages, s.wire, lead); best == nil || l.maskedMerit() < best.maskedMerit() {
 				best = l
 			}
 		}
 	}
 	return best
+}
+
+// maskedMerit holds a long header against a layout: the first record is cheaper as a part of that.
+func (l *layout) maskedMerit() float64 { return l.merit(nil) * (1 + float64(l.header.width)/2000) }
+
+// complete follows whole messages, for the rare bits. Those that do not fit yet have them.
+func (c *chain) complete(ctx context.Context, messages []wireBits) {
+	const some = 48
+	newChainSearch(messages, some, maxDepth).improve(ctx, c, 10)
+	for range 3 {
+		leads, fitting := c.bestLeads(messages)
+		if fitting == len(messages) || 3*fitting < len(messages) {
+			return
+		}
+		unfit := slices.DeleteFunc(slices.Clone(messages), func(m wireBits) bool { _, fits := c.walk(&m, leads[0]); return fits })
+		mixed := slices.Concat(bursts(unfit, some), bursts(messages, some))
+		better := *c
+		newChainSearch(mixed, len(mixed), maxDepth).improve(ctx, &better, 4)
+		if _, n := better.bestLeads(messages); n <= fitting {
+			return
+		}
+		*c = better
+	}
 }
 
 // variants adds the chains of which this one may be a misreading: the zeros of
@@ -71,6 +87,7 @@ func (c *chain) bestLeads(messages []wireBits) (leads []int, most int) {
 	if len(c.terms) == 0 {
 		return nil, 0
 	}
+	c.terms = slices.Clone(c.terms)
 	slices.SortFunc(c.terms, func(a, b term) int { return cmp.Compare(a.bit, b.bit) })
 	low, high := c.terms[0].bit-behind, c.terms[len(c.terms)-1].bit-behind
 	for lead := max(-low, -wordBits); lead <= min(c.first, ahead, c.base-high-1); lead++ {
@@ -115,6 +132,7 @@ func (c *chain) explain(messages []message, wire []wireBits, lead int) *layout {
 	if above.bits > below.bits {
 		below = above
 	}
+	always.strays = len(always.rows) / 1000
 	always.linkBy(span{})
 	l.identify(always, below)
 	l.mask.cost = 0.5 * float64(l.mask.bits*len(always.rows))

@@ -178,6 +178,9 @@ func (m *motion) describe() {
 	case m.reading != float && m.cost >= 0.97*float64(m.bits*m.links):
 		m.name, m.evidence = "noise", "no pattern: a checksum, say, or several fields"
 	case m.falls <= m.leaps+m.links/50 && 2*m.rises > m.links && m.rows[len(m.rows)-1].entity == 0 && m.links == len(m.rows)-1:
+		if m.reading == signed {
+			m.reading = unsigned
+		}
 		m.name, m.evidence = "clock", fmt.Sprintf("rises by about %.3g a packet", m.step)
 	default:
 		m.evidence = fmt.Sprintf("%s; changes in %s, by about %.3g", extent, share(m.changes(), m.links), m.step)

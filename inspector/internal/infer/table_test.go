@@ -219,7 +219,7 @@ func (y *tally) want(t *testing.T, what string, n, percent int) {
 
 func TestFixedWidthRecords(t *testing.T) {
 	t.Parallel()
-	y := measure(t, fixedWidth, 4, 20)
+	y := measure(t, fixedWidth, 3, 16)
 	y.want(t, "the bit order", y.order, 97)
 	y.want(t, "the width", y.width, 97)
 	y.want(t, "the motion", y.motion, 90)
@@ -231,12 +231,12 @@ func TestFixedWidthRecords(t *testing.T) {
 
 func TestTypesBehindATag(t *testing.T) {
 	t.Parallel()
-	y := measure(t, tagged, 2, 6)
+	y := measure(t, tagged, 1, 4)
 	y.want(t, "the motion", y.motion, 85)
 }
 
 func TestRecordsBehindAMask(t *testing.T) {
 	t.Parallel()
-	y := measure(t, masked, 1, 4)
+	y := measure(t, masked, 0, 3)
 	y.want(t, "the motion", y.motion, 60)
 }
