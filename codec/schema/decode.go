@@ -135,6 +135,9 @@ func (d *decoder) step(s *Step, parent, index int) bool {
 	case OpWord:
 		return d.word(s, parent)
 	case OpIf:
+		if s.Gate != nil {
+			return !masksIn(d.p, f) || d.step(s.Body[0], parent, index)
+		}
 		v, ok := d.eval(f, "if", s.Expr, parent, index)
 		return ok && (v == 0 || d.step(s.Body[0], parent, index))
 	case OpFlag:

@@ -151,6 +151,8 @@ func (c *encoder) step(s *Step, parent, given, next, end int) bool {
 	switch f := s.Field; {
 	case s.plain != nil:
 		return c.step(s.plain, parent, given, next, end) && c.expect(f, parent)
+	case s.Op == OpIf && s.Gate != nil && masksIn(c.p, f):
+		return c.step(s.Body[0], parent, given, next, end)
 	case s.Op == OpIf && s.Expr.looks: // it is there if it has a value
 		return given < 0 || c.step(s.Body[0], parent, given, next, end)
 	case s.Op == OpIf:

@@ -280,3 +280,6 @@ func (p *Packet) members(group *Step) ([]*Step, error) {
 	}
 	return steps, err
 }
+
+// masksIn tells whether a field's mask bit is set. It is the condition of its gate, without the cost of an expression.
+func masksIn(p *Packet, f *Field) bool { return p.values[f.Mask.slot]>>(f.MaskBit&63)&1 != 0 }

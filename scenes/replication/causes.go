@@ -62,15 +62,23 @@ type stages struct {
 	sampled, clamped, quantized, ideal *scenes.State
 	life                               []int32
 	time                               float64
-	// encoding has, by entity, the lengths of the stages that the tick decides.
-	encoding []Causes
+	reckons                            bool
+	encoding                           []tickLengths // by entity
+}
+
+// tickLengths are those of the stages that a tick decides.
+type tickLengths struct {
+	clamping, quantization float64
+	// withheld is from what was not sent: for want of room if the entity waits.
+	withheld float64
+	waits    bool
 }
 
 func newStages(b *binding, ideal *scenes.State) *stages {
 	n := len(ideal.Live)
 	return &stages{
 		binding: b, sampled: b.newState(n), clamped: b.newState(n), quantized: b.newState(n), ideal: ideal,
-		life: make([]int32, n), encoding: make([]Causes, n),
+		life: make([]int32, n), encoding: make([]tickLengths, n),
 	}
 }
 
@@ -88,18 +96,11 @@ func (s *stages) update(p *packer, truth, before *scenes.State, life []int32, ti
 	if b.integrates {
 		s.restart(truth, life, entities)
 	}
-	s.time = time
+	s.time, s.reckons = time, p.reckons
 	for _, e := range entities {
-		lengths := &s.encoding[e]
-		*lengths = Causes{Clamping: b.distance(s.clamped, s.sampled, e), Quantization: b.distance(s.quantized, s.clamped, e)}
-		switch withheld := max(0, b.distance(s.ideal, s.clamped, e)-lengths.Quantization); {
-		case p.budget.waits(e):
-			lengths.Budget = withheld
-		case p.reckons:
-			lengths.DeadReckoning = withheld
-		default:
-			lengths.Threshold = withheld
-		}
+		tick := &s.encoding[e]
+		tick.clamping, tick.quantization = b.distance(s.clamped, s.sampled, e), b.distance(s.quantized, s.clamped, e)
+		tick.withheld, tick.waits = max(0, b.distance(s.ideal, s.clamped, e)-tick.quantization), p.budget.waits(e)
 	}
 }
 
@@ -145,19 +146,31 @@ func (s *stages) restart(truth *scenes.State, life []int32, entities []int) {
 
 // share adds the causes of one entity's shown error to a sum.
 func (s *stages) share(sum *Causes, shownError float64, truth, lossless, shown *scenes.State, e int) {
-	lengths := &s.encoding[e]
-	var squares float64
+	var squares, loss float64
 	for _, axis := range s.binding.axes {
 		d := s.sampled.Columns[axis][e] - truth.Columns[axis][e] + (lossless.Columns[axis][e] - s.ideal.Columns[axis][e])
 		squares += d * d
 	}
-	lengths.Delay = finite(math.Sqrt(squares))
 	if lossless != shown {
-		lengths.Loss = s.binding.distance(shown, lossless, e)
+		loss = s.binding.distance(shown, lossless, e)
 	}
-	if total := lengths.Sum(); total > 1/largest {
-		sum.add(lengths, shownError/total)
-	} else {
+	tick, delay := &s.encoding[e], finite(math.Sqrt(squares))
+	total := tick.quantization + tick.clamping + tick.withheld + delay + loss
+	if !(total > 1/largest) {
 		sum.Delay += shownError
+		return
+	}
+	weight := shownError / total
+	sum.Quantization += tick.quantization * weight
+	sum.Clamping += tick.clamping * weight
+	sum.Delay += delay * weight
+	sum.Loss += loss * weight
+	switch withheld := tick.withheld * weight; {
+	case tick.waits:
+		sum.Budget += withheld
+	case s.reckons:
+		sum.DeadReckoning += withheld
+	default:
+		sum.Threshold += withheld
 	}
 }

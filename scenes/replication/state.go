@@ -171,10 +171,10 @@ const largest = 1e100
 // finite bounds a number so that it can be drawn and written as JSON. NaN counts as largest.
 func finite(v float64) float64 {
 	switch {
-	case v < -largest:
-		return -largest
-	case v <= largest:
+	case math.Abs(v) <= largest:
 		return v
+	case v < 0:
+		return -largest
 	}
 	return largest
 }
