@@ -240,7 +240,7 @@ func (m *Message) nearest(name string, entry int) int64 {
 	}
 	entries := m.Values.Entries
 	for i := entry - 1; i >= 0; i-- {
-		if e := &entries[i]; e.Kind == Value && e.Field.Name == name && e.Field.lendable() && m.Values.shareRecord(i, entry) {
+		if e := &entries[i]; e.Kind == Value && e.Field.Name == name && e.Field.lendable() && shareRecord(entries, i, entry) {
 			return e.Field.Coding.(Integer).Int(e.Code)
 		}
 	}
@@ -251,11 +251,11 @@ func (m *Message) nearest(name string, entry int) int64 {
 }
 
 // shareRecord tells whether the innermost repeat that holds entry i holds a later one too.
-func (p *Packet) shareRecord(i, later int) bool {
-	for i >= 0 && p.Entries[i].Index < 0 {
-		i = p.Entries[i].Parent
+func shareRecord(entries []Entry, i, later int) bool {
+	for i >= 0 && entries[i].Index < 0 {
+		i = entries[i].Parent
 	}
-	return i < 0 || p.Entries[i].End > later
+	return i < 0 || entries[i].End > later
 }
 
 // deliver reads a piece that has passed all its gates.

@@ -440,7 +440,7 @@ func (d *decoder) data(s *Step, parent, index int) bool {
 		}
 	}
 	if f.format != nil {
-		if with := d.p.treeDecoder(f); with != nil {
+		if with := d.treeDecoder(f); with != nil {
 			return d.tree(f, with, parent, index, size)
 		}
 	}

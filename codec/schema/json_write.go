@@ -30,18 +30,15 @@ func (p *Packet) appendChildren(dst []byte, from, to int, list bool) []byte {
 			dst = append(dst, ',')
 		}
 		if !list {
-			dst = append(appendString(dst, e.Field.key()), ':')
+			name := e.Field.Name
+			if e.Field.Node != nil {
+				name = e.Field.Node.Key
+			}
+			dst = append(appendString(dst, name), ':')
 		}
 		dst = p.AppendEntry(dst, i)
 	}
 	return append(dst, brackets[1])
-}
-
-func (f *Field) key() string {
-	if f.Node != nil {
-		return f.Node.Key
-	}
-	return f.Name
 }
 
 // AppendEntry appends a decoded Value, List or Record as JSON.

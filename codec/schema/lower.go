@@ -98,7 +98,7 @@ func (l lowering) value(f *Field, in surround) *Step {
 		if f.opening != nil && !f.handsUp() {
 			f.opening.members = l.members(f, nil, surround{padding: 8})
 		}
-		return &Step{Op: OpData, Field: f, Size: f.dataSize()}
+		return &Step{Op: OpData, Field: f, Size: dataSize(f)}
 	case Align:
 		return &Step{Op: OpAlign, Field: f}
 	case Computed:
@@ -139,7 +139,8 @@ const (
 	charSized = "chars"
 )
 
-func (f *Field) dataSize() *Expr {
+// dataSize returns the Size of a step that reads bytes.
+func dataSize(f *Field) *Expr {
 	switch last := f.Parent.Fields[len(f.Parent.Fields)-1]; {
 	case f.chars != nil:
 		return &Expr{Op: charSized, text: charSized}

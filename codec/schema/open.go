@@ -169,8 +169,3 @@ func (f *Field) Opening() (members []*Step, passages []Passage) {
 	}
 	return f.opening.members, passages
 }
-
-// Decompresses tells whether the field's bytes may be decompressed as they are opened.
-func (f *Field) Decompresses() bool {
-	return f.opening != nil && slices.ContainsFunc(f.opening.gates, func(g *gate) bool { return g.kind == gateDecompress })
-}

@@ -116,16 +116,19 @@ func (p *Packet) Items(i int) (n int) {
 	return n
 }
 
-// IsCollection tells whether entry i holds records and nothing else: a list of
-// them or, in a format that describes itself, an object that may be keyed by their ids.
+// IsCollection tells whether entry i is a list of records or, in a format that
+// describes itself, a map or an object that may be keyed by the ids of its records.
 func (p *Packet) IsCollection(i int) bool {
 	e := &p.Entries[i]
+	if e.Field.Node != nil && e.Field.Node.Keyed {
+		return p.Items(i) > 0
+	}
 	for at := i + 1; at < e.End; at = p.Entries[at].End {
 		if kind := p.Entries[at].Kind; kind != Record && kind != Framing {
 			return false
 		}
 	}
-	if n := e.Field.Node; e.Kind == Record && (n == nil || !n.Keyed) {
+	if n := e.Field.Node; e.Kind == Record {
 		return n != nil && !n.Typed && p.Items(i) > 1
 	}
 	return p.Items(i) > 0

@@ -7,6 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"bitlens/codec"
 	"bitlens/codec/internal/yamldoc"
 )
@@ -186,6 +189,7 @@ func (c *checker) file(first, name string) ([]byte, error) {
 		name = filepath.Join(filepath.Dir(first), name)
 	}
 	_, text, err := c.library.file(c.s.file, name)
+	text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), text) // it replaces what is invalid
 	return text, err
 }
 

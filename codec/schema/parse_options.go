@@ -34,7 +34,7 @@ func (c *checker) options(k *keys, f *Field) {
 
 // afterwards reads the keys that apply once a field has been read, and so can use its value.
 func (c *checker) afterwards(k *keys, f *Field) {
-	f.until, f.expect = c.expr(k, f.after(), "until"), c.expr(k, f.after(), "expect")
+	f.until, f.expect = c.expr(k, placeAfter(f), "until"), c.expr(k, placeAfter(f), "expect")
 	c.s.handshake = c.s.handshake || f.expect.reads(c.s.builtins.fromServer)
 	if name := k.text("sets"); name != "" {
 		if f.sets = c.s.variable(name); f.sets == nil || len(f.sets.choices) > 1 || !f.lendable() {
@@ -45,8 +45,8 @@ func (c *checker) afterwards(k *keys, f *Field) {
 	c.open(k, f)
 }
 
-// after stands for the place just after f's value, from which f and its members are in sight.
-func (f *Field) after() *Field {
+// placeAfter stands for the place just after f's value, from which f and its members are in sight.
+func placeAfter(f *Field) *Field {
 	if f.Shape == Group {
 		return &Field{Parent: f}
 	}

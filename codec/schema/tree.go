@@ -57,7 +57,8 @@ var (
 )
 
 // treeDecoder returns nil if the field cannot be read without its flow's past.
-func (p *Packet) treeDecoder(f *Field) tree.Decoder {
+func (d *decoder) treeDecoder(f *Field) tree.Decoder {
+	p := d.p
 	if h := p.History; h != nil && f.format.kept != "" {
 		return made(&h.trees, f.format.kept, f, p.Context.FromClient)
 	} else if f.format.needsPast {

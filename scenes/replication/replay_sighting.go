@@ -88,7 +88,11 @@ func (n *named) look(p *schema.Packet, object, depth int, noun string, s *sighti
 		} else if e.Index >= 0 {
 			name = scenes.Column(e.Index).String()
 		}
-		switch m := n.meaning(outer, name); m.Role {
+		m := n.meaning(outer, name)
+		if len(n.mapping) > 0 && e.Index < 0 && n.meaning("", e.Field.Path).Rank < 0 {
+			m = n.meaning("", e.Field.Path)
+		}
+		switch m.Role {
 		case "x", "y", "z":
 			if c := m.Role[0] - 'x'; (s.axes[c] == nil || m.Rank < s.ranks[c]) && !math.IsNaN(numberOf(p, e)) {
 				s.axes[c], s.ranks[c] = e, m.Rank

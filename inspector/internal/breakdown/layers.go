@@ -1,6 +1,8 @@
 package breakdown
 
 import (
+	"slices"
+
 	"cmp"
 
 	"bitlens/codec/schema"
@@ -49,7 +51,7 @@ func (t *Tally) enter(m *schema.Message, top bool) {
 	// A parent that waited for an earlier message has no entries left, so there the pool must do.
 	if rate, known := t.rates[m.Parent]; known && m.Entry < len(m.Parent.Values.Entries) {
 		e := &m.Parent.Values.Entries[m.Entry]
-		if cost = bits * rate; e.Field.Decompresses() && m.Pieces <= 1 {
+		if cost = bits * rate; decompresses(e.Field) && m.Pieces <= 1 {
 			cost = float64(e.Width) * rate
 		}
 	}
@@ -138,4 +140,9 @@ func (t *Tally) take(m *flow.Message, visit func(*flow.Message)) {
 	if left > 0 { // there is no schema, or it failed
 		t.charge(rest, nobody, t.fields.account(unread), float64(left)*rate, when)
 	}
+}
+
+func decompresses(f *schema.Field) bool {
+	_, passages := f.Opening()
+	return slices.ContainsFunc(passages, func(p schema.Passage) bool { return p.Kind == "decompress" })
 }

@@ -36,8 +36,15 @@ func Schema(name string, sets []string) (*schema.Schema, error) {
 
 // ParseSchema checks a schema's text, which may name files beside its own.
 func ParseSchema(name string, text []byte) (*schema.Schema, error) {
-	return schema.Load(name, text, ReadFile)
+	s, err := schema.Load(name, text, ReadFile)
+	if faults, ok := errors.AsType[schema.Errors](err); ok && (isProto(name) || strings.HasPrefix(name, overPrefix)) {
+		// The text was made for the name, so its lines mean nothing to the user.
+		err = errors.New(strings.TrimSuffix(faults[0].Message+"; "+faults[0].Hint, "; "))
+	}
+	return s, err
 }
+
+func isProto(name string) bool { return strings.EqualFold(filepath.Ext(name), ".proto") }
 
 // overPrefix starts the name of the schema that shows a transport's messages as bytes.
 const overPrefix = "over:"
@@ -48,7 +55,8 @@ func Over(transport, name string, sets []string) (string, []string) {
 	if transport == "" {
 		return name, sets
 	}
-	if _, preset := assets.Preset(transport); !preset && !strings.Contains(transport, "://") {
+	_, preset := assets.Preset(transport)
+	if _, err := os.Stat(transport); !preset && err == nil {
 		transport, _ = filepath.Abs(transport) // it fails only with no working folder, and then so does reading
 	}
 	if name == "" {
@@ -83,7 +91,7 @@ func SchemaText(name string) (text []byte, isFile bool, err error) {
 	if transport, ok := strings.CutPrefix(name, overPrefix); ok {
 		return Bare(transport), false, nil
 	}
-	if text, err = ReadFile(name); err == nil && strings.EqualFold(filepath.Ext(name), ".proto") {
+	if text, err = ReadFile(name); err == nil && isProto(name) {
 		return fmt.Appendf(nil, "version: 1\nfields:\n  - {name: message, type: protobuf, file: %q}\n", filepath.Base(name)), false, nil
 	}
 	if errors.Is(err, fs.ErrNotExist) {

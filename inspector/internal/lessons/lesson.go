@@ -127,6 +127,9 @@ func unmarshal(text string, l *Lesson) (err error) {
 		case token.SequenceEndType, token.MappingEndType:
 			depth = max(0, depth-1)
 		case token.MappingValueType:
+			if t.Prev != nil && t.Prev.Value == "fields" && t.Prev.Position.Column == 1 {
+				return fmt.Errorf("line %d: this is a schema, and a lesson has a title and pages; see docs/lessons.md", t.Position.Line)
+			}
 			if t.Prev != nil && len(t.Prev.Value) > maxKey {
 				return fmt.Errorf("line %d: a key is past the limit of %d bytes; quote any text that holds a colon", t.Position.Line, maxKey)
 			}

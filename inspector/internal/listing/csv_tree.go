@@ -142,6 +142,8 @@ func rowsOf(p *schema.Packet, from, to int, prefix string, cells []cell, row fun
 				rowsOf(p, i+1, e.End, name, append(cells, cell{name + "key", i, true}), row)
 			} else if e.Kind == schema.Record {
 				rowsOf(p, i+1, e.End, name, cells, row)
+			} else if e.Kind != schema.Framing && e.Index < 0 {
+				row(append(cells, cell{name + "key", i, true}, cell{name + "value", i, false}))
 			}
 		}
 	}
