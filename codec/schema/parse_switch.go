@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -69,12 +70,11 @@ func addCase(k *keys, f *Field, key string, values []string) *Case {
 	for _, text := range values {
 		text = strings.TrimSpace(text)
 		v, ok := parseWhole(text)
-		if f.Switch.textual {
+		switch {
+		case f.Switch.textual:
 			v, ok = hashText([]byte(text)), true
-		} else if !ok && f.Switch.Field != nil {
-			v, ok = f.Switch.Field.labelValue(text)
-		} else if !ok {
-			v, ok = f.labelValue(text)
+		case !ok:
+			v, ok = cmp.Or(f.Switch.Field, f).labelValue(text)
 		}
 		if !ok {
 			k.failf(key, "the case %q is neither a whole number nor an enum label of %s", text, f.Switch)

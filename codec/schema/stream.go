@@ -30,14 +30,15 @@ func (d *Direction) cut(p piece) {
 	for p.Cut = false; len(rest) >= max(1, s.wants); p.afterGap = false {
 		p.Data = rest
 		size, wants := d.measure(p)
-		if s.wants = wants; wants > maxMessage {
-			d.refuse(p, fmt.Sprintf("a message would be past the limit of %d MiB", maxMessage>>20))
-		} else if wants > 0 {
+		if s.wants = wants; wants > 0 && wants <= maxMessage {
 			break
 		} else if size > 0 {
 			p.Data, rest = rest[:size], rest[size:]
 			d.read(p)
 			continue
+		}
+		if wants > 0 {
+			d.refuse(p, fmt.Sprintf("a message would be past the limit of %d MiB", maxMessage>>20))
 		} else {
 			d.read(p) // to report its fault
 			d.lost = true

@@ -244,9 +244,10 @@ func (r *Replay) setNamed(p *schema.Packet, at int, c scenes.Column, axis *schem
 
 // numberOf also reads a number in a string, as toFixed gives. It is NaN for anything else.
 func numberOf(p *schema.Packet, e *schema.Entry) float64 {
-	if e.Field.Holds == schema.Reals || e.Field.Holds == schema.Integers {
+	switch e.Field.Holds {
+	case schema.Reals, schema.Integers:
 		return e.Number
-	} else if e.Field.Holds == schema.Text {
+	case schema.Text:
 		if v, err := strconv.ParseFloat(string(p.Bytes(e)), 64); err == nil {
 			return v
 		}

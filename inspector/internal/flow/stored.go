@@ -156,7 +156,7 @@ func (s *Stored) Resume(i, from int) (r *Receiver, next int) {
 	return s.Start(flow), max(0, i-SeekReach)
 }
 
-// Scan, which is called once, visits every message, waiting for more until the store has ended, and
+// Scan is called once. It visits every message, waiting for more until the store has ended, and
 // leaves checkpoints. It calls rest now and then, and whenever it has caught up.
 func (s *Stored) Scan(ctx context.Context, visit func(i int, m *Message), rest func()) {
 	var p capture.Packet
@@ -167,7 +167,7 @@ func (s *Stored) Scan(ctx context.Context, visit func(i int, m *Message), rest f
 	next := 0
 	take := func(m *Message) bool {
 		if s.opened != nil && (m.layers == nil || !s.opened.add(m)) {
-			return true
+			return m.layers == nil
 		}
 		s.hideLower(m)
 		visit(next, m)
@@ -213,7 +213,8 @@ func (s *Stored) keep(flow, seen int, c checkpoint) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	kept := append(s.checkpoints[flow], checkpoint{c.next, c.receiver.Clone()})
+	kept := s.checkpoints[flow]
+	kept = append(kept, checkpoint{c.next, c.receiver.Clone()})
 	if len(kept) == maxCheckpoints {
 		for i := range maxCheckpoints / 2 {
 			kept[i] = kept[2*i+1]

@@ -60,9 +60,10 @@ func (f *entitiesFormat) print(out *output, p *flow.Message) {
 			}
 			b = append(b, ',')
 		}
-		if out.buf, f.rows = append(b, "0\n"...), f.rows+1; removed {
-			out.buf[len(out.buf)-2] = '1'
+		if b = append(b, "0\n"...); removed {
+			b[len(b)-2] = '1'
 		}
+		out.buf, f.rows = b, f.rows+1
 		out.spill()
 	}
 }
