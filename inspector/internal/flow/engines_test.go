@@ -339,6 +339,15 @@ func TestAStoredMessageIsTheStreamedOne(t *testing.T) {
 	}
 }
 
+func TestALayeredPacketShorterThanTheSkipFailsWhenStoredToo(t *testing.T) {
+	stored := keep(t, Options{Layout: Layout{Schema: load(t, "over:litenetlib"), Skip: 2}}, datagrams(7777, "x", "xx\x00a"))
+	stored.Scan(t.Context(), func(int, *Message) {}, func() {})
+	var short, whole Message
+	if !stored.Read(&short, 0, nil) || short.Status() != Failed || !stored.Read(&whole, 1, nil) || string(whole.Data) != "a" {
+		t.Errorf("of %d messages, the first has the fault %v and the second is %q", stored.Len(), short.Fault, whole.Data)
+	}
+}
+
 func TestAutoClaimsNoOtherProtocol(t *testing.T) {
 	for name, want := range map[string]string{
 		"captures/raknet.pcap": "raknet-messages", "captures/teeworlds7.pcap": "", "captures/cryengine.pcap": "", "captures/rtp.pcapng": "",

@@ -46,8 +46,12 @@ func newOpened() *opened {
 }
 
 // add keeps a message, with those that it came out of.
-func (o *opened) add(m *Message) bool {
-	at := o.keep(m.layers)
+func (o *opened) add(m *Message, payload int) bool {
+	read := m.layers
+	if read == nil { // it failed before any layer saw it
+		read = &schema.Message{Datagram: schema.Datagram{Data: m.Data, Time: m.Seconds(), Label: [3]int{2: payload}}, Schema: m.Schema, Err: m.Fault}
+	}
+	at := o.keep(read)
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.err == nil {

@@ -164,10 +164,10 @@ func (s *Stored) Scan(ctx context.Context, visit func(i int, m *Message), rest f
 	if s.opened != nil {
 		s.decoder.Watch = func(m *schema.Message, _ bool) { delete(s.opened.kept, m) }
 	}
-	next := 0
+	next, payload := 0, 0
 	take := func(m *Message) bool {
-		if s.opened != nil && (m.layers == nil || !s.opened.add(m)) {
-			return m.layers == nil
+		if s.opened != nil && !s.opened.add(m, payload) {
+			return false
 		}
 		s.hideLower(m)
 		visit(next, m)
@@ -179,7 +179,7 @@ func (s *Stored) Scan(ctx context.Context, visit func(i int, m *Message), rest f
 		return true
 	}
 	each(ctx, s.payloads, rest, func(i int) {
-		if s.store.At(i, &p) == nil {
+		if payload = i; s.store.At(i, &p) == nil {
 			s.decoder.decode(&p, i, take)
 		}
 		if s.opened != nil {
