@@ -4,6 +4,9 @@ linters:
   enable: [errorlint, gocritic, misspell, nilerr, revive, unconvert, unparam]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # An action's signature is that of its interface.
+      - {linters: [unparam], path: internal/workspace/, text: '\.apply - result 0'}
 formatters:
   enable: [gofmt]
 issues:

@@ -107,7 +107,7 @@ func (b *Capture) Configure(s *schema.Schema, o Options) (changed bool, err erro
 // reload reads the packets again, if they would now be other ones.
 func (b *Capture) reload(s *schema.Schema, o Options) error {
 	if b.given != nil && s != nil {
-		b.loader.close()
+		b.release()
 		b.loader, b.Err = loadValues(s, b.given)
 	}
 	same := o.reading(s)
@@ -128,7 +128,7 @@ func (b *Capture) reload(s *schema.Schema, o Options) error {
 		b.index, b.Marked, b.placed = 0, -1, false
 	}
 	b.recognizing = b.recognizing && !byFlags && b.recognition.Result() != nil
-	b.loader.close()
+	b.release()
 	b.loader, b.reading = loadInput(in, o.reading(s)), o.reading(s)
 	return nil
 }
@@ -181,7 +181,7 @@ func (b *Capture) Close() {
 	b.plot.Stop()
 	b.Audit.work.Stop()
 	b.recognition.Stop()
-	b.loader.close()
+	b.release()
 }
 
 // Packets returns the number of packets, each of which may hold any number of messages.

@@ -112,7 +112,7 @@ func loadValues(s *schema.Schema, objects []string) (*loader, error) {
 	return l, nil
 }
 
-func (l *loader) close() {
+func (l *loader) release() {
 	if l != nil {
 		l.work.Stop()
 		_ = l.store.Close() // only a temporary file goes

@@ -14,8 +14,9 @@ func edited(text string, keys ...string) (result, copied string) {
 		return nil, 0
 	}}
 	c := &Context{Copy: func(text string) error { copied = text; return nil }}
-	a.SetText(strings.Replace(text, "|", "", 1))
-	a.moveTo(len([]rune(text[:strings.Index(text, "|")])), false)
+	before, after, _ := strings.Cut(text, "|")
+	a.SetText(before + after)
+	a.moveTo(len([]rune(before)), false)
 	c.Focus("text", a)
 	for _, key := range keys {
 		a.press(c, key, 1)

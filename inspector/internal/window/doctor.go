@@ -58,11 +58,12 @@ func (p *doctorPanel) show(title, rest ui.Box) {
 
 func (p *doctorPanel) counts(area *ui.Box) {
 	t, tint := p.Capture.Counts(), ui.Good
-	if t.Matched == 0 {
+	switch {
+	case t.Matched == 0:
 		tint = ui.Muted
-	} else if t.With[flow.Failed] > 0 {
+	case t.With[flow.Failed] > 0:
 		tint = ui.Warning
-	} else if t.With[flow.Fits] < t.Matched {
+	case t.With[flow.Fits] < t.Matched:
 		tint = ui.Ink
 	}
 	p.Text(area.CutTop(24), ui.Heading, tint, fmt.Sprintf("%s of %s fit", describe.Thousands(t.With[flow.Fits]), describe.Thousands(t.Matched)))

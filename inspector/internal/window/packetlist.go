@@ -111,13 +111,13 @@ func (p *listPanel) show(_, column ui.Box) {
 			p.Fill(ui.Rect(row.X, row.Y, 3, row.H), pinnedColour)
 		}
 		time, mark := "", fitMarks[r.Fit]
-		if r.Packet.Timed {
-			time = listedTime(r.Packet.Time)
+		if r.Timed {
+			time = listedTime(r.Time)
 		}
 		if p.Hovering(row) {
-			p.Hint = fmt.Sprintf("%s  %s  %s", r.Packet.Flow(), r.Summary, mark.hint)
+			p.Hint = fmt.Sprintf("%s  %s  %s", r.Flow(), r.Summary, mark.hint)
 		}
-		columns(row, ui.Ink, mark.tint, strconv.Itoa(r.Packet.N), time, strconv.Itoa(r.FlowNumber+1), strconv.Itoa(len(r.Header)+len(r.Data)), r.Summary, mark.word)
+		columns(row, ui.Ink, mark.tint, strconv.Itoa(r.N), time, strconv.Itoa(r.FlowNumber+1), strconv.Itoa(len(r.Header)+len(r.Data)), r.Summary, mark.word)
 	})
 }
 

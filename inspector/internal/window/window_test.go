@@ -2,7 +2,6 @@ package window
 
 import (
 	"bytes"
-	"cmp"
 	"flag"
 	"fmt"
 	"image"
@@ -41,6 +40,7 @@ func (u *user) pauseAt(share float64) screen {
 }
 
 func TestEachSliderChangesTheBytesAndThePicture(t *testing.T) {
+	t.Parallel()
 	u := open(t, launch{Source: "swarm"})
 	u.pauseAt(0.3)
 	u.press("l")            // the loupe lies over both sides
@@ -74,6 +74,7 @@ func TestEachSliderChangesTheBytesAndThePicture(t *testing.T) {
 }
 
 func TestClickingABitFlipsItAndShowsWhereTheEntityLands(t *testing.T) {
+	t.Parallel()
 	u := open(t, launch{Start: workspace.Start{Schema: "snapshot", Sets: []string{"x.range=130"}}})
 	before, picture := u.pauseAt(0.5), u.picture()
 	after := u.click("bit 18") // the second highest bit of the first x
@@ -91,6 +92,7 @@ func TestClickingABitFlipsItAndShowsWhereTheEntityLands(t *testing.T) {
 }
 
 func TestTypedValuesAreCheckedAndClosingAsksToSave(t *testing.T) {
+	t.Parallel()
 	text, _ := assets.Preset("snapshot")
 	path := filepath.Join(t.TempDir(), "game.yaml")
 	if err := os.WriteFile(path, text, 0o600); err != nil {
@@ -118,6 +120,7 @@ func TestTypedValuesAreCheckedAndClosingAsksToSave(t *testing.T) {
 }
 
 func TestEachToolbarButtonOpensItsDialog(t *testing.T) {
+	prereq.LongOnly(t, "opens every dialog")
 	u := open(t, launch{})
 	for button, title := range map[string]string{"Open": "Open", "Save": "Save the schema", "Keys": "Keys", "Learn": "Learn", "Export": "Export"} {
 		if s := u.click(button); s.Dialog != title {
@@ -134,6 +137,7 @@ func TestEachToolbarButtonOpensItsDialog(t *testing.T) {
 }
 
 func TestTheSampleCaptureIsMendedWithTheMouse(t *testing.T) {
+	t.Parallel()
 	u := open(t, launch{})
 	u.click("Sample capture")
 	if s := u.click("Apply 1"); !strings.Contains(s.Schema, "x, type: quantized, bits: 11") {
@@ -149,6 +153,7 @@ func TestTheSampleCaptureIsMendedWithTheMouse(t *testing.T) {
 }
 
 func TestAPasteIsReadAndDraggedBitsAreSavedAsASchema(t *testing.T) {
+	t.Parallel()
 	u := open(t, launch{})
 	clip := exec.Command(prereq.Program(t, "xclip"), "-selection", "clipboard")
 	clip.Env, clip.Stdin = append(os.Environ(), "DISPLAY="+u.display), strings.NewReader("<Buffer 01 fc 48 87>\r\n")
@@ -177,6 +182,7 @@ func TestAPasteIsReadAndDraggedBitsAreSavedAsASchema(t *testing.T) {
 }
 
 func TestALessonIsCompletedByTyping(t *testing.T) {
+	prereq.LongOnly(t, "takes a whole lesson")
 	u := open(t, launch{})
 	u.click("Learn")
 	u.click("item 1")
@@ -221,21 +227,18 @@ func TestAFrameOfTenThousandEntitiesCostsNoMoreCallsOrAllocations(t *testing.T) 
 
 var (
 	monkeySeed    = flag.Uint64("monkey.seed", 1, "seed of the random input")
-	monkeyActions = flag.Int("monkey.actions", 0, "how many random actions to make, in place of the usual number")
+	monkeyActions = flag.Int("monkey.actions", 400, "how many random actions to make")
 )
 
 func TestRandomInputNeverBreaksTheWindow(t *testing.T) {
+	prereq.LongOnly(t, "makes hundreds of actions")
 	u := open(t, launch{})
 	rng := rand.New(rand.NewPCG(*monkeySeed, 7))
 	keys := strings.Fields(`space Left Right Up Down Prior Next Home End w n N m x b o t v l i f slash question comma period
 		Escape Escape Escape Return BackSpace 1 9 0 minus plus ctrl+z ctrl+y ctrl+s ctrl+e F2 Tab bracketleft`)
 	names := append(append(input.SceneNames(), assets.Presets()...), "sample", "sample-mask", "sample-quaternion")
 	s, opened := u.look(), map[string]bool{}
-	actions := 50
-	if prereq.Long() {
-		actions = 400
-	}
-	for range cmp.Or(*monkeyActions, actions) {
+	for range *monkeyActions {
 		var spots []string
 		for name := range s.Spots {
 			spots = append(spots, name)
@@ -285,7 +288,7 @@ func TestRandomInputNeverBreaksTheWindow(t *testing.T) {
 	}
 	u.click("Layout")
 	u.xdotool("mousemove", 100, 300, "click", "--repeat", 30, "--delay", 20, 4)
-	if s = u.slide("x.bits", 1); s.Dialog != "" || s.Editing != "" || s.Dragging != "" || !strings.Contains(s.Schema, "bits: 32") || len(opened) < 1+actions/100 {
+	if s = u.slide("x.bits", 1); s.Dialog != "" || s.Editing != "" || s.Dragging != "" || !strings.Contains(s.Schema, "bits: 32") || len(opened) < 5 {
 		t.Errorf("after %d sources the window is stuck: dialog %q, editing %q, dragging %q, %q", len(opened), s.Dialog, s.Editing, s.Dragging, s.Status)
 	}
 }
@@ -322,6 +325,7 @@ func (u *user) typeText(text string) screen {
 }
 
 func TestTheEditorDecodesAsYouTypeAndKeepsTheLastGoodLayout(t *testing.T) {
+	t.Parallel()
 	u := open(t, launch{})
 	u.click("Sample capture")
 	if s := u.press("F2", "ctrl+End", "Up", "Up"); s.Editing != textID || s.Field != "entities.x" {
@@ -349,6 +353,7 @@ func TestTheEditorDecodesAsYouTypeAndKeepsTheLastGoodLayout(t *testing.T) {
 }
 
 func TestThePickerOpensFilesAsTabsThatKeepTheirOwnWork(t *testing.T) {
+	t.Parallel()
 	u := open(t, launch{})
 	u.write("logs/first.txt", "0102\n0103\n")
 	u.write("logs/notes.txt", "this is not a packet, at all!")
@@ -377,6 +382,7 @@ func TestThePickerOpensFilesAsTabsThatKeepTheirOwnWork(t *testing.T) {
 }
 
 func TestPanesResizeAndMaximise(t *testing.T) {
+	t.Parallel()
 	u := open(t, launch{})
 	u.click("Sample capture")
 	edge := u.along("packet edge", 0.5)
@@ -392,6 +398,7 @@ func TestPanesResizeAndMaximise(t *testing.T) {
 }
 
 func TestShortcutsFollowTheLettersOfAFrenchKeyboard(t *testing.T) {
+	t.Parallel()
 	layout := prereq.Program(t, "setxkbmap")
 	u := open(t, launch{})
 	u.check(exec.Command(layout, "-display", u.display, "fr").Run())

@@ -80,7 +80,7 @@ func (t *Tab) Flags() map[string]string {
 type keepFlags struct{}
 
 func (keepFlags) apply(w *Workspace) error {
-	if w.Doc.Schema == nil || w.Doc.Broken != nil || w.Lesson != nil {
+	if w.Doc.Schema == nil || len(w.Doc.Faults()) > 0 || w.Lesson != nil {
 		return nil
 	}
 	if w.Options.Skip > 0 && w.Doc.AddHeader(w.Options.Skip) == nil {

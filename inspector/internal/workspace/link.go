@@ -32,11 +32,12 @@ func (t *Tab) Address() string {
 	}
 	q := url.Values{}
 	_, isSample := samples.Find(t.Source)
-	if isSample || t.IsScene {
+	switch {
+	case isSample || t.IsScene:
 		q.Set("scene", t.Source)
-	} else if t.Motion != nil {
+	case t.Motion != nil:
 		q.Set("trace", filepath.Base(t.Source))
-	} else if !t.Capture.Written() {
+	case !t.Capture.Written():
 		q.Set("capture", filepath.Base(t.Source))
 	}
 	if t.Capture != nil && t.Capture.Index() > 0 && !t.Playing {

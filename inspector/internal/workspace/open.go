@@ -127,11 +127,12 @@ func (r Request) apply(w *Workspace) error {
 		return w.useSchema(document.Open(in.Name))
 	}
 	text, err := input.ReadAll(in)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if isLesson {
+	case isLesson:
 		return w.startLesson(lessons.Parse(in.Name, text))
-	} else if isProto {
+	case isProto:
 		return w.useSchema(document.FromProto(in.Name, text))
 	}
 	return w.useSchema(document.Parse(in.Name, text))
@@ -205,12 +206,12 @@ func (r Request) read(ctx context.Context, progress *job.Progress, in *input.Inp
 
 // useSchema adopts a broken text all the same, with the schema in use kept running, so that it can be mended.
 func (w *Workspace) useSchema(d document.Document, err error) error {
-	if d.Broken != nil {
-		d.Schema = w.Doc.Schema
-		w.Doc = d
-		return nil
-	} else if err != nil {
+	if err != nil && d.Name() == "" {
 		return err
+	} else if d.Schema == nil {
+		d.Schema = w.Doc.Schema
+		w.Doc, w.auto = d, false
+		return nil
 	}
 	if w.Sayf("%s", d.Schema.About); w.Doc.Unsaved() {
 		w.Sayf("Undo brings back the schema with your unsaved changes.")

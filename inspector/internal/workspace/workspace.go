@@ -158,7 +158,7 @@ func (w *Workspace) Do(a Action) bool {
 			t.history.record(before, false)
 		}
 	default:
-		if !t.state.equal(&before.state) {
+		if !t.equal(&before.state) {
 			t.history.record(before, w.holding)
 		}
 	}
