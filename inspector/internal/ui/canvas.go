@@ -207,3 +207,9 @@ func (c *Canvas) Tick(at Point, size float64, tint Colour) {
 	c.Line(at.Add(Pt(-5, 0).Times(size)), foot, 2*size, tint)
 	c.Line(foot, at.Add(Pt(6, -5).Times(size)), 2*size, tint)
 }
+
+// Glow draws a frame around a box, to point it out.
+func (c *Canvas) Glow(b Box) {
+	c.Outline(b.Inset(-3, -3), 1, Accent.Alpha(0.35))
+	c.Outline(b.Inset(-2, -2), 2, Accent)
+}

@@ -16,12 +16,12 @@ import (
 // A Context is the screen, the pointer and the keyboard. The zero value is ready for Resize.
 type Context struct {
 	*Canvas // the layer being drawn on
-	In      Input
-	Size    Point // in layout units
+	keyboard
+	In   Input
+	Size Point // in layout units
 	// Modal leaves only what is drawn after Above within reach.
 	Modal bool
-	// Roomy makes controls large enough for a finger.
-	Roomy bool
+	Spacing
 	// Highlighted tells whether a named place is to glow.
 	Highlighted func(name string) bool
 	// Copy puts text on the clipboard.
@@ -39,7 +39,6 @@ type Context struct {
 	forms  map[string]*debugui.DebugUI
 	menu   menu
 	drawn  image.Rectangle
-	focus  focus
 	cursor ebiten.CursorShapeType
 }
 
@@ -71,7 +70,7 @@ func (c *Context) Frame(contents func(whole Box)) {
 	}
 	c.Canvas, c.TextPlaces = &c.layers[baseLayer], c.TextPlaces[:0]
 	c.Hint, c.Err, c.focus.seen, c.cursor = "", nil, false, ebiten.CursorShapeDefault
-	c.showMenu()
+	c.menu.show(c)
 	if contents(whole); !c.focus.seen {
 		c.Blur()
 	}
@@ -112,7 +111,7 @@ func (c *Context) Batches() (n int) {
 func (c *Context) Reachable(b Box, p Point) bool { return b.Has(p) && c.Area.Has(p) && c.awake() }
 
 func (c *Context) awake() bool {
-	if c.menuOpen() {
+	if c.menu.open() {
 		return c.Canvas == &c.layers[menuLayer]
 	}
 	return !c.Modal || c.Canvas != &c.layers[baseLayer]
@@ -155,10 +154,4 @@ func (c *Context) Name(name string, b Box) {
 	if c.Places[name] = b; c.Highlighted(name) {
 		c.Glow(b)
 	}
-}
-
-// Glow draws a frame around a box, to point it out.
-func (c *Context) Glow(b Box) {
-	c.Outline(b.Inset(-3, -3), 1, Accent.Alpha(0.35))
-	c.Outline(b.Inset(-2, -2), 2, Accent)
 }

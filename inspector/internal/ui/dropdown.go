@@ -20,7 +20,7 @@ func (c *Context) Dropdown(id string, b Box, current string, options []string) (
 	c.Name(id, b)
 	if c.Clicked(b) {
 		c.menu = menu{id: id, under: b, options: options, current: current}
-		c.menu.scroll.Reveal(float64(slices.Index(options, current))*c.RowHeight(), c.RowHeight(), c.menuBox().H-8)
+		c.menu.scroll.Reveal(float64(slices.Index(options, current))*c.RowHeight(), c.RowHeight(), c.menu.box(c).H-8)
 	}
 	tip := b.CutRight(20).Centre().Add(Pt(0, 2))
 	c.Line(tip, tip.Add(Pt(-4, -4)), 1, Muted)
@@ -33,11 +33,10 @@ func (c *Context) Dropdown(id string, b Box, current string, options []string) (
 	return "", false
 }
 
-func (c *Context) menuOpen() bool { return c.menu.id != "" && c.menu.picked == 0 }
+func (m *menu) open() bool { return m.id != "" && m.picked == 0 }
 
-// menuBox is below the dropdown, or above it if there is more room there.
-func (c *Context) menuBox() Box {
-	m := &c.menu
+// box is below the dropdown, or above it if there is more room there.
+func (m *menu) box(c *Context) Box {
 	b := Rect(0, m.under.Bottom()+2, m.under.W, float64(len(m.options))*c.RowHeight()+8)
 	for _, option := range m.options {
 		b.W = min(max(b.W, c.Measure(Body, option)+24), c.Size.X)
@@ -52,15 +51,14 @@ func (c *Context) menuBox() Box {
 	return b
 }
 
-// showMenu comes first in a frame, so that it has the press before anything beneath it.
-func (c *Context) showMenu() {
-	m := &c.menu
-	if !c.menuOpen() {
+// show comes first in a frame, so that it has the press before anything beneath it.
+func (m *menu) show(c *Context) {
+	if !m.open() {
 		*m = menu{}
 		return
 	}
 	c.Canvas = &c.layers[menuLayer]
-	b := c.menuBox()
+	b := m.box(c)
 	c.Card(b)
 	c.List("menu", &m.scroll, b.Inset(1, 4), len(m.options), c.RowHeight(), func(i int, row Box) {
 		if c.Places["option "+m.options[i]] = row; c.ListRow(row, m.options[i] == m.current) {

@@ -122,3 +122,20 @@ func (c *Canvas) PathEnd(s Style, path string, room float64) string {
 	}
 	return path
 }
+
+// Notice fills an empty panel with a reason.
+func (c *Canvas) Notice(b Box, tint Colour, text string) {
+	b = b.Inset(max(Pad, (b.W-460)/2), 0)
+	lines := c.Wrap(Body, text, b.W)
+	b.CutTop(max(0, (b.H-float64(len(lines))*Body.LineHeight())/2))
+	for _, line := range lines {
+		c.TextCentred(b.CutTop(Body.LineHeight()), Body, tint, line)
+	}
+}
+
+// Swatch writes a swatch and what it stands for.
+func (c *Canvas) Swatch(row *Box, tint Colour, label string) {
+	c.Fill(Rect(row.X, math.Round(row.Centre().Y)-4, 8, 8), tint)
+	row.CutLeft(11)
+	c.Write(row, Small, Muted, label)
+}

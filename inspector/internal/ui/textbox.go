@@ -6,36 +6,6 @@ import (
 	"github.com/hajimehoshi/ebiten/v2"
 )
 
-// focus is the one box that has the keyboard.
-type focus struct {
-	id     string // empty when none has
-	buffer *Buffer
-	seen   bool // the box was laid out on this frame
-}
-
-// Focused returns the id of the box that has the keyboard, or "".
-func (c *Context) Focused() string { return c.focus.id }
-
-// Blur takes the keyboard from it.
-func (c *Context) Blur() { c.focus = focus{} }
-
-// Edit gives the keyboard to a TextBox, with a text that typing replaces if it is selected.
-func (c *Context) Edit(id, text string, selected bool) {
-	b := &Buffer{}
-	if b.SetText(text); selected {
-		b.anchor = 0
-	}
-	c.focus = focus{id, b, true}
-}
-
-// Typed returns what the box with the keyboard holds.
-func (c *Context) Typed() string {
-	if c.focus.id == "" {
-		return ""
-	}
-	return c.focus.buffer.String()
-}
-
 // Insert pastes into the box with the keyboard, and tells whether there is one.
 func (c *Context) Insert(text string) bool {
 	if c.focus.id != "" {
@@ -84,7 +54,7 @@ func (c *Context) TextBox(b Box, t TextBox) (text string, entered bool) {
 		entered, escaped = entered || key == "Enter", escaped || key == "Escape" && !t.Stays
 		return e.press(c, key) || key == "Enter" || escaped || key == "Ctrl+Z" || key == "Ctrl+Y"
 	})
-	if c.typing(inner, t); len(e.text) == 0 {
+	if t.typing(c, inner); len(e.text) == 0 {
 		c.Text(inner, t.Style, Faint, t.Placeholder)
 	}
 	if text = strings.TrimSpace(e.String()); !entered && !escaped && (t.Stays || !c.pressedOutside(b)) {
@@ -95,7 +65,7 @@ func (c *Context) TextBox(b Box, t TextBox) (text string, entered bool) {
 }
 
 // typing draws the text being edited, slid along so that the caret shows.
-func (c *Context) typing(inner Box, t TextBox) {
+func (t TextBox) typing(c *Context, inner Box) {
 	e, outer := c.focus.buffer, c.Area
 	c.Clip(inner.Inset(-1, 0).Within(outer))
 	along := func(at int) float64 { return c.Measure(t.Style, string(e.text[:at])) }

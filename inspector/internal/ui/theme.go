@@ -67,13 +67,19 @@ var typefaces = [styles]struct {
 	Prose: {goregular.TTF, 17}, Heading: {gobold.TTF, 19}, Digits: {gomono.TTF, 17}, Brief: {goregular.TTF, 14},
 }
 
+// Spacing gives the sizes that depend on the pointer.
+type Spacing struct {
+	// Roomy makes controls large enough for a finger.
+	Roomy bool
+}
+
 // RowHeight returns the height of a control, which is more where fingers are likely.
-func (c *Context) RowHeight() float64 {
-	if c.Roomy {
+func (s Spacing) RowHeight() float64 {
+	if s.Roomy {
 		return 30
 	}
 	return 21
 }
 
 // HeaderHeight returns the height of a row of buttons.
-func (c *Context) HeaderHeight() float64 { return c.RowHeight() + 7 }
+func (s Spacing) HeaderHeight() float64 { return s.RowHeight() + 7 }
