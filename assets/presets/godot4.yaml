@@ -11,7 +11,7 @@ fields:
   - name: system
     if: peek & 7 == 7
     fields:
-      - {name: first_byte, type: u8}
+      - {name: system_command, type: u8, const: 7}
       - {name: notice, type: u8, enum: [authenticate, add_peer, remove_peer, relay]}
       - {name: peer, type: u32, if: notice}
       - {name: credentials, type: bytes, size: end, if: "!notice"}
