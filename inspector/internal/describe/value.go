@@ -100,7 +100,7 @@ func Summary(p *schema.Packet) string {
 		switch e := &p.Entries[i]; {
 		case e.Kind == schema.List && e.Field.Node != nil && isEvent(p, i):
 		case e.Kind == schema.List || e.Kind == schema.Record && e.Field.Node != nil && e.Field.Node.Keyed:
-			parts = append(parts, e.Field.Name+" ×"+Thousands(p.Items(i)))
+			parts = append(parts, e.Field.Name+" ×"+Thousands(p.Items(i))+kinds(p, i))
 			i = e.End - 1
 		case e.Kind == schema.Record && e.Field.Node != nil && e.Field.Node.Typed && e.Parent >= 0 && e.Field.Parent.Node != nil:
 			parts = append(parts, e.Field.Name) // such as the member of a oneof
@@ -116,6 +116,23 @@ func Summary(p *schema.Packet) string {
 		}
 	}
 	return strings.Join(parts, ", ")
+}
+
+// kinds names the first few cases that the records of a list take, after a colon.
+func kinds(p *schema.Packet, list int) string {
+	var labels []string
+	for i := list + 1; i+1 < p.Entries[list].End && len(labels) < 3; i++ {
+		// The label comes just before the switch that it decides.
+		if e, next := &p.Entries[i], p.Entries[i+1].Field; e.Kind == schema.Value && next != nil && next.Switch != nil && next.Switch.Field == e.Field {
+			if label := e.Field.Label(e.Code); label != "" && !slices.Contains(labels, label) {
+				labels = append(labels, label)
+			}
+		}
+	}
+	if labels == nil {
+		return ""
+	}
+	return ": " + strings.Join(labels, ", ")
 }
 
 // isEvent tells whether an array is the name of an event and then its arguments.
