@@ -219,9 +219,14 @@ func (r *Replay) mark(from, to, entity int) { record{from: from, to: to}.mark(r.
 func (r *Replay) State() *scenes.State {
 	if b := r.binding; !r.drawn {
 		b.growState(r.shown, len(r.all))
+		// A flat game never sends its height. If the data name their own axes, each entity may have two or three.
+		optional := ^r.sent
+		if r.named.wanted {
+			optional = ^columnSet(0)
+		}
 		for at := range r.all {
 			e := &r.all[at]
-			r.shown.Live[at] = e.live && (b.integrates || e.drawable(b.axes, r.named.wanted))
+			r.shown.Live[at] = e.live && (b.integrates || e.drawable(b.axes, optional))
 			for _, c := range b.carried {
 				r.shown.Columns[c][at] = e.values[c]
 			}

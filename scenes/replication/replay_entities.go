@@ -45,14 +45,13 @@ type entity struct {
 	missed bool
 }
 
-// drawable tells whether enough is known of where an entity is. If the data
-// name their own axes, each entity may have two or three.
-func (e *entity) drawable(axes []scenes.Column, named bool) bool {
+// drawable tells whether enough is known of where an entity is: every axis, or two if it may lack the third.
+func (e *entity) drawable(axes []scenes.Column, optional columnSet) bool {
 	known := 0
 	for _, c := range axes {
 		if e.known.has(c) {
 			known++
-		} else if !named || e.lost.has(c) {
+		} else if !optional.has(c) || e.lost.has(c) {
 			return false
 		}
 	}
@@ -66,7 +65,8 @@ type population struct {
 	live  []int
 	dead  []int // whose places can be given to new entities, oldest first
 	full  bool
-	timed bool // messages may come long after their own time
+	sent  columnSet // that any entity has had
+	timed bool      // messages may come long after their own time
 
 	// These are of the packet being applied.
 	packet  int
@@ -170,7 +170,7 @@ func (r *population) set(at int, c scenes.Column, v float64) {
 	if r.timed && r.now < e.time-1 || !r.newest(e, c) {
 		return
 	}
-	e.time, e.placed = max(e.time, r.now), true
+	e.time, e.placed, r.sent = max(e.time, r.now), true, r.sent|bit
 	e.known, e.lost, e.doubtful = e.known&^bit, e.lost&^bit, e.doubtful&^bit
 	if math.IsNaN(v) {
 		e.lost |= bit

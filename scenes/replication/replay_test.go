@@ -119,3 +119,16 @@ func TestAReplayStopsGrowingAtItsLimit(t *testing.T) {
 		t.Errorf("%d entities, with the error %v", len(r.State().Live), r.Err())
 	}
 }
+
+func TestAReplayDrawsAnEntityOnceItsPositionIsKnown(t *testing.T) {
+	s := records(t, "{name: x, type: float, optional: true}, {name: y, type: float, optional: true}, {name: z, type: float, optional: true}")
+	r := NewReplay(s)
+	feed(t, r, s, 0, `{"seq":1,"entities":[{"id":1,"x":1,"z":1},{"id":2,"x":2}]}`)
+	if live := r.State().Live; !slices.Equal(live, []bool{true, false}) || r.Hidden() != 1 {
+		t.Errorf("with no height in the flow, %v are drawn", live)
+	}
+	feed(t, r, s, 1, `{"seq":2,"entities":[{"id":2,"y":2,"z":2}]}`)
+	if live := r.State().Live; !slices.Equal(live, []bool{false, true}) {
+		t.Errorf("once a height has come, %v are drawn", live)
+	}
+}
