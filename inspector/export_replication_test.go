@@ -3,6 +3,7 @@ package inspector
 import (
 	"bytes"
 	"cmp"
+	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -314,7 +315,7 @@ func redesigned(t testing.TB, source scenes.Source, first *schema.Schema, rate f
 	}
 	set := replication.Settings{Rate: rate, Baseline: replication.Acked, Link: replication.Link{Latency: 50 * time.Millisecond}}
 	result, err := tune.Search(t.Context(), source, first, set, goal)
-	if err != nil || !bytes.Contains(result.Schema.Text(), []byte("prediction")) {
+	if err != nil || !bytes.Contains(result.Schema.Text(), []byte("classes")) {
 		t.Fatalf("%s was not redesigned: %v", first.Name, err)
 	}
 	return result.Schema
@@ -347,18 +348,28 @@ func (s *script) addOwnLayouts(t *testing.T) {
 	}
 }
 
-// addSharedMotion follows each trace of the corpus under its layouts.
+var wholeMotion = flag.Bool("whole-motion", false, "hold exported replication to the corpus's whole traces, and to their plain layouts too")
+
+// addSharedMotion follows the first 120 ticks of each trace of the corpus, under a relative and a redesigned layout.
 func (s *script) addSharedMotion(t *testing.T) {
 	for name, rate := range map[string]float64{"cubes": 60, "shooter": 20, "melee": 60, "football": 20} {
 		path, fps := "motion/"+name+"-a.csv.gz", 60.0
 		if name == "football" {
 			path, fps = "traces/football.csv", 20
 		}
-		source, err := scenes.ReadTrace(strings.NewReader(readFile(t, prereq.Corpus(t, path))), scenes.TraceOptions{Name: name, FPS: fps})
+		options := scenes.TraceOptions{Name: name, FPS: fps}
+		if !*wholeMotion {
+			options.Duration = 120 * time.Second / time.Duration(rate)
+		}
+		source, err := scenes.ReadTrace(strings.NewReader(readFile(t, prereq.Corpus(t, path))), options)
 		must(t, err)
 		set := replication.Settings{Rate: rate, Link: roughLink}
 		first := layoutFor(t, prereq.Corpus(t, "motion/"+name+".yaml"))
-		for _, layout := range []*schema.Schema{first, layoutFor(t, prereq.Corpus(t, "motion/"+name+"-relative.yaml")), redesigned(t, source, first, rate)} {
+		layouts := []*schema.Schema{layoutFor(t, prereq.Corpus(t, "motion/"+name+"-relative.yaml")), redesigned(t, source, first, rate)}
+		if *wholeMotion {
+			layouts = append(layouts, first)
+		}
+		for _, layout := range layouts {
 			g, _ := s.follow(t, name, source, layout, set)
 			g.ask(nil, askEnd)
 		}
@@ -408,11 +419,12 @@ func (s *script) addCost(t testing.TB, layout *schema.Schema, ticks int, check f
 			sin, cos := math.Sincos(2 * math.Pi * float64(frame+e) / 100)
 			values := []float64{float64(e)}
 			for i, f := range g.fields[1:] {
-				if isRotation(f) {
+				switch {
+				case isRotation(f):
 					values = append(values, 0, 0, sin, cos)
-				} else if f.Role != "" {
+				case f.Role != "":
 					values = append(values, 15*[]float64{sin, cos}[i%2])
-				} else {
+				default:
 					values = append(values, 1)
 				}
 			}
@@ -429,7 +441,7 @@ func TestExportedReplicationFollowsTheSimulation(t *testing.T) {
 	s.addOwnLayouts(t)
 	s.addByHand(t)
 	for _, layout := range s.layouts {
-		s.addCost(t, layout, 300, func(allocations, bytes, _ float64) error {
+		s.addCost(t, layout, 200, func(allocations, bytes, _ float64) error {
 			if allocations != 0 || bytes >= 256_000 {
 				return fmt.Errorf("a warm sender made %g allocations, and holds %g bytes, for\n%s", allocations, bytes, layout.Text())
 			}

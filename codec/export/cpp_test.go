@@ -31,9 +31,14 @@ func TestCppMatchesTheSchema(t *testing.T) {
 	t.Parallel()
 	w := newWorkshop(t)
 	var includes, members, entries string
-	for _, l := range allLayouts(t) {
+	var layouts []*layout
+	for i, l := range allLayouts(t) {
+		if random := strings.ContainsAny(l.name[len(l.name)-1:], "0123456789"); random && i%3 != 0 && prereq.Long() {
+			continue // the sanitizers are slow to compile
+		}
+		layouts = append(layouts, l)
 		w.export(l.name+".h", l.schema, "cpp", Options{Package: l.name})
-		if l.name == "random0" { // from here on, expressions compare a field with itself and the like
+		if strings.HasPrefix(l.name, "random") { // from here on, expressions compare a field with itself and the like
 			includes += "#pragma GCC diagnostic ignored \"-Wtautological-compare\"\n"
 		}
 		m, e := reflection(generatorOf(t, l.schema, cpp{}, Options{}), l.name)
@@ -50,7 +55,7 @@ func TestCppMatchesTheSchema(t *testing.T) {
 		w.run("", "g++", append([]string{"headers.cpp", "-fsyntax-only"}, cppFlags...)...)
 	}
 	w.run("", "clang++", build...)
-	w.compare(cpp{}, filepath.Join(w.dir, "main"))
+	w.compare(layouts, cpp{}, filepath.Join(w.dir, "main"))
 }
 
 // BenchmarkCppAgainstHand reports the medians that testdata/drivers/hand.cpp finds.

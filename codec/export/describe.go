@@ -70,13 +70,14 @@ func describe(f *member) string {
 
 func describeValue(f *member) string {
 	width := fmt.Sprintf("%s in %d bits", f.Type, f.Bits)
-	if f.Varint != 0 {
+	switch {
+	case f.Varint != 0:
 		width = f.Type + " in 1 to 10 bytes"
-	} else if f.value.Op == schema.OpVarying {
+	case f.value.Op == schema.OpVarying:
 		return f.Type + " in " + f.value.Expr.String() + " bits"
-	} else if f.value.Op == schema.OpClass {
+	case f.value.Op == schema.OpClass:
 		width = f.Type + " in size classes"
-	} else if f.Bits == 1 {
+	case f.Bits == 1:
 		width = f.Type + " in 1 bit"
 	}
 	switch c := f.Coding.(type) {

@@ -83,9 +83,10 @@ func (p *plan) findRecords() error {
 		return fmt.Errorf("%s: a layout with no list of records that hold motion cannot be exported with replication; repeat a group of an id and x, y or the like", title(p.s))
 	}
 	for _, m := range slices.Backward(p.records.flatten()) {
-		if m.Role == "id" {
+		switch m.Role {
+		case "id":
 			p.id = m
-		} else if m.Role == "removed" {
+		case "removed":
 			p.removed = m
 		}
 	}

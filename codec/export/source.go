@@ -125,9 +125,10 @@ func bare(expression string) string {
 	}
 	depth, all := 0, tokens(expression)
 	for _, token := range all[:len(all)-1] {
-		if token == "(" {
+		switch token {
+		case "(":
 			depth++
-		} else if token == ")" {
+		case ")":
 			depth--
 		}
 		if depth == 0 {

@@ -13,6 +13,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"bitlens/assets/prereq"
 )
 
 // The client sends three packets, each once the last has been answered. The
@@ -80,6 +82,7 @@ func listening(t *testing.T, cmd *exec.Cmd, pipe func() (io.ReadCloser, error)) 
 }
 
 func TestTypeScriptReachesGoThroughTheTap(t *testing.T) {
+	prereq.LongOnly(t, "it builds the program")
 	t.Parallel()
 	w, s := newWorkshop(t), preset(t, "shooter")
 	bitlens := filepath.Join(w.dir, "bitlens")

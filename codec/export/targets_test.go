@@ -80,9 +80,9 @@ func (w workshop) tsc(args ...string) {
 }
 
 // compare puts every request to a driver, and reports the first wrong answer for each layout.
-func (w workshop) compare(lang backend, program string, args ...string) {
+func (w workshop) compare(layouts []*layout, lang backend, program string, args ...string) {
 	var exchanges []exchange
-	for _, l := range allLayouts(w.t) {
+	for _, l := range layouts {
 		g := generatorOf(w.t, l.schema, lang, Options{})
 		decodes, encodes := l.decodes(g), l.encodes(g)
 		good := func(e exchange) bool { return e.answer != "error" }
@@ -109,7 +109,7 @@ func (w workshop) compare(lang backend, program string, args ...string) {
 			refused++
 		}
 	}
-	w.t.Logf("%d requests on %d layouts, %d of them to be refused", len(exchanges), len(allLayouts(w.t)), refused)
+	w.t.Logf("%d requests on %d layouts, %d of them to be refused", len(exchanges), len(layouts), refused)
 }
 
 func generatorOf(t testing.TB, s *schema.Schema, b backend, o Options) *generator {
@@ -152,7 +152,7 @@ func TestGoMatchesTheSchema(t *testing.T) {
 	w.copyDriver("main.go")
 	// With the folder's name trimmed, Go's cache serves what has not changed since the last run.
 	w.run("", "go", "vet", "-trimpath", "./...")
-	w.compare(golang{}, "go", "run", "-trimpath", ".")
+	w.compare(allLayouts(t), golang{}, "go", "run", "-trimpath", ".")
 }
 
 // tscFlags leave out the libraries of browsers and of Node, so the code can use neither.
@@ -167,7 +167,7 @@ func TestTypeScriptMatchesTheSchema(t *testing.T) {
 	}
 	w.copyDriver("main.js")
 	w.tsc(append(files, tscFlags...)...)
-	w.compare(typescript{}, "node", "main.js")
+	w.compare(allLayouts(t), typescript{}, "node", "main.js")
 }
 
 func TestCSharpMatchesTheSchema(t *testing.T) {
@@ -179,5 +179,5 @@ func TestCSharpMatchesTheSchema(t *testing.T) {
 	}
 	w.copyDriver("Main.cs")
 	w.run("", "mcs", args...)
-	w.compare(csharp{}, "mono", "main.exe")
+	w.compare(allLayouts(t), csharp{}, "mono", "main.exe")
 }
