@@ -62,6 +62,8 @@ func (g *game) states(run *replication.Run, state *scenes.State, ids []float64) 
 				for c := scenes.QX; c <= scenes.QW; c++ {
 					values = append(values, state.Columns[c][e])
 				}
+			case sent && f.Radians:
+				values = append(values, state.Columns[column][e]*(math.Pi/180))
 			case sent:
 				values = append(values, state.Columns[column][e])
 			default:
@@ -114,7 +116,7 @@ func (g *game) receive(now float64, packet []byte, check func(seq float64) error
 	}
 }
 
-// wantStates allows for the simulation's way of keeping a heading, which is from 0 to 360.
+// wantStates allows for the simulation's way of keeping a heading, which is never negative.
 func (g *game) wantStates(now, delay float64, want [][]float64) {
 	slices.SortFunc(want, func(a, b []float64) int { return cmp.Compare(a[0], b[0]) })
 	g.ask(func(next func() float64) error {
@@ -123,7 +125,9 @@ func (g *game) wantStates(now, delay float64, want [][]float64) {
 			return fmt.Errorf("%s: the receiver has %d entities; want %d", g.name, len(got), len(want))
 		}
 		for i := range got {
-			if !slices.EqualFunc(got[i], want[i], func(a, b float64) bool { return a == b || math.Abs(math.Remainder(a-b, 360)) < 1e-12 }) {
+			if !slices.EqualFunc(got[i], want[i], func(a, b float64) bool {
+				return a == b || min(math.Abs(a-b), math.Abs(b-a-360), math.Abs(b-a-2*math.Pi)) < 1e-12
+			}) {
 				return fmt.Errorf("%s: the receiver has %v; want %v", g.name, got[i], want[i])
 			}
 		}
@@ -442,7 +446,7 @@ func TestExportedReplicationFollowsTheSimulation(t *testing.T) {
 	s.addByHand(t)
 	for _, layout := range s.layouts {
 		s.addCost(t, layout, 200, func(allocations, bytes, _ float64) error {
-			if allocations != 0 || bytes >= 256_000 {
+			if allocations != 0 || bytes < 0 || bytes >= 256_000 {
 				return fmt.Errorf("a warm sender made %g allocations, and holds %g bytes, for\n%s", allocations, bytes, layout.Text())
 			}
 			return nil
@@ -466,13 +470,15 @@ func BenchmarkExportedSender(b *testing.B) {
 	for _, d := range drivers {
 		b.Run(d.lang, func(b *testing.B) {
 			var s script
-			least := math.Inf(1)
+			least, held := math.Inf(1), []float64{}
 			for range 20 {
 				s.addCost(b, layoutFor(b, "shooter"), 300, func(allocations, bytes, nanoseconds float64) error {
 					least = min(least, nanoseconds)
 					b.ReportMetric(least, "ns/op")
 					b.ReportMetric(allocations, "allocs")
-					b.ReportMetric(bytes, "bytes-held")
+					held = append(held, bytes)
+					slices.Sort(held)
+					b.ReportMetric(held[len(held)/2], "bytes-held")
 					return nil
 				})
 			}

@@ -8,9 +8,17 @@ static partial class Program
 {
     static BinaryReader input;
     static BinaryWriter output;
+    static readonly List<object> kept = new List<object>(); // so that nothing is freed while a sender is weighed
 
     static double Next() { return input.ReadDouble(); }
     static void Put(double v) { output.Write(v); }
+
+    // Mono counts what it has not yet swept, and sweeps at the next collection.
+    static long Heap()
+    {
+        for (int i = 0; i < 3; i++) GC.Collect();
+        return GC.GetTotalMemory(true);
+    }
 
     static List<T> Several<T>(Func<T> make)
     {
@@ -36,6 +44,7 @@ static partial class Program
         Func<byte[], double, uint> receive, Func<double, double, List<S>> statesAt) where S : new()
     {
         var s = make();
+        kept.Add(s);
         for (double op; (op = Next()) != 0;)
         {
             if (op == 1)
@@ -70,8 +79,9 @@ static partial class Program
                 int ticks = (int)Next(), lag = (int)Next(), seq = 0;
                 var frames = Several(() => Several(State<S>));
                 var clock = new System.Diagnostics.Stopwatch();
-                long empty = GC.GetTotalMemory(true), allocated = 0;
-                s = make();
+                kept.Add(frames);
+                long empty = Heap(), allocated = 0;
+                kept.Add(s = make());
                 for (int round = 0; round < 2; round++)
                 {
                     clock.Restart();
@@ -86,12 +96,10 @@ static partial class Program
                     allocated += GC.GetAllocatedBytesForCurrentThread();
                     clock.Stop();
                 }
-                long held = GC.GetTotalMemory(true) - empty;
+                long held = Heap() - empty;
                 Put(allocated);
                 Put(held);
                 Put(clock.Elapsed.TotalMilliseconds * 1e6 / ticks);
-                GC.KeepAlive(frames);
-                GC.KeepAlive(s);
             }
         }
     }
