@@ -62,8 +62,6 @@ func (g *game) states(run *replication.Run, state *scenes.State, ids []float64) 
 				for c := scenes.QX; c <= scenes.QW; c++ {
 					values = append(values, state.Columns[c][e])
 				}
-			case sent && f.Radians:
-				values = append(values, state.Columns[column][e]*(math.Pi/180))
 			case sent:
 				values = append(values, state.Columns[column][e])
 			default:
@@ -126,7 +124,7 @@ func (g *game) wantStates(now, delay float64, want [][]float64) {
 		}
 		for i := range got {
 			if !slices.EqualFunc(got[i], want[i], func(a, b float64) bool {
-				return a == b || min(math.Abs(a-b), math.Abs(b-a-360), math.Abs(b-a-2*math.Pi)) < 1e-12
+				return a == b || min(math.Abs(a-b), math.Abs(b-a-360)) < 1e-12
 			}) {
 				return fmt.Errorf("%s: the receiver has %v; want %v", g.name, got[i], want[i])
 			}

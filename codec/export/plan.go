@@ -250,6 +250,8 @@ func (p *plan) check(m *member) error {
 	case m.relative() && m.value.Expr.String() != p.s.Baseline().String():
 		return refusal(m, "a second baseline", "give all relative fields the same one")
 	case !p.inRecord(m):
+	case m.moves() && m.Radians:
+		return refusal(m, "motion in radians", "remove its unit, and give degrees")
 	case m.Holds == schema.Bytes || m.Holds == schema.Text && m.Terminator < 0:
 		return refusal(m, "a record's bytes", "use numbers, or a string with a terminator")
 	case m.axis() >= 0 && turned || m.Holds == schema.Rotations && (m.axis() < 0 || m.Bits > 53):

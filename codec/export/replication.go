@@ -108,8 +108,6 @@ func (g *generator) replicate() (*replication, error) {
 func (r *replication) addChannel(p *plan, m *member, name string) {
 	c := channel{Name: name, Gate: p.gateOf(m), Axis: m.axis(), Threshold: float(m.Threshold), Period: float(m.Period), Always: p.always(m), Moves: m.moves()}
 	switch {
-	case m.Role == "heading" && m.Radians: // its threshold is in degrees all the same
-		c.Period, c.Threshold = float(2*math.Pi), float(m.Threshold*(math.Pi/180))
 	case m.Role == "heading" && m.Period == 0:
 		c.Period = "360"
 	case m.Holds == schema.Text:
@@ -174,12 +172,8 @@ func (r replicator) load() {
 
 // loadNumber gives a channel its true value, that value as the encoder takes it, and what that decodes as.
 func (r replicator) loadNumber(m *member, channel, value string) {
-	turn := 360.0
-	if m.Radians {
-		turn = 2 * math.Pi
-	}
-	if m.Role == "heading" && m.Period == 0 && m.Min < 0 && m.Max < turn {
-		value = r.call("e.signedHeading", value, float(max(turn/2, m.Max)), float(turn))
+	if m.Role == "heading" && m.Period == 0 && m.Min < 0 && m.Max < 360 {
+		value = r.call("e.signedHeading", value, float(max(180, m.Max)))
 	}
 	value = r.let(m.Name, value)
 	switch call := m.Call(); {

@@ -16,4 +16,3 @@ fields:
       - {name: qy, type: quantized, bits: 8, range: 1, exact_zero: true, optional: true, threshold: 8}
       - {name: qz, type: quantized, bits: 8, range: 1, exact_zero: true, optional: true, threshold: 8}
       - {name: qw, type: quantized, bits: 8, range: 1, exact_zero: true, optional: true, threshold: 8}
-      - {name: heading, type: quantized, bits: 9, range: 3.2, unit: radians, optional: true, threshold: 5}
