@@ -231,7 +231,11 @@ func (p *part) priceFrom(low int) (fields []field) {
 		if s.bits > 1 && cost-narrower > 2*entropy(p.columns[s.end()-1].flips, links)+float64(200+links/20) {
 			break
 		}
-		fields, narrower = append(fields, field{table: p.table, span: s, cost: cost + p.priorCost(s)}), cost
+		// The low bits of a fast number are noise, and it is a little cheaper to code them apart.
+		if narrower = cost; cost >= 0.97*float64(s.bits*links) {
+			cost += 0.25 * float64(links)
+		}
+		fields = append(fields, field{table: p.table, span: s, cost: cost + p.priorCost(s)})
 	}
 	for _, s := range []span{{low, 16}, {low, 32}, {low, 64}} {
 		if s.end() <= p.width && (s.bits > 16 || len(fields) >= 15) {

@@ -167,11 +167,12 @@ func (p *protocol) makeRecord() {
 	if p.chance(30) {
 		p.Shuffle(len(groups), func(i, j int) { groups[i], groups[j] = groups[j], groups[i] })
 	}
-	if p.masked {
+	switch {
+	case p.masked:
 		p.record = p.behindMask(id, groups)
-	} else if p.chance(60) {
+	case p.chance(60):
 		p.record = slices.Concat(slices.Insert(groups, 0, []wireField{id})...)
-	} else {
+	default:
 		p.record = slices.Concat(slices.Insert(groups, p.IntN(len(groups)+1), []wireField{id})...)
 	}
 	for _, f := range slices.Concat(p.header, p.record) {
@@ -236,14 +237,14 @@ func (p *protocol) move(b *body) {
 			b.at[axis] += b.velocity[axis]
 		}
 	}
-	switch {
-	case p.chance(2):
+	switch p.IntN(50) {
+	case 0:
 		if b.health -= float64(p.between(1, 25)); b.health <= 0 {
 			b.health = 100
 		}
-	case p.chance(2):
+	case 1:
 		b.flags ^= 1 << p.IntN(6)
-	case p.chance(2):
+	case 2:
 		b.animation = p.Uint64N(7)
 	}
 }

@@ -132,7 +132,7 @@ func (t *table) widenID(core, allowed span) span {
 			continue
 		}
 		own := run.bits
-		if dense := t.denseWithin(run, columns, len(ids.codes)); dense.bits > 0 {
+		if dense := t.denseWithin(run, columns, ids.codes); dense.bits > 0 {
 			run, own = dense, 200
 		} else if ids.ascending {
 			own += 100
@@ -206,19 +206,21 @@ func (t *table) ids(s span) (list idList) {
 }
 
 // denseWithin returns the part of a run that counts the entities one by one, if chance would not.
-func (t *table) denseWithin(run span, columns []column, entities int) (best span) {
+func (t *table) denseWithin(run span, columns []column, whole []uint64) (best span) {
+	entities := len(whole)
 	for low := run.low; low < run.end() && best.bits == 0; low++ {
 		for s := (span{low, 1}); s.end() <= run.end(); s.bits++ {
-			if 1<<s.bits < entities {
+			var codes []uint64
+			for _, code := range whole {
+				codes = append(codes, code>>(low-run.low)&ones(s.bits))
+			}
+			slices.Sort(codes)
+			n := len(slices.Compact(codes))
+			if n < entities || codes[n-1]-codes[0] >= uint64(n+n/8) {
 				continue
 			}
-			ids := t.ids(s)
-			n := len(ids.codes)
-			if ids.codes[n-1]-ids.codes[0] > uint64(entities+entities/4) {
-				break
-			}
 			capped := s.end()+2 <= t.width && t.constant(columns[s.end()]) && t.constant(columns[s.end()+1])
-			if n == entities && ids.codes[n-1]-ids.codes[0] < uint64(n+n/8) && (n >= 8 || n >= 4 && ids.ascending || capped || s == run) {
+			if n >= 8 || capped || s == run || n >= 4 && t.ids(s).ascending {
 				best = s
 			}
 		}

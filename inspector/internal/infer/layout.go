@@ -41,7 +41,7 @@ func newPart(width int, msb bool) *part { return &part{table: newTable(width, ms
 
 // bestLayout explains messages of one type, which are given in each bit order that they may have. It may be nil.
 func bestLayout(ctx context.Context, orders [][]message) *layout {
-	const mostTried, fewest, margin = 40, 32, 1.04
+	const mostTried, fewest, margin = 56, 32, 1.04
 	candidates := framings(orders)
 	candidates = candidates[:min(len(candidates), mostTried)]
 	for i := range candidates {
@@ -61,7 +61,8 @@ func bestLayout(ctx context.Context, orders [][]message) *layout {
 			slices.SortStableFunc(tried, func(a, b *layout) int { return cmp.Compare(a.merit(rivals), b.merit(rivals)) })
 			candidates = nil
 			for _, l := range tried {
-				if l.merit(rivals) <= margin*tried[0].merit(rivals) && len(candidates) < 4 {
+				divides := round == 0 && l.width > 0 && tried[0].width%l.width == 0 && !slices.ContainsFunc(candidates, func(f framing) bool { return f.width == l.width })
+				if l.merit(rivals) <= margin*tried[0].merit(rivals) && len(candidates) < 4 || divides {
 					candidates = append(candidates, l.framing)
 				}
 			}
@@ -113,11 +114,17 @@ func (l *layout) merit(rivals []*layout) float64 {
 			merit *= 0.97
 		}
 	}
-	if slices.ContainsFunc(rivals, func(r *layout) bool {
-		return r.positions != nil && (r.id != nil || l.id == nil) && r.width > 0 && r.width != l.width && l.width%r.width == 0
-	}) {
-		merit *= 1.2
+	margin := 1.0
+	for _, r := range rivals {
+		switch {
+		case r.positions == nil || r.width == 0 || r.width == l.width || l.width%r.width != 0:
+		case r.id != nil:
+			margin = 1.2
+		case l.id == nil:
+			margin = max(margin, 1.08)
+		}
 	}
+	merit *= margin
 	if l.trailer > 0 || l.padTo > 8 {
 		merit *= 1.005
 	}
@@ -187,7 +194,7 @@ func (l *layout) cutAll() {
 		l.cost += p.cost
 	}
 	l.name()
-	for l.evenAxes() {
+	for l.evenAxes() || l.trimAxis() {
 		l.recut()
 	}
 }
@@ -232,6 +239,25 @@ func (l *layout) splitRates() (split bool) {
 	return split
 }
 
+// trimAxis takes from a coordinate the few top bits that never change, if it is then as wide as the other.
+func (l *layout) trimAxis() bool {
+	if l.positions == nil {
+		return false
+	}
+	narrowest := slices.MinFunc(l.positions, func(a, b *field) int { return a.bits - b.bits })
+	for _, p := range l.entityParts() {
+		for _, f := range l.positions {
+			s := span{f.low, narrowest.bits}
+			if f.table == p.table && f.reading != float && f.bits > s.bits && f.bits <= s.bits+4 && !slices.Contains(p.known, f) &&
+				!slices.ContainsFunc(p.columns[s.end():f.end()], func(c column) bool { return c.flips > 0 }) {
+				p.known = append(p.known, &field{table: p.table, span: s, cost: f.cost, runnerUp: english.Count(f.bits, "bit") + ", which does as well"})
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // evenAxes widens a coordinate to match the one beside it, over bits that could
 // be its top: a slow one's never change, and may have been taken for the id's.
 func (l *layout) evenAxes() bool {
@@ -248,6 +274,9 @@ func (l *layout) evenAxes() bool {
 				continue
 			}
 			top := p.columns[f.end()-1].flips
+			if slices.ContainsFunc(p.fields, func(g *field) bool { return g.name == "property" && g.low == f.end() && g.end() == wider.end() }) {
+				top = 0 // it fills the gap exactly
+			}
 			if slices.ContainsFunc(p.columns[f.end():wider.end()], func(c column) bool { return c.set > 0 && c.flips != top && (c.flips > 0 || top >= 16) }) ||
 				slices.ContainsFunc(p.known, func(k *field) bool { return k != l.id && k.overlaps(wider) }) {
 				continue

@@ -225,12 +225,12 @@ func namePositions(moving []*motion) (positions []*field) {
 	}
 	alike := func(a, b *motion) bool { return a.bits == b.bits && (a.reading == float) == (b.reading == float) }
 	var axes []*motion
-	least := 0.2
+	least := 0.15
 	for i, a := range moving {
 		for _, b := range moving[:i] {
 			r := math.Sqrt(a.roughness() * b.roughness())
 			if alike(a, b) {
-				r /= 2
+				r /= 4
 			}
 			if r < least {
 				axes, least = []*motion{b, a}, r
@@ -241,11 +241,14 @@ func namePositions(moving []*motion) (positions []*field) {
 		return nil
 	}
 	for _, m := range moving {
-		next := func(axis *motion) bool {
-			return axis.table == m.table && (axis.low == m.end() || axis.end() == m.low) || axis.table != m.table
+		if len(axes) > 2 || slices.Contains(axes, m) || !alike(m, axes[0]) || !alike(m, axes[1]) {
+			continue
 		}
-		if len(axes) == 2 && !slices.Contains(axes, m) && alike(m, axes[0]) && alike(m, axes[1]) && m.rateOf == nil &&
-			(slices.ContainsFunc(axes, next) || m.rate != nil) && m.roughness() < max(0.1, 16*least) && m.leaps < 2 && (m.rate != nil || !hasTwin(m, moving, axes)) {
+		lows := slices.Sorted(slices.Values([]int{m.low, axes[0].low, axes[1].low}))
+		spaced := m.table != axes[0].table || lows[1]-lows[0] == lows[2]-lows[1]
+		next := lows[1]-lows[0] == m.bits && m.low != lows[2] || lows[2]-lows[1] == m.bits && m.low != lows[0]
+		between := m.table == axes[0].table && spaced && m.low == lows[1] && m.roughness() < 1
+		if between || m.rateOf == nil && m.roughness() < max(0.1, 32*least) && m.leaps < 2 && (m.rate != nil || (spaced || next) && !hasTwin(m, moving, axes)) {
 			axes = append(axes, m)
 		}
 	}
@@ -264,7 +267,7 @@ func namePositions(moving []*motion) (positions []*field) {
 func hasTwin(m *motion, moving, axes []*motion) bool {
 	n := 0
 	for _, other := range moving {
-		if other.bits == m.bits && other.rateOf == nil && other.leaps < 2 && !slices.Contains(axes, other) && other.roughness() < 2*m.roughness() {
+		if other.bits == m.bits && other.rateOf == nil && other.leaps < 2 && !slices.Contains(axes, other) && other.roughness() < 2*m.roughness() && other.roughness() > m.roughness()/2 {
 			n++
 		}
 	}

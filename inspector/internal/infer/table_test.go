@@ -179,7 +179,7 @@ func (y *tally) add(t *testing.T, seed uint64, f family) {
 	if f == fixedWidth {
 		right, found, actual := s.cutScore(layout)
 		y.right, y.found, y.actual = y.right+right, y.found+found, y.actual+actual
-		count(new(0), fmt.Sprintf("%d cuts of %d, among %d", right, actual, found), right == actual && right == found)
+		count(new(0), fmt.Sprintf("%d cuts of %d, among %d", right, actual, found), 2*right == actual+found)
 		withLog, err := Infer(t.Context(), s.packets, Options{Truth: s.log})
 		count(&y.units, "units", err == nil && s.showsMotion(parse(t, withLog.Text), true))
 	}

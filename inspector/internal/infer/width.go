@@ -12,6 +12,8 @@ const (
 	minRecordBits = 12
 	maxRecordBits = 768
 	maxHeaderBits = 384
+	// A longer header needs stronger evidence than a counter, which an entity on a straight line resembles.
+	usualHeaderBits = 160
 )
 
 // A framing divides messages into a header, records of one width, padding and a trailer.
@@ -35,12 +37,17 @@ func (f *framing) records(m *message) (n int, fits bool) {
 
 // framings returns the likeliest ways to divide messages. Their headers are shorter than a record so far.
 func framings(orders [][]message) (list []framing) {
-	const finalists, margin = 4, 1.06
+	const finalists, margin = 3, 1.06
 	pairs := samplePairs(orders[0], 32)
 	var groups [][]framing // of one width, in several phases
 	for _, messages := range orders {
 		for _, f := range endings(messages) {
 			for _, phases := range fittingWidths(messages, f) {
+				if f.padTo > 8 && slices.ContainsFunc(groups, func(g []framing) bool {
+					return g[0].msb == f.msb && g[0].width == phases[0].width && g[0].header == phases[0].header
+				}) {
+					continue // the same records, with less padding allowed
+				}
 				phases[0].price = measureFlips(messages, &phases[0], pairs, 0).price(messages, &phases[0])
 				groups = append(groups, phases)
 			}
@@ -51,7 +58,7 @@ func framings(orders [][]message) (list []framing) {
 	for _, phases := range groups {
 		// A multiple of the true width does as well as that, and often a little better.
 		f, best := phases[0], groups[0][0]
-		if f.price > best.price*margin && (best.width%f.width != 0 || f.price > best.price*1.25) {
+		if f.price > best.price*margin && (best.width%f.width != 0 || f.price > best.price*1.3) {
 			continue
 		}
 		if !slices.Contains(widths, f.width) {
@@ -60,8 +67,11 @@ func framings(orders [][]message) (list []framing) {
 			}
 			widths = append(widths, f.width)
 		}
-		list = append(list, phases...)
+		if !slices.ContainsFunc(list, func(g framing) bool { return g.width == f.width && g.price > 0 && g.price*margin < f.price }) {
+			list = append(list, phases...)
+		}
 	}
+	slices.SortStableFunc(list, func(a, b framing) int { return a.width - b.width }) // since not all may be tried
 	return list
 }
 
@@ -254,7 +264,8 @@ func (f *framing) findHeader(messages []message) {
 	most = min(most, slices.Max(counts)/2)
 	all := measureFlips(fitting, f, samplePairs(fitting, 160), most)
 	for i := most - 1; i >= 0; i-- {
-		if all[i].unlike(&all[most]) || f.hasCounter(fitting, i, i+1) && !f.hasCounter(fitting, most, slices.Min(counts)) {
+		if all[i].unlike(&all[most]) || all[i].isQuieter(&all[most]) && f.header+(i+1)*f.width <= usualHeaderBits &&
+			f.hasCounter(fitting, i, i+1) && !f.hasCounter(fitting, most, slices.Min(counts)) {
 			f.header += (i + 1) * f.width
 			return
 		}
@@ -275,6 +286,17 @@ func (a *flips) unlike(records *flips) bool {
 		}
 	}
 	return 20*a.strayed < a.rows && 2*records.strayed > records.rows
+}
+
+// isQuieter tells whether a row holds still in some columns where records are busy.
+func (a *flips) isQuieter(records *flips) bool {
+	quiet := 0
+	for c, n := range a.columns {
+		if 20*n <= a.rows && 5*records.columns[c] >= records.changed {
+			quiet++
+		}
+	}
+	return quiet >= 2
 }
 
 // hasCounter tells whether some rows have bits that rise by the same step on every tick, as no motion does for long.
