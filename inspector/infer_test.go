@@ -2,6 +2,7 @@ package inspector
 
 import (
 	"encoding/csv"
+	"encoding/json"
 	"math"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"testing"
 
 	"bitlens/assets/prereq"
+	"bitlens/inspector/internal/infer"
 )
 
 // groundPositions returns the first two axes in a CSV, by receiver, id and time.
@@ -58,5 +60,27 @@ func TestInferFindsThePositionsOfRealEngines(t *testing.T) {
 				t.Fail()
 			}
 		})
+	}
+}
+
+func TestInferDraftsTheUnknownCaptures(t *testing.T) {
+	for name, want := range map[string]string{
+		"fixed":     "17 23 16 seq:14 id:13 x:9 13 3 10 y:9 13 14",
+		"float":     "32 seq:8 x:32 8 id:8 y:32 z:32",
+		"quantized": "seq:12 12 count:8 8 6 x:11 y:11 id:14",
+	} {
+		var draft infer.Draft
+		must(t, json.Unmarshal([]byte(output(t, 0, "", "infer", prereq.Corpus(t, "unknown/"+name+".pcap"), "--json")), &draft))
+		var got []string
+		for _, f := range draft.Fields {
+			if slices.Contains([]string{"seq", "count", "id", "x", "y", "z"}, f.Name) {
+				got = append(got, f.Name+":"+strconv.Itoa(f.Bits))
+			} else if f.Bits > 0 {
+				got = append(got, strconv.Itoa(f.Bits))
+			}
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s: got %v, want %s", name, got, want)
+		}
 	}
 }
