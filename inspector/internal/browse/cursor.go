@@ -1,6 +1,7 @@
 package browse
 
 import (
+	"math"
 	"slices"
 
 	"bitlens/codec/schema"
@@ -16,9 +17,16 @@ type cursor struct {
 	next     int            // the first packet that it has not had
 	before   *flow.Receiver // as it was before the last packet, to try flips on
 	trails   view.Trails
+	recorded float64 // when their newest point was begun
 	axes     [2]scenes.Column
 	last     flow.Message
 }
+
+// burst is the seconds within which the messages of one tick arrive.
+const burst = 0.004
+
+// sameTick is false for packets without times, which are all at 0.
+func sameTick(a, b float64) bool { return a != 0 && math.Abs(a-b) <= burst }
 
 // bring moves a cursor to a packet.
 func (b *Capture) bring(c *cursor, index, selected int) bool {
@@ -27,9 +35,9 @@ func (b *Capture) bring(c *cursor, index, selected int) bool {
 		return false
 	}
 	trailStart := index
-	for n := 1; trailStart > max(0, index-flow.SeekReach) && n < view.TrailPoints; {
-		if trailStart--; b.messages.FlowOf(trailStart) == of {
-			n++
+	for n, at := 1, b.messages.TimeOf(index); trailStart > max(0, index-flow.SeekReach) && n < view.TrailPoints; {
+		if trailStart--; b.messages.FlowOf(trailStart) == of && !sameTick(at, b.messages.TimeOf(trailStart)) {
+			n, at = n+1, b.messages.TimeOf(trailStart)
 		}
 	}
 	if c.receiver == nil || c.flow != of || c.axes != axes || c.next > index+1 || c.next < trailStart {
@@ -42,6 +50,11 @@ func (b *Capture) bring(c *cursor, index, selected int) bool {
 			c.before = c.receiver.Clone()
 		}
 		if b.messages.FlowOf(c.next) == of && b.messages.Read(&c.last, c.next, c.receiver) && c.last.Replay != nil && c.next >= trailStart && len(c.last.Replay.Changed()) > 0 {
+			if sameTick(c.recorded, c.last.Time) {
+				c.trails.Retract()
+			} else {
+				c.recorded = c.last.Time
+			}
 			c.trails.Record(c.last.Replay.State(), axes, selected, c.next)
 		}
 	}

@@ -117,16 +117,17 @@ func (b *List) Seek(index int) {
 // SeekWhenRead is Seek for a packet that may be still to come.
 func (b *List) SeekWhenRead(index int) { b.wanted, b.placed = index+1, true }
 
+const enoughToPlace = 20_000 // messages that tell which flow is busiest
+
 // findPlace goes where it was asked to, once that has been read, or else to the busiest motion.
 func (b *List) findPlace() {
-	const enough = 20_000 // messages to judge by
 	s, done := b.scanned(), !b.scanning.Busy()
 	switch n := b.Len(); {
 	case b.wanted > 0 && b.wanted <= n:
 		b.Seek(b.wanted - 1)
 	case b.wantedPayload > 0 && (done || b.messages.PayloadOf(n-1) >= b.wantedPayload-1):
 		b.Seek(sort.Search(n, func(i int) bool { return b.messages.PayloadOf(i) >= b.wantedPayload-1 }))
-	case !b.placed && (len(s.flows) > 1 || len(s.flows) == 1 && b.messages.Schema != nil && b.messages.Schema.Connected()) && (done || len(s.statuses) >= enough):
+	case !b.placed && (len(s.flows) > 1 || len(s.flows) == 1 && b.messages.Schema != nil && b.messages.Schema.Connected()) && (done || len(s.statuses) >= enoughToPlace):
 		if busiest := slices.MaxFunc(s.flows, func(a, b motion) int { return cmp.Or(a.moves-b.moves, a.bytes-b.bytes) }); busiest.moves > 0 {
 			b.Seek(busiest.first)
 			b.foundMotion = true

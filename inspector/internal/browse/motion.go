@@ -102,7 +102,6 @@ func (s *sending) add(m *flow.Message) {
 	if !moves(m) {
 		return
 	}
-	const burst = 0.004 // seconds within which the packets of one tick arrive
 	if n := len(s.ticks); n == 0 || at-s.ticks[n-1] > burst || slices.ContainsFunc(m.Entities, func(e int) bool { return s.inTick[e] }) {
 		s.ticks, s.inTick = append(s.ticks, at), map[int]bool{}
 	}

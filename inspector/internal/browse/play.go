@@ -14,11 +14,14 @@ func (b *Capture) Play(seconds float64) bool {
 		b.followLive()
 		return true
 	}
+	if b.findPlace(); b.scanning.Busy() && (b.index >= b.Len() || !b.placed && len(b.scanned().statuses) < enoughToPlace) {
+		return true // a new schema has yet to give the packet to play from
+	}
 	b.clock, b.placed = b.clock+seconds, true
 	current := b.messages.FlowOf(b.index)
 	for row, steps := b.Row()+1, 0; steps < 2000; row++ {
 		if row >= b.Rows() {
-			return false
+			return b.scanning.Busy()
 		}
 		next := b.RowIndex(row)
 		if b.messages.FlowOf(next) != current {

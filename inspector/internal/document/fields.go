@@ -27,7 +27,7 @@ func IsDraft(s *schema.Schema) bool { return s.Name == draftName || IsBare(s) }
 
 // IsBare tells whether a schema only shows its messages as bytes.
 func IsBare(s *schema.Schema) bool {
-	return len(s.Fields) == 1 && s.Fields[0].Holds == schema.Bytes && s.Fields[0].MinBits() == 0
+	return len(s.Fields) == 1 && s.Fields[0].Holds == schema.Bytes && s.Fields[0].MinBits() == 0 && !s.Fields[0].SelfDescribing()
 }
 
 // A NewField is some bits of a packet, and how to read them.

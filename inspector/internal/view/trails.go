@@ -53,6 +53,9 @@ func (t *Trails) Record(s *scenes.State, axes [2]scenes.Column, selected, at int
 	t.next++
 }
 
+// Retract forgets the newest point, for the next to take its place.
+func (t *Trails) Retract() { t.next = max(0, t.next-1) }
+
 // Of yields an entity's trail from the newest point back, with each point's age from 0 to 1.
 func (t *Trails) Of(entity int) iter.Seq2[float64, TrailPoint] {
 	return func(yield func(float64, TrailPoint) bool) {

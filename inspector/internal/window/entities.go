@@ -251,6 +251,10 @@ func (p *worldPanel) nameAll(k entityStyle) {
 		}
 		at, name := position(k.projection, k.world, k.state, e), p.EntityName(e)
 		b := ui.Rect(at.X+8, at.Y+2, min(90, p.Measure(ui.Small, name)), 14)
+		if b.Right() > k.area.Right() {
+			b.X = at.X - 8 - b.W
+		}
+		b.Y = min(b.Y, k.area.Bottom()-b.H)
 		if e != p.Selection.Entity && k.area.Has(at) && !slices.ContainsFunc(taken, func(t ui.Box) bool { return t.Within(b).W*t.Within(b).H > 0 }) {
 			taken = append(taken, b)
 			p.Text(b, ui.Small, ui.Muted, name)

@@ -29,6 +29,9 @@ func (w *window) layOut(whole ui.Box) {
 	if w.toolbar(rest.CutTop(w.HeaderHeight() + 4)); w.Key("F2") {
 		p.showText(!w.writing || w.Focused() != textID)
 	}
+	if p.guesses != w.Guesses {
+		p.guesses, p.pane, w.writing = w.Guesses, textSlot, true
+	}
 	if captured(w.Tab) && w.Key("/") {
 		p.chosen[controlsSlot], p.pane, w.writing = "Packets", controlsSlot, false
 		w.Edit("filter", w.Options.Filter, true)

@@ -88,9 +88,10 @@ func captured(t *workspace.Tab) bool { return t.Capture != nil && !t.Capture.Wri
 // panels are those of one tab.
 type panels struct {
 	*frame
-	made   map[string]panel
-	chosen map[slot]string // by label
-	pane   slot            // on a phone, the one beneath the stage
+	made    map[string]panel
+	chosen  map[slot]string // by label
+	guesses int             // that have been shown
+	pane    slot            // on a phone, the one beneath the stage
 }
 
 // newPanels brings forward whatever a lesson's page points at.

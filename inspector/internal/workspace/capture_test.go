@@ -403,10 +403,40 @@ func TestAGuessedLayoutShowsTheMotionAndCanBeUndone(t *testing.T) {
 	w := start(t, Start{})
 	openFile(t, w, path)
 	w.Do(GuessLayout{})
-	if settle(t, w); w.World == nil || len(w.World.Shown.Live) != 4 || w.Capture.Counts().With[flow.Fits] != 100 || !w.Doc.Unsaved() {
+	if settle(t, w); w.World == nil || len(w.World.Shown.Live) != 4 || w.Capture.Counts().With[flow.Fits] != 100 || !w.Doc.Unsaved() || !w.Playing {
 		t.Errorf("%s\n%s", w.Status.Text, w.Doc.Text())
 	}
 	if w.Do(Undo{}); w.Doc.Schema != nil {
 		t.Error("undo left the guess")
+	}
+}
+
+func TestATrailHasAPointForEachTickHoweverManyMessagesThatTakes(t *testing.T) {
+	var lines strings.Builder
+	for tick := 1; tick <= 20; tick++ {
+		for id := range 10 {
+			fmt.Fprintf(&lines, `{"time":%g,"src":"192.0.2.1:1","dst":"192.0.2.9:2","hex":"%02x%02x0000"}`+"\n", float64(tick)/20, id, tick)
+		}
+	}
+	w := start(t, Start{Schema: write(t, "game.yaml", position)})
+	w.Do(Paste(lines.String()))
+	settle(t, w)
+	w.Do(Seek(199))
+	places := map[float64]bool{}
+	for _, p := range w.World.ShownTrails.Of(9) {
+		places[p.X] = true
+	}
+	if len(places) < 19 {
+		t.Errorf("20 ticks left %d points", len(places))
+	}
+}
+
+func TestAGuessOverATransportStartsPlayingItsMotion(t *testing.T) {
+	w := start(t, Start{})
+	openFile(t, w, prereq.Corpus(t, "engines/litenetlib/capture.pcap"))
+	w.Do(GuessLayout{})
+	settle(t, w)
+	if w.Update(0.25); !w.Playing || w.World == nil || !slices.Contains(w.World.Shown.Live, true) {
+		t.Errorf("playing is %v, at message %d: %s", w.Playing, w.Capture.Index(), w.Status.Text)
 	}
 }

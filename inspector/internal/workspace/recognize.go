@@ -105,8 +105,10 @@ func (GuessLayout) apply(w *Workspace) error {
 		return w.inTab(t, func() {
 			t.Doc, t.auto = document.Document{}, false
 			t.Doc.Type(draft.Text)
-			if w.Sayf("%s F2 shows the evidence for each field. %s", draft.Summary, strings.Join(draft.Warnings, " ")); document.CarriesMotion(t.Doc.Schema) {
+			t.Guesses++
+			if w.Sayf("%s The comments give the evidence. %s", draft.Summary, strings.Join(draft.Warnings, " ")); document.CarriesMotion(t.Doc.Schema) {
 				t.show(SideBySide)
+				t.Playing = true
 			}
 		}), err
 	})

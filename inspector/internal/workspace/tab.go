@@ -29,6 +29,9 @@ type Tab struct {
 	// Captured is the traffic of the flow that the motion was taken from, or nil.
 	Captured *browse.Traffic
 
+	// Guesses counts the layouts that have been guessed, so that each can be shown as it comes.
+	Guesses int
+
 	Playing bool
 	Speed   float64
 	Stage   Stage
