@@ -218,7 +218,7 @@ var mistakes = []struct{ preset, scene, truth string }{
 
 func TestEachPlantedMistakeIsRankedFirst(t *testing.T) {
 	t.Parallel()
-	for i, m := range sample(4, mistakes) {
+	for i, m := range sample(8, mistakes) {
 		s := preset(t, m.preset)
 		for n := range *seeds {
 			seed := uint64(i) + 100*n
@@ -230,7 +230,7 @@ func TestEachPlantedMistakeIsRankedFirst(t *testing.T) {
 
 func TestAHeaderIsFound(t *testing.T) {
 	t.Parallel()
-	for i, c := range sample(2, []struct {
+	for i, c := range sample(4, []struct {
 		preset, scene, truth string
 		header, skip         int
 	}{
@@ -298,7 +298,7 @@ func TestNothingIsSuggestedForRandomBytes(t *testing.T) {
 	t.Parallel()
 	source := rand.NewChaCha8([32]byte{1})
 	random := rand.New(source)
-	for _, name := range sample(4, append(motionPresets, "bodies", "varints", "raknet", "photon", "teeworlds7", "rtp")) {
+	for _, name := range sample(7, append(motionPresets, "bodies", "varints", "raknet", "photon", "teeworlds7", "rtp")) {
 		for n := range 2 * int(*seeds) {
 			packets, size := make([]Packet, 5+random.IntN(100)), 4+random.IntN(60)
 			for i := range packets {

@@ -209,7 +209,7 @@ func TestNothingIsSuggestedForAnotherGamesCapture(t *testing.T) {
 
 func TestMistakesInRealProtocolsAreFound(t *testing.T) {
 	t.Parallel()
-	for _, c := range sample(2, []struct{ name, mistake, fix string }{
+	for _, c := range sample(3, []struct{ name, mistake, fix string }{
 		{"raknet", "length_bits.endian=little", "--set length_bits.endian=big"},
 		{"photon", "length.endian=little", "--set length.endian=big"},
 		{"photon", "bit_order=lsb", "--set bit_order=msb"},

@@ -63,7 +63,7 @@ func TestNothingIsSuggestedForAnyPresetOverAnySceneAndLink(t *testing.T) {
 			}
 		}
 	}
-	for i, r := range sample(20, runs) {
+	for i, r := range sample(34, runs) {
 		packets, _, sent := simulateOver(t, preset(t, r.preset), r.scene, uint64(i), r.link.Link)
 		d := expect(t, fmt.Sprint(r.preset, " in ", r.scene, " over ", r.link.Name, ", seed ", i), sent, 0, packets, "")
 		if d.finding != "" {
@@ -74,7 +74,7 @@ func TestNothingIsSuggestedForAnyPresetOverAnySceneAndLink(t *testing.T) {
 
 func TestSimulatedTrafficOverABadLink(t *testing.T) {
 	t.Parallel()
-	for _, m := range sample(2, []struct{ preset, scene, truth string }{
+	for _, m := range sample(3, []struct{ preset, scene, truth string }{
 		{"shooter", "arena", ""},
 		{"shooter", "stop-and-go", "id.bits=9"},
 		{"delta", "stop-and-go", ""},

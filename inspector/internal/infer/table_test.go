@@ -212,7 +212,7 @@ func measure(t *testing.T, f family, few, many uint64) *tally {
 
 func (y *tally) want(t *testing.T, what string, n, percent int) {
 	t.Helper()
-	if n < y.cases*percent/100 {
+	if n < max(1, y.cases*percent/100) {
 		t.Errorf("%s is right in %d of %d, under %d%%", what, n, y.cases, percent)
 	}
 }
@@ -237,6 +237,6 @@ func TestTypesBehindATag(t *testing.T) {
 
 func TestRecordsBehindAMask(t *testing.T) {
 	t.Parallel()
-	y := measure(t, masked, 0, 3)
+	y := measure(t, masked, 1, 3)
 	y.want(t, "the motion", y.motion, 60)
 }
