@@ -3,6 +3,7 @@ package window
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"image"
@@ -126,14 +127,14 @@ func (p *probe) report() screen {
 	runtime.ReadMemStats(&memory)
 	s := screen{Frame: p.frame, Mallocs: memory.Mallocs, Spots: map[string][4]float64{}}
 	w := p.window
-	if w.Workspace == nil || w.tabs[w.Tab] == nil {
+	if w.Workspace == nil {
 		return s
 	}
 	note := func(name string, b ui.Box) { s.Spots[name] = [4]float64{b.X, b.Y, b.W, b.H} }
 	for name, b := range w.Places {
 		note(name, b)
 	}
-	packet, _ := w.tabs[w.Tab].made["packet"].(*packetPanel)
+	packet, _ := cmp.Or(w.tabs[w.Tab], &panels{}).made["packet"].(*packetPanel)
 	for bit := 0; packet != nil && packet.grid.perRow > 0 && bit < min(w.View.Bits(), 256); bit++ {
 		note(fmt.Sprint("bit ", bit), packet.grid.run(bit, 1))
 	}

@@ -227,12 +227,13 @@ func TestAFrameOfTenThousandEntitiesCostsNoMoreCallsOrAllocations(t *testing.T) 
 
 var (
 	monkeySeed    = flag.Uint64("monkey.seed", 1, "seed of the random input")
+	monkeySource  = flag.String("monkey.source", "", "a file or a scene to start it on")
 	monkeyActions = flag.Int("monkey.actions", 400, "how many random actions to make")
 )
 
 func TestRandomInputNeverBreaksTheWindow(t *testing.T) {
 	prereq.LongOnly(t, "makes hundreds of actions")
-	u := open(t, launch{})
+	u := open(t, launch{Source: *monkeySource})
 	rng := rand.New(rand.NewPCG(*monkeySeed, 7))
 	keys := strings.Fields(`space Left Right Up Down Prior Next Home End w n N m x b o t v l i f slash question comma period
 		Escape Escape Escape Return BackSpace 1 9 0 minus plus ctrl+z ctrl+y ctrl+s ctrl+e F2 Tab bracketleft`)
