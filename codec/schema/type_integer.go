@@ -108,7 +108,7 @@ func otherVarints(f *Field, key string) (list []Mistake) {
 		switch {
 		case d == f.Varint || !d.Signed() && !f.Takes("signed"):
 			continue
-		case d == codec.MirrorSigned && f.Takes("signed"):
+		case d == codec.MirrorSigned && (key == "dialect" || !f.Varint.Signed()): // fixed is signed by default
 			m.Claim, m.Keys = m.Claim+", and signed", append(m.Keys, Edit{"signed", "true"})
 		case !d.Signed() && f.Varint.Signed():
 			m.Claim, m.Keys = m.Claim+", and unsigned", append(m.Keys, Edit{"signed", "false"})
