@@ -68,13 +68,15 @@ func (d *decoder) treeDecoder(f *Field) tree.Decoder {
 }
 
 func made[K comparable](decoders *map[K]tree.Decoder, key K, f *Field, fromClient bool) tree.Decoder {
-	if (*decoders)[key] == nil {
+	decoder := (*decoders)[key]
+	if decoder == nil {
 		if *decoders == nil || len(*decoders) > maxFields {
 			*decoders = map[K]tree.Decoder{}
 		}
-		(*decoders)[key] = f.format.decoder(fromClient)
+		decoder = f.format.decoder(fromClient)
+		(*decoders)[key] = decoder
 	}
-	return (*decoders)[key]
+	return decoder
 }
 
 // tree reads a value out of the next size bytes.
@@ -115,13 +117,13 @@ func (d *decoder) tree(f *Field, with tree.Decoder, parent, index, size int) boo
 }
 
 func (t *forest) root(f *Field) *family {
-	if t.roots == nil || t.size > maxTreeNames {
+	if root := t.roots[f]; root != nil && t.size <= maxTreeNames {
+		return root
+	} else if t.roots == nil || t.size > maxTreeNames {
 		t.roots, t.size = map[*Field]*family{}, 0
 	}
-	if t.roots[f] == nil {
-		t.roots[f] = &family{key: f.Name, name: f.Name, path: f.jsonPath()[1:]}
-		t.size++
-	}
+	t.roots[f] = &family{key: f.Name, name: f.Name, path: f.jsonPath()[1:]}
+	t.size++
 	return t.roots[f]
 }
 

@@ -70,14 +70,22 @@ func (t *trial) weigh(d *Direction, datagram Datagram) {
 		d.swapped = g.swapped
 		return d.probe(t.ceiling, func(prober *Direction) { prober.enter(piece{Datagram: datagram}) })
 	}
-	if t.seen++; t.seen > trialDatagrams && (t.decided() && !t.failed || score(&t.guesses[t.best]) >= 0) {
-		t.failed = false
+	if t.seen++; t.seen > trialDatagrams && t.decided() && !t.failed {
+		return
+	}
+	leader := t.guesses[t.best]
+	gain := score(&leader)
+	if t.failed = false; t.seen > trialDatagrams && gain >= 0 {
 		return
 	}
 	t.best = 0
 	for i := range t.guesses {
+		// While the best fits, one that is far behind is not worth trying.
 		g := &t.guesses[i]
-		if g.score += score(g); g.score > t.guesses[t.best].score {
+		if gain < 0 || g.score > leader.score-2*misfit {
+			g.score += score(g)
+		}
+		if g.score > t.guesses[t.best].score {
 			t.best = i
 		}
 	}

@@ -22,6 +22,7 @@ type named struct {
 	wanted bool
 	vocabulary
 	columns map[fieldName]scenes.Column // that have been positions
+	noted   [3]*schema.Field            // the last of those, by axis
 	lists   map[fieldName]list          // by event and name
 	listed  []fieldName                 // those of this packet
 }
@@ -238,7 +239,10 @@ func (r *Replay) carryOne(c scenes.Column) {
 
 func (r *Replay) setNamed(p *schema.Packet, at int, c scenes.Column, axis *schema.Entry) {
 	r.carryOne(c)
-	put(&r.named.columns, fieldName{axis.Field.Parent.Name, axis.Field.Name}, c)
+	if r.named.noted[c] != axis.Field {
+		r.named.noted[c] = axis.Field
+		put(&r.named.columns, fieldName{axis.Field.Parent.Name, axis.Field.Name}, c)
+	}
 	r.set(at, c, numberOf(p, axis))
 }
 
