@@ -2,6 +2,7 @@ package capture
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 
@@ -36,16 +37,15 @@ func openRaw(in io.Reader, s settings) (source, error) {
 	case len(data) > limit:
 		return nil, fmt.Errorf("as one raw packet, the input is over the limit of %d MiB", limit>>20)
 	}
+	s.level = cmp.Or(s.level, formatPayloads)
 	return newPasteSource(&rawRun{data: data, guessed: guessed}, s), nil
 }
-
-func (r *rawRun) Form() string { return formatRaw }
 
 func (r *rawRun) Next(p *paste.Packet) error {
 	if r.given {
 		return io.EOF
 	}
-	*p, r.given = paste.Packet{Data: r.data}, true
+	*p, r.given = paste.Packet{Packet: Packet{Data: r.data}}, true
 	return nil
 }
 

@@ -67,8 +67,8 @@ func (o Options) check() (s settings, err error) {
 			return s, fmt.Errorf("--input %q is not known; choose one of %s", o.Format, strings.Join(Formats(), ", "))
 		}
 	}
-	if o.Port < 0 || o.Port > math.MaxUint16 {
-		return s, fmt.Errorf("--port is %d; a port is 1 to 65535", o.Port)
+	if err := CheckPort(o.Port); err != nil {
+		return s, err
 	}
 	s.Port, s.Stream, s.Polling = uint16(o.Port), o.Stream, o.Polling
 	if o.Server != "" {
@@ -80,6 +80,14 @@ func (o Options) check() (s settings, err error) {
 		s.Prefix, err = dissect.ParsePrefix(o.Prefix)
 	}
 	return s, err
+}
+
+// CheckPort checks a value of --port, which is 0 if it was not given.
+func CheckPort(port int) error {
+	if port < 0 || port > math.MaxUint16 {
+		return fmt.Errorf("--port is %d; a port is 1 to 65535", port)
+	}
+	return nil
 }
 
 // A source is one kind of input.

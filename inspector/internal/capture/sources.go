@@ -18,7 +18,6 @@ const nothingReadable = "no frames and no bytes in the form asked for"
 // A frameFeed hands out a dissector's payloads, and ends with it.
 type frameFeed struct {
 	dissector *dissect.Dissector
-	payload   dissect.Payload
 	frames    int
 	cut       int   // payloads that lack their end
 	end       error // of the frames, once they have ended
@@ -30,21 +29,11 @@ func (f *frameFeed) add(link int, data []byte, stamp dissect.Stamp) {
 }
 
 func (f *frameFeed) take(p *Packet) bool {
-	found := &f.payload
-	if !f.dissector.Next(found) {
-		return false
-	}
-	if found.Missing > 0 {
+	found := f.dissector.Next(p)
+	if found && p.Missing > 0 {
 		f.cut++
 	}
-	*p = Packet{
-		Frame: found.Frame, Time: found.Time, Timed: found.Timed,
-		Src: found.Src, Dst: found.Dst, Transport: found.Transport,
-		Data: found.Data, Missing: found.Missing,
-		Binary: found.Binary, Stream: found.Stream, Gap: found.Gap,
-		FromServer: found.FromServer, ServerKnown: found.ServerKnown, Session: found.Session, Wire: found.Wire,
-	}
-	return true
+	return found
 }
 
 func (f *frameFeed) finish(end error) {
@@ -129,7 +118,6 @@ func (s *fileSource) contents() string {
 type runs interface {
 	Next(*paste.Packet) error
 	Notes() []string
-	Form() string
 }
 
 // A pasteSource reads payloads or whole frames. Where the text does not say which, all are like the first.
@@ -148,9 +136,6 @@ type pasteSource struct {
 }
 
 func newPasteSource(r runs, s settings) *pasteSource {
-	if s.level == "" && r.Form() == formatRaw {
-		s.level = formatPayloads
-	}
 	return &pasteSource{runs: r, settings: s, link: -1, frameFeed: frameFeed{dissector: dissect.New(s.Options)}}
 }
 
@@ -164,14 +149,8 @@ func (s *pasteSource) next(p *Packet) error {
 			continue
 		}
 		s.count++
-		if run := &s.run; !s.addFrame() && s.isOnPort() {
-			*p = Packet{
-				Frame: run.Frame, Time: run.Time, Timed: run.Timed,
-				Src: run.Src, Dst: run.Dst, Transport: run.Transport,
-				Data: run.Data, Missing: run.Missing,
-				Binary: run.Binary, Stream: run.Stream, Gap: run.Gap,
-				FromServer: run.FromServer, ServerKnown: run.ServerKnown, Session: run.Session,
-			}
+		if !s.addFrame() && s.isOnPort() {
+			*p = s.run.Packet
 			break
 		}
 	}
@@ -229,13 +208,11 @@ func (s *pasteSource) isOnPort() bool {
 		return true
 	}
 	s.otherPort++
-	s.otherFlow = Flow{Src: s.run.Src, Dst: s.run.Dst, Transport: s.run.Transport}
+	s.otherFlow = s.run.Flow()
 	return false
 }
 
-func (s *pasteSource) notes() []string { return append(s.ownNotes(), s.frameFeed.notes()...) }
-
-func (s *pasteSource) ownNotes() []string {
+func (s *pasteSource) notes() []string {
 	notes := s.runs.Notes()
 	if s.level == formatFrames && s.guessed {
 		notes = append(notes, "read the bytes as whole frames and took the payloads out; to keep the headers, use --input payloads")
@@ -252,7 +229,7 @@ func (s *pasteSource) ownNotes() []string {
 	if s.Prefix != nil && s.frames == 0 {
 		notes = append(notes, "--prefix has no effect here: it splits the TCP streams of a capture")
 	}
-	return notes
+	return append(notes, s.frameFeed.notes()...)
 }
 
 func (s *pasteSource) contents() string {

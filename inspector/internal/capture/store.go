@@ -18,8 +18,8 @@ const (
 // A stored record is N, Frame, Missing, Session, the flags and Wire, then the payload.
 const recordHeader = 37
 
-// flags lists the fields that a record holds as bits, the lowest first.
-func (p *Packet) flags() [6]*bool {
+// recordFlags lists the fields that a record holds as bits, the lowest first.
+func recordFlags(p *Packet) [6]*bool {
 	return [...]*bool{&p.Timed, &p.Binary, &p.Stream, &p.Gap, &p.FromServer, &p.ServerKnown}
 }
 
@@ -79,7 +79,7 @@ func (s *Store) Add(p *Packet) error {
 	binary.LittleEndian.PutUint32(header[16:], uint32(p.Missing))
 	binary.LittleEndian.PutUint64(header[20:], p.Session)
 	binary.LittleEndian.PutUint64(header[29:], uint64(p.Wire))
-	for bit, flag := range p.flags() {
+	for bit, flag := range recordFlags(p) {
 		if *flag {
 			header[28] |= 1 << bit
 		}
@@ -142,7 +142,7 @@ func (s *Store) At(i int, p *Packet) error {
 		Src:     flow.Src, Dst: flow.Dst, Transport: flow.Transport,
 		Data: data,
 	}
-	for bit, flag := range p.flags() {
+	for bit, flag := range recordFlags(p) {
 		*flag = header[28]>>bit&1 != 0
 	}
 	return nil

@@ -23,8 +23,11 @@ func Schema(name string, sets []string) (*schema.Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := ParseSchema(name, text)
-	if err != nil {
+	s, err := schema.Load(name, text, ReadFile)
+	if faults, ok := errors.AsType[schema.Errors](err); ok && (isProto(name) || strings.HasPrefix(name, overPrefix)) {
+		// The text was made for the name, so its lines mean nothing to the user.
+		return nil, errors.New(strings.TrimSuffix(faults[0].Message+"; "+faults[0].Hint, "; "))
+	} else if err != nil {
 		return nil, err
 	}
 	edits, err := Edits(sets)
@@ -32,16 +35,6 @@ func Schema(name string, sets []string) (*schema.Schema, error) {
 		return nil, err
 	}
 	return s.Apply(edits...)
-}
-
-// ParseSchema checks a schema's text, which may name files beside its own.
-func ParseSchema(name string, text []byte) (*schema.Schema, error) {
-	s, err := schema.Load(name, text, ReadFile)
-	if faults, ok := errors.AsType[schema.Errors](err); ok && (isProto(name) || strings.HasPrefix(name, overPrefix)) {
-		// The text was made for the name, so its lines mean nothing to the user.
-		err = errors.New(strings.TrimSuffix(faults[0].Message+"; "+faults[0].Hint, "; "))
-	}
-	return s, err
 }
 
 func isProto(name string) bool { return strings.EqualFold(filepath.Ext(name), ".proto") }

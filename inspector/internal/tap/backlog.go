@@ -1,10 +1,6 @@
 package tap
 
-import (
-	"slices"
-
-	"bitlens/inspector/internal/capture"
-)
+import "bitlens/inspector/internal/capture"
 
 const (
 	maxBacklogPackets = 32768
@@ -35,7 +31,6 @@ func (b *backlog) offer(p capture.Packet) bool {
 	b.before[b.sent%maxBacklogPackets] = b.bytes
 	b.sent++
 	b.bytes += int64(len(p.Data))
-	p.Data = slices.Clone(p.Data)
-	b.packets <- p
+	b.packets <- p.Clone()
 	return true
 }

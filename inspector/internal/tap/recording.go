@@ -2,6 +2,7 @@ package tap
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -10,7 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"bitlens/inspector/internal/capture"
@@ -36,6 +37,7 @@ type recording struct {
 	queue *backlog
 	start time.Time // of the first packet; set before that is queued
 	done  chan struct{}
+	lost  atomic.Int64 // packets that were queued and did not reach the file
 
 	file     recordingFile
 	replaces string // an earlier file, left alone until the recording has succeeded
@@ -43,10 +45,7 @@ type recording struct {
 	batch    bytes.Buffer
 	size     int64 // bytes of whole blocks in the file
 	packets  int
-
-	mu   sync.Mutex
-	lost int
-	err  error
+	err      error // of the write that stopped it
 }
 
 func startRecording(path string, server netip.AddrPort) (*recording, error) {
@@ -100,26 +99,19 @@ func recordTo(file recordingFile, replaces string, server netip.AddrPort) (*reco
 
 func (r *recording) run() {
 	defer close(r.done)
-	var err error
-	unwritten := 0
+	batched := 0
 	for p := range r.queue.packets {
-		unwritten++
-		if err == nil {
-			at := r.start.Add(time.Duration(p.Time * float64(time.Second)))
-			if r.encoder.Write(at, p.Src, p.Dst, p.Data) != nil {
-				unwritten--
-				r.report(1, nil)
-			}
-			if len(r.queue.packets) > 0 && r.batch.Len() < recordingBatch {
-				continue
-			}
-			var written int
-			written, err = r.writeBatch()
-			r.packets += written
-			unwritten -= written
+		at := r.start.Add(time.Duration(p.Time * float64(time.Second)))
+		if r.err == nil && r.encoder.Write(at, p.Src, p.Dst, p.Data) == nil {
+			batched++
+		} else {
+			r.lost.Add(1)
 		}
-		r.report(unwritten, err)
-		unwritten = 0
+		if r.err == nil && (len(r.queue.packets) == 0 || r.batch.Len() >= recordingBatch) {
+			written, err := r.writeBatch()
+			r.lost.Add(int64(batched - written))
+			r.packets, batched, r.err = r.packets+written, 0, err
+		}
 	}
 }
 
@@ -145,31 +137,18 @@ func (r *recording) writeBatch() (blocks int, err error) {
 	return blocks, err
 }
 
-func (r *recording) report(lost int, err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.lost += lost
-	if err != nil && r.err == nil {
-		r.err = fmt.Errorf("the recording stopped early, and %s holds its first %d packets: %w", r.file.Name(), r.packets, err)
-	}
-}
-
-func (r *recording) status() (lost int, err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.lost, r.err
-}
-
 // finish writes what is queued and closes the file. Nothing may be offered after it.
 func (r *recording) finish() error {
 	close(r.queue.packets)
 	_ = r.file.SetWriteDeadline(time.Now().Add(pipeGrace)) // only pipes have deadlines
 	<-r.done
 	if isRegular(r.file.Name()) {
-		r.report(0, r.file.Sync())
+		r.err = cmp.Or(r.err, r.file.Sync())
 	}
-	r.report(0, r.file.Close())
-	_, err := r.status()
+	err := cmp.Or(r.err, r.file.Close())
+	if err != nil {
+		err = fmt.Errorf("the recording stopped early, and %s holds its first %d packets: %w", r.file.Name(), r.packets, err)
+	}
 	switch {
 	case r.replaces == "":
 		return err

@@ -39,14 +39,13 @@ type Options struct {
 
 // Stats counts what a Tap has done so far.
 type Stats struct {
-	Packets    int   // datagrams seen, in both directions
-	Bytes      int   // their payload bytes
-	Clients    int   // clients now being relayed
-	Unseen     int   // relayed, but left out of Packets because its consumer lagged
-	Unrecorded int   // relayed, but left out of the recording because the disk lagged or failed
-	Refused    int   // datagrams from new clients past the client limit
-	Failed     int   // failed sends, and reports that nothing listens at the server's port
-	RecordErr  error // why the recording stopped, if it has
+	Packets    int // datagrams seen, in both directions
+	Bytes      int // their payload bytes
+	Clients    int // clients now being relayed
+	Unseen     int // relayed, but left out of Packets because its consumer lagged
+	Unrecorded int // relayed, but left out of the recording because the disk lagged or failed
+	Refused    int // datagrams from new clients past the client limit
+	Failed     int // failed sends, and reports that nothing listens at the server's port
 }
 
 // A Tap relays UDP between a game's clients and its server. Each client gets
@@ -57,9 +56,8 @@ type Tap struct {
 	maxClients  int
 	idleTimeout time.Duration
 	relays      sync.WaitGroup
-	recording   *recording // nil when not recording
-	closeOnce   sync.Once
-	closeErr    error
+	recording   *recording   // nil when not recording
+	close       func() error // stop, but only once
 
 	mu      sync.Mutex // never held across a wait for the network, the disk or the consumer
 	clients map[netip.AddrPort]*session
@@ -99,6 +97,7 @@ func Listen(o Options) (*Tap, error) {
 			return nil, err
 		}
 	}
+	t.close = sync.OnceValue(t.stop)
 	t.relays.Go(t.relayToServer)
 	return t, nil
 }
@@ -120,30 +119,28 @@ func (t *Tap) Stats() Stats {
 	stats := t.stats
 	stats.Clients = len(t.clients)
 	if t.recording != nil {
-		var lost int
-		lost, stats.RecordErr = t.recording.status()
-		stats.Unrecorded += lost
+		stats.Unrecorded += int(t.recording.lost.Load())
 	}
 	return stats
 }
 
 // Close stops relaying and finishes the recording. Its error is the recording's.
-func (t *Tap) Close() error {
-	t.closeOnce.Do(func() {
-		t.mu.Lock()
-		t.closed = true
-		for _, client := range t.clients {
-			client.upstream.Close()
-		}
-		t.mu.Unlock()
-		t.listener.Close()
-		t.relays.Wait()
-		close(t.view.packets)
-		if t.recording != nil {
-			t.closeErr = t.recording.finish()
-		}
-	})
-	return t.closeErr
+func (t *Tap) Close() error { return t.close() }
+
+func (t *Tap) stop() error {
+	t.mu.Lock()
+	t.closed = true
+	for _, client := range t.clients {
+		client.upstream.Close()
+	}
+	t.mu.Unlock()
+	t.listener.Close()
+	t.relays.Wait()
+	close(t.view.packets)
+	if t.recording == nil {
+		return nil
+	}
+	return t.recording.finish()
 }
 
 func (t *Tap) relayToServer() {

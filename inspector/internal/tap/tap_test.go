@@ -286,7 +286,7 @@ func TestFullDiskLeavesAWholeRecordingAndTheEarlierFile(t *testing.T) {
 		r.queue.offer(capture.Packet{Src: client, Dst: server, Data: []byte(text)})
 	}
 	err = r.finish()
-	if lost, _ := r.status(); !errors.Is(err, errDiskFull) || !strings.Contains(err.Error(), file.Name()) || lost != 2 || !isIntact() {
+	if lost := r.lost.Load(); !errors.Is(err, errDiskFull) || !strings.Contains(err.Error(), file.Name()) || lost != 2 || !isIntact() {
 		t.Errorf("got %v with %d lost; earlier file intact: %v", err, lost, isIntact())
 	}
 	wantRecorded(t, file.Name(), "a", "b")

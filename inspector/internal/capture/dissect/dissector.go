@@ -16,7 +16,10 @@ import (
 // before and after decompression.
 const MaxMessage = 16 << 20
 
-var be = binary.BigEndian
+var be, le = binary.BigEndian, binary.LittleEndian
+
+// after returns what follows the first n bytes of b, if anything does.
+func after(b []byte, n int) []byte { return b[min(n, len(b)):] }
 
 // A Stamp places a frame in its capture.
 type Stamp struct {
@@ -25,20 +28,8 @@ type Stamp struct {
 	Timed bool
 }
 
-// A Payload is one datagram or message, stamped with the frame that completed it.
-type Payload struct {
-	Stamp
-	Src, Dst  netip.AddrPort
-	Transport string
-	Data      []byte // valid until the next call of Add or Next
-	Missing   int    // bytes cut by the snap length
-
-	// These are as in capture.Packet. FromServer is set only with ServerKnown.
-	Binary, Stream, Gap     bool
-	FromServer, ServerKnown bool
-	Session                 uint64
-	Wire                    int
-}
+// packet starts a Packet that the frame has completed.
+func (s Stamp) packet() Packet { return Packet{Frame: s.Frame, Time: s.Time, Timed: s.Timed} }
 
 // Options say which payloads a Dissector gives.
 type Options struct {
@@ -53,8 +44,8 @@ type Options struct {
 type Dissector struct {
 	port      uint16
 	stamp     Stamp
-	datagrams []Payload // of the latest frame
-	given     int       // how many of them have been handed out
+	datagrams []Packet // of the latest frame
+	given     int      // how many of them have been handed out
 	wifi      recentWifi
 	fragments defragmenter
 	tcp       streamTable
@@ -132,7 +123,8 @@ func (d *Dissector) Finish() {
 }
 
 // Next fills p with a payload completed by the frames so far, if there is one.
-func (d *Dissector) Next(p *Payload) bool {
+// Its Data is valid until the next call of Add or Next. It has no N, and FromServer only with ServerKnown.
+func (d *Dissector) Next(p *Packet) bool {
 	if d.given < len(d.datagrams) {
 		*p = d.datagrams[d.given]
 		d.given++
@@ -142,8 +134,7 @@ func (d *Dissector) Next(p *Payload) bool {
 }
 
 func (d *Dissector) addUDP(ip *ipPacket) {
-	const header = udpHeader
-	if len(ip.payload) < header {
+	if len(ip.payload) < udpHeader {
 		d.summary.addUnreadable()
 		return
 	}
@@ -151,7 +142,7 @@ func (d *Dissector) addUDP(ip *ipPacket) {
 	if length == 0 { // left for the network card to fill in
 		length = ip.length
 	}
-	if length < header {
+	if length < udpHeader {
 		d.summary.addUnreadable()
 		return
 	}
@@ -160,11 +151,14 @@ func (d *Dissector) addUDP(ip *ipPacket) {
 	if !wanted {
 		return
 	}
-	data := ip.payload[header:min(length, len(ip.payload))]
+	data := ip.payload[udpHeader:min(length, len(ip.payload))]
 	if name := encryptionOf(data); name != "" {
 		d.summary.encryptedUDP.add(encryptedRoute{name, route{src, dst}})
 	}
-	d.datagrams = append(d.datagrams, Payload{Stamp: d.stamp, Src: src, Dst: dst, Transport: "udp", Data: data, Missing: length - header - len(data), Wire: ip.wire})
+	d.datagrams = append(d.datagrams, Packet{
+		Frame: d.stamp.Frame, Time: d.stamp.Time, Timed: d.stamp.Timed,
+		Src: src, Dst: dst, Transport: "udp", Data: data, Missing: length - udpHeader - len(data), Wire: ip.wire,
+	})
 }
 
 func (d *Dissector) addTCP(ip *ipPacket) {
@@ -181,7 +175,7 @@ func (d *Dissector) addTCP(ip *ipPacket) {
 	}
 	d.summary.kinds.add("TCP")
 	if src, dst, wanted := d.endpoints(ip); wanted {
-		data := b[min(header, len(b)):]
+		data := after(b, header)
 		d.tcp.add(route{src, dst}, b[13], be.Uint32(b[8:]),
 			segment{seq: be.Uint32(b[4:]), data: data, cut: ip.length - header - len(data), wire: ip.wire, stamp: d.stamp})
 	}

@@ -101,10 +101,10 @@ func decodeContent(encoding string, data []byte) (_ []byte, err error) {
 }
 
 // cutPolled fills p with the next packet of a polling body, as a WebSocket message would hold it.
-func (s *splitter) cutPolled(p *Payload) bool {
+func (s *splitter) cutPolled(p *Packet) bool {
 	if b := &s.body; len(b.data) > 0 {
-		*p = Payload{Stamp: s.stamp, Transport: "http"}
-		if b.cutPacket(p) {
+		if *p = s.stamp.packet(); b.cutPacket(p) {
+			p.Transport = "http"
 			s.deliver(p)
 			return true
 		}
@@ -121,10 +121,10 @@ func SessionOf(target string) uint64 { return parseEngineIO(target).session }
 func IsPoll(target string) bool { return parseEngineIO(target).polling }
 
 // Polled gives the Data, Binary and Session of each packet in the body of a long poll.
-func Polled(target string, data []byte) iter.Seq2[Payload, error] {
-	return func(yield func(Payload, error) bool) {
+func Polled(target string, data []byte) iter.Seq2[Packet, error] {
+	return func(yield func(Packet, error) bool) {
 		for b := (body{engineIO: parseEngineIO(target), data: data}); len(b.data) > 0; {
-			var p Payload
+			var p Packet
 			if !b.cutPacket(&p) {
 				yield(p, errBadPolling)
 				return
@@ -136,7 +136,7 @@ func Polled(target string, data []byte) iter.Seq2[Payload, error] {
 	}
 }
 
-func (b *body) cutPacket(p *Payload) (ok bool) {
+func (b *body) cutPacket(p *Packet) (ok bool) {
 	switch {
 	case !b.engineIO.lengths:
 		p.Data, b.data, _ = bytes.Cut(b.data, []byte{0x1e})

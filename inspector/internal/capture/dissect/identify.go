@@ -1,25 +1,18 @@
 package dissect
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 var httpStarts = bytes.Split([]byte("GET /,GET h,GET w,POST /,POST h,PUT /,HEAD /,PATCH /,DELETE /,OPTIONS /,CONNECT ,HTTP/1."), []byte(","))
 
 func startsHTTP(b []byte) bool {
-	for _, start := range httpStarts {
-		if bytes.HasPrefix(b, start) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(httpStarts, func(start []byte) bool { return bytes.HasPrefix(b, start) })
 }
 
 func mayStartHTTP(b []byte) bool {
-	for _, start := range httpStarts {
-		if bytes.HasPrefix(start, b) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(httpStarts, func(start []byte) bool { return bytes.HasPrefix(start, b) })
 }
 
 func startsTLSHello(b []byte) bool {

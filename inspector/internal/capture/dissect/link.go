@@ -1,9 +1,6 @@
 package dissect
 
-import (
-	"encoding/binary"
-	"fmt"
-)
+import "fmt"
 
 // LINKTYPE_ values.
 const (
@@ -54,7 +51,7 @@ func stripLink(link int, frame []byte) (packet []byte, other string) {
 		return stripEtherType(frame, 0, 20)
 	case linkNull, linkLoop:
 		// The address family's number and byte order vary by system; the IP version does not.
-		return frame[min(4, len(frame)):], ""
+		return after(frame, 4), ""
 	case linkRaw, linkRawBSD, linkRawOpenBSD, linkIPv4, linkIPv6:
 		return frame, ""
 	case linkPktap, linkPktapDarwin:
@@ -88,7 +85,7 @@ func stripPktap(frame []byte) (packet []byte, other string) {
 	if len(frame) < 12 {
 		return nil, ""
 	}
-	header, inner := binary.LittleEndian.Uint32(frame), int(binary.LittleEndian.Uint32(frame[8:]))
+	header, inner := le.Uint32(frame), int(le.Uint32(frame[8:]))
 	if header > uint32(len(frame)) || inner == linkPktap || inner == linkPktapDarwin {
 		return nil, ""
 	}

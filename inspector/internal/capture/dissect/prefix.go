@@ -91,7 +91,7 @@ func (x *Prefix) canStart(unit []byte) bool {
 	return len(unit) > size
 }
 
-func (x *Prefix) open(unit []byte, missing int, p *Payload) (bool, error) {
+func (x *Prefix) open(unit []byte, missing int, p *Packet) (bool, error) {
 	_, size := x.read(unit)
 	p.Transport, p.Data, p.Missing = "tcp", unit[size:], missing
 	return true, nil

@@ -21,7 +21,7 @@ type framing interface {
 	// canStart reports whether a whole unit is a believable first one.
 	canStart(unit []byte) bool
 	// open takes a unit whose last missing bytes were cut, and fills in p if that ends a message.
-	open(unit []byte, missing int, p *Payload) (bool, error)
+	open(unit []byte, missing int, p *Packet) (bool, error)
 	// interrupt forgets what depends on units that were lost.
 	interrupt()
 }
@@ -132,10 +132,8 @@ func (s *splitter) lose(n int, stamp Stamp) {
 	}
 }
 
-func (s *splitter) end() { s.ended = true }
-
 // split fills p with the next message in the bytes so far, if there is one.
-func (s *splitter) split(p *Payload) bool {
+func (s *splitter) split(p *Packet) bool {
 	for {
 		before := s.phase
 		switch s.phase {
@@ -244,7 +242,7 @@ func (s *splitter) findUnit() {
 	}
 }
 
-func (s *splitter) cutMessage(p *Payload) bool {
+func (s *splitter) cutMessage(p *Packet) bool {
 	for {
 		size, err := s.framing.measure(s.unread())
 		if err != nil {
@@ -261,7 +259,7 @@ func (s *splitter) cutMessage(p *Payload) bool {
 	}
 }
 
-func (s *splitter) openUnit(size, missing int, p *Payload) bool {
+func (s *splitter) openUnit(size, missing int, p *Packet) bool {
 	done, err := s.framing.open(s.take(size, p), missing, p)
 	if err != nil {
 		s.reportError(err)
@@ -282,7 +280,7 @@ func (s *splitter) openUnit(size, missing int, p *Payload) bool {
 }
 
 // cutRun fills p with the unread bytes of one segment.
-func (s *splitter) cutRun(p *Payload) bool {
+func (s *splitter) cutRun(p *Packet) bool {
 	end := len(s.buf)
 	if s.start == end {
 		return false
@@ -300,20 +298,21 @@ func (s *splitter) cutRun(p *Payload) bool {
 }
 
 // take reads size bytes, and starts p with the stamp of the last of them.
-func (s *splitter) take(size int, p *Payload) []byte {
+func (s *splitter) take(size int, p *Packet) []byte {
 	s.start += size
-	*p = Payload{Stamp: s.stamp}
 	for len(s.ends) > 0 && s.ends[0].end < s.start {
 		s.ends = s.ends[1:]
 	}
+	stamp := s.stamp
 	if len(s.ends) > 0 {
-		p.Stamp = s.ends[0].stamp
+		stamp = s.ends[0].stamp
 	}
+	*p = stamp.packet()
 	return s.buf[s.start-size : s.start]
 }
 
 // deliver adds what the stream knows of a payload that is about to be given.
-func (s *splitter) deliver(p *Payload) {
+func (s *splitter) deliver(p *Packet) {
 	p.Src, p.Dst = s.route.src, s.route.dst
 	p.FromServer, p.ServerKnown = s.connection.server == p.Src, s.connection.server.IsValid()
 	p.Gap, s.gap = s.gap, false
@@ -336,7 +335,7 @@ func (s *splitter) reportError(err error) {
 
 // skipMissing passes over missing bytes. If they lie within one unit whose length
 // is known, the stream stays in step. A message cut by the snap length is still given.
-func (s *splitter) skipMissing(p *Payload) (given bool) {
+func (s *splitter) skipMissing(p *Packet) (given bool) {
 	hole := s.hole
 	s.hole = 0
 	defer func() { s.gap = true }()

@@ -93,7 +93,7 @@ func (s *stream) givesUpWaiting() bool {
 		len(s.queue) >= graceSegments && ahead(s.acked, s.queue[0].seq) >= 0
 }
 
-func (s *stream) nextMessage(p *Payload) bool {
+func (s *stream) nextMessage(p *Packet) bool {
 	for !s.split(p) {
 		if s.advance() {
 			continue
@@ -101,8 +101,7 @@ func (s *stream) nextMessage(p *Payload) bool {
 		if !s.ending {
 			return false
 		}
-		s.ending = false
-		s.end()
+		s.ending, s.ended = false, true
 	}
 	return true
 }
@@ -196,7 +195,7 @@ func (t *streamTable) finish() {
 	}
 }
 
-func (t *streamTable) next(p *Payload) bool {
+func (t *streamTable) next(p *Packet) bool {
 	for len(t.ready) > 0 {
 		s := t.ready[0]
 		if s.nextMessage(p) {

@@ -71,6 +71,3 @@ func stripOverlay(port uint16, b []byte) (packet []byte, other string, ok bool) 
 	}
 	return nil, "", false
 }
-
-// after returns what follows the first n bytes of b, if anything does.
-func after(b []byte, n int) []byte { return b[min(n, len(b)):] }

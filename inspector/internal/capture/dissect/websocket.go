@@ -69,7 +69,7 @@ func (w *websocket) canStart(unit []byte) bool {
 	return h.Fin && h.OpCode != ws.OpContinuation
 }
 
-func (w *websocket) open(unit []byte, missing int, p *Payload) (bool, error) {
+func (w *websocket) open(unit []byte, missing int, p *Packet) (bool, error) {
 	h, size, _ := w.header(unit)
 	switch {
 	case h.OpCode.IsControl(), h.OpCode == ws.OpContinuation && !w.unfinished:
@@ -100,7 +100,7 @@ func (w *websocket) open(unit []byte, missing int, p *Payload) (bool, error) {
 	return err == nil, err
 }
 
-func (w *websocket) inflate(p *Payload) (err error) {
+func (w *websocket) inflate(p *Packet) (err error) {
 	if p.Missing > 0 {
 		return errNoInflate
 	}

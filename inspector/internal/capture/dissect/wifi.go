@@ -2,7 +2,6 @@ package dissect
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math/bits"
 	"slices"
 )
@@ -15,8 +14,6 @@ const (
 	radioPadded = 0x20
 	radioBadFCS = 0x40
 )
-
-var le = binary.LittleEndian
 
 func isWifi(link int) bool {
 	return link == linkWifi || link == linkRadiotap || link == linkPrism || link == linkAVS

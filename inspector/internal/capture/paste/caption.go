@@ -83,7 +83,8 @@ func (c *captionReader) readWireshark(s string) bool {
 		return true
 	}
 	if m := wiresharkSummary.FindStringSubmatch(s); m != nil && (c.wireshark || strings.Contains(s, " → ")) {
-		c.wireshark, *p = true, caption{Packet: Packet{Level: Frame, Frame: atoi(m[1])}}
+		c.wireshark, *p = true, caption{}
+		p.Level, p.Frame = Frame, atoi(m[1])
 		p.Time, p.Timed = c.summaryClock.parse(m[2])
 	} else if m := wiresharkFrame.FindStringSubmatch(s); m != nil {
 		if c.wireshark = true; p.Frame != atoi(m[1]) {
@@ -112,7 +113,8 @@ func (c *captionReader) readNetty(s string) bool {
 		return false
 	}
 	p := &c.next
-	*p = caption{Packet: Packet{Level: Payload, Src: nettyAddress(channel[1]), Dst: nettyAddress(channel[2])}}
+	*p = caption{}
+	p.Level, p.Src, p.Dst = Payload, nettyAddress(channel[1]), nettyAddress(channel[2])
 	if m := nettyDatagram.FindStringSubmatch(s); m != nil {
 		p.Transport, p.Dst = "udp", nettyAddress(m[2])
 		if channel[3] != "WRITE" {

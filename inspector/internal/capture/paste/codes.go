@@ -78,8 +78,7 @@ func appendBase64(dst []byte, s string) ([]byte, error) {
 		encoding = urlBase64
 	}
 	out, err := encoding.AppendDecode(dst, []byte(strings.TrimRight(unquoted(s), "=")))
-	var corrupt base64.CorruptInputError
-	if errors.As(err, &corrupt) {
+	if corrupt, ok := errors.AsType[base64.CorruptInputError](err); ok {
 		return dst, fmt.Errorf("%s is not valid base64 at column %d", excerpt(s), int(corrupt)+1)
 	}
 	return out, err

@@ -17,11 +17,10 @@ const (
 type detection struct {
 	form     string
 	labelled bool // each line starts with a log's text
-	err      error
 }
 
 // detect finds the form of the first data line and leaves the text ready to be parsed.
-func detect(t *text, forced string) detection {
+func detect(t *text, forced string) (detection, error) {
 	var seen []line
 	var found detection
 	firstUnknown := -1
@@ -51,11 +50,11 @@ func detect(t *text, forced string) detection {
 		found.form = forced
 	case found.form != "":
 	case firstUnknown >= 0:
-		found.err = errUnknown(seen[firstUnknown])
+		return found, errUnknown(seen[firstUnknown])
 	default:
-		found.err = cmp.Or(t.readErr(), errors.New("the input holds no packets, only blank lines, comments or prompts"))
+		return found, cmp.Or(t.readErr(), errors.New("the input holds no packets, only blank lines, comments or prompts"))
 	}
-	return found
+	return found, nil
 }
 
 func errUnknown(l line) error {

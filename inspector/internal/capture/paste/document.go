@@ -154,35 +154,3 @@ func (d *document) checkText(s string) error {
 	}
 	return nil
 }
-
-// A wiresharkParser reads what Wireshark exports as JSON, and tshark's -T json, jsonraw and ek.
-type wiresharkParser struct {
-	*document
-	records recordReader
-}
-
-func (w *wiresharkParser) next(p *Packet) bool {
-	var rec record
-	for size := 0; !w.records.take(p); {
-		if !w.document.next() {
-			return false
-		}
-		var err error
-		switch name := fieldNames[w.key(0)]; {
-		case w.closed && w.key(0) == "layers":
-			err = w.records.add(rec)
-			rec, size = rec[:0], 0
-		case w.closed, name == "":
-		case len(rec) == maxRecordFields, size > maxLine:
-			w.fail(errRecordLimit)
-		default:
-			if err = w.checkText(w.value); err == nil {
-				rec, size = append(rec, field{name, w.value}), size+len(w.value)
-			}
-		}
-		if err != nil {
-			w.text.fault(w.line, err)
-		}
-	}
-	return true
-}

@@ -28,10 +28,6 @@ type fieldsParser struct {
 	records   recordReader
 }
 
-func newFieldsParser(t *text) *fieldsParser {
-	return &fieldsParser{text: t, records: recordReader{text: t}}
-}
-
 func cellsOf(raw, separator string) []string {
 	cells := strings.SplitN(raw, separator, maxColumns+1)
 	if strings.Contains(raw, `"`) && len(cells) <= maxColumns {
@@ -219,7 +215,7 @@ func (f *fieldsParser) readRow(l line) (err error) {
 		rec, err = f.named(cells)
 	}
 	if err == nil {
-		err = f.records.add(rec)
+		err = f.records.add(f.text, rec)
 	}
 	if err == nil && len(f.records.pending) == 0 {
 		f.text.note("left out rows that have no payload")

@@ -57,8 +57,8 @@ func (h *harParser) next(p *Packet) bool {
 	}
 	m := h.messages[0]
 	h.messages[0], h.messages = harMessage{}, h.messages[1:]
-	*p = Packet{
-		Level: Payload, Data: m.data, Src: m.client, Dst: m.server, Transport: "ws",
+	p.Level, p.Packet = Payload, dissect.Packet{
+		Data: m.data, Src: m.client, Dst: m.server, Transport: "ws",
 		Binary: m.binary, FromServer: m.fromServer, ServerKnown: true, Session: m.session,
 	}
 	if m.fromServer {
@@ -161,6 +161,11 @@ func (h *harParser) addPoll(entry map[string]string, session uint64) (_ uint64, 
 			if body, err = appendBase64(nil, string(body)); err != nil {
 				return session, err
 			}
+		}
+	}
+	if entry["content.encoding"] != "base64" || !m.fromServer {
+		if err := h.checkText(string(body)); err != nil {
+			return session, err
 		}
 	}
 	for packet, err := range dissect.Polled(entry["request.url"], body) {

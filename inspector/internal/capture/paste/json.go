@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net/netip"
 	"strings"
+
+	"bitlens/inspector/internal/capture/dissect"
 )
 
 var errNotJSONLines = errors.New("JSON must have one whole object on each line; jq -c prints it so")
@@ -41,7 +43,7 @@ func (r *jsonParser) parse(s string, p *Packet) error {
 		FromServer          *bool `json:"from_server"`
 	}
 	err := json.Unmarshal([]byte(s), &object)
-	if wrongType := new(json.UnmarshalTypeError); errors.As(err, &wrongType) && wrongType.Field != "" {
+	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrongType.Field != "" {
 		return fmt.Errorf("%q has a value of the wrong kind (%s)", strings.ToLower(wrongType.Field), wrongType.Value)
 	}
 	switch {
@@ -62,10 +64,10 @@ func (r *jsonParser) parse(s string, p *Packet) error {
 	if r.data, err = appendHex(r.data[:0], *object.Hex); err != nil {
 		return fmt.Errorf(`in "hex", %w`, err)
 	}
-	*p = Packet{
+	p.Level, p.Packet = Payload, dissect.Packet{
 		Data: r.data, Missing: int(object.Missing), Frame: int(object.Frame),
 		Src: withoutZone(object.Src), Dst: withoutZone(object.Dst), Transport: object.Transport,
-		Level: Payload, Binary: object.Binary, Stream: object.Stream, Gap: object.Gap,
+		Binary: object.Binary, Stream: object.Stream, Gap: object.Gap,
 	}
 	if object.FromServer != nil {
 		p.FromServer, p.ServerKnown = *object.FromServer, true

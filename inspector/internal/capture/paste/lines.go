@@ -18,11 +18,11 @@ type code struct {
 }
 
 var (
-	hexCode = code{"hex", appendHex, func(s string) bool {
+	hexCode = &code{"hex", appendHex, func(s string) bool {
 		const xxdPlain, sixteenSpaced = 60, 47
 		return len(s) == xxdPlain && !strings.ContainsAny(s, " :-x") || len(s) == sixteenSpaced && s[2] == ' '
 	}}
-	base64Code = code{"base64", appendBase64, func(s string) bool {
+	base64Code = &code{"base64", appendBase64, func(s string) bool {
 		const mime, pem = 76, 64
 		return (len(s) == mime || len(s) == pem) && !strings.HasSuffix(s, "=")
 	}}
@@ -31,12 +31,12 @@ var (
 // A lineParser reads hex or base64: a packet a line, or a packet a paragraph.
 type lineParser struct {
 	text       *text
-	code       code
+	code       *code
 	forced     bool // the user named the form
 	wrapped    bool
 	settled    bool // the choice between wrapped and lines is final
 	labelled   bool // some line has had a label or a note
-	greeted    bool
+	started    bool // a packet has been read
 	notedLabel bool
 	data       []byte
 
@@ -51,9 +51,9 @@ func (r *lineParser) next(p *Packet) bool {
 		if !ok {
 			return false
 		}
-		if !r.forced && r.code.name == hexCode.name && strings.Contains(l.raw, "\t") && separatorOf(l) != "" {
+		if !r.forced && r.code == hexCode && strings.Contains(l.raw, "\t") && separatorOf(l) != "" {
 			r.text.putBack(l)
-			r.columns = newFieldsParser(r.text)
+			r.columns = &fieldsParser{text: r.text}
 			break
 		}
 		if r.wrapped || !r.settled && r.isWrapped(l) {
@@ -62,7 +62,7 @@ func (r *lineParser) next(p *Packet) bool {
 		switch err := r.decode(l.text, p); {
 		case err == nil:
 			return true
-		case r.code.name == hexCode.name && isProse(l.text):
+		case r.code == hexCode && isProse(l.text):
 			r.readProse(l.text)
 		default:
 			r.text.fault(l.number, err)
@@ -99,23 +99,23 @@ func (r *lineParser) decode(s string, p *Packet) (err error) {
 	if len(r.data) > MaxPacket {
 		return errPacketLimit
 	}
-	if !r.greeted && !r.labelled {
+	if !r.started && !r.labelled {
 		r.noteAmbiguity(s)
 	}
-	p.Data, r.greeted = r.data, true
+	p.Data, r.started = r.data, true
 	r.text.direct(p, from)
 	return err
 }
 
 // split takes a line such as "port: 7777" for a packet only if its label is like a packet's.
 func (r *lineParser) split(s string) (labelled, bool) {
-	if !r.labelled && r.code.name != hexCode.name { // any last word may be base64
+	if !r.labelled && r.code != hexCode { // any last word may be base64
 		return labelled{}, false
 	}
 	l, ok := r.code.split(s)
 	word := strings.Trim(lastWord(l.label), "0123456789")
-	doubtful := r.code.name == hexCode.name && (l.isWeak() || !r.labelled && len(l.bytes) < minLabelled)
-	if !ok || doubtful && l.label != "" && word != r.lastLabel && !directionOf(word).known && (r.greeted || !r.labelled) {
+	doubtful := r.code == hexCode && (l.isWeak() || !r.labelled && len(l.bytes) < minLabelled)
+	if !ok || doubtful && l.label != "" && word != r.lastLabel && !directionOf(word).known && (r.started || !r.labelled) {
 		return l, false
 	}
 	if r.labelled = true; l.label != "" {
@@ -142,7 +142,7 @@ func (r *lineParser) noteLabels(l labelled) {
 
 func (r *lineParser) noteAmbiguity(first string) {
 	mixedCase := strings.ContainsAny(first, "abcdef") && strings.ContainsAny(first, "ABCDEF")
-	if r.code.name == hexCode.name && !r.settled && (mixedCase || strings.HasPrefix(first, "AAAA")) && isBase64(first) {
+	if r.code == hexCode && !r.settled && (mixedCase || strings.HasPrefix(first, "AAAA")) && isBase64(first) {
 		r.text.note("read as hex, though it is valid base64 too; for that, use --input %s", Base64Lines)
 	}
 }

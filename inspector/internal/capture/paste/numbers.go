@@ -75,7 +75,7 @@ func (a *arrayParser) cutTrailers(list string, p *Packet) (string, error) {
 	if at[4] < 0 || strings.Trim(list[at[1]:], ", ") != "" {
 		return "", errors.New("the printer left out some of the items without saying how many; print the bytes as hex")
 	}
-	p.Missing, _ = strconv.Atoi(list[at[4]:at[5]]) // the pattern admits only digits that fit
+	p.Missing = atoi(list[at[4]:at[5]])
 	a.text.note("the printer left out the last %d bytes, so only those shown are decoded; in Node, print buffer.toString('hex')", p.Missing)
 	return list[:at[0]], nil
 }

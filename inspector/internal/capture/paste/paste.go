@@ -4,10 +4,8 @@
 package paste
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"net/netip"
 	"slices"
 	"strconv"
 
@@ -16,7 +14,7 @@ import (
 )
 
 // MaxPacket is the size limit of one pasted packet, in bytes.
-const MaxPacket = 16 << 20
+const MaxPacket = dissect.MaxMessage
 
 // The forms of text.
 const (
@@ -37,8 +35,6 @@ func Forms() []string {
 	return []string{HexLines, HexWrapped, Base64Lines, Base64Wrapped, Dump, Array, JSON, Fields, WiresharkJSON, HAR}
 }
 
-const maxNotes = 16
-
 var errPacketLimit = fmt.Errorf("the packet is over the limit of %d MiB", MaxPacket>>20)
 
 // A Level says whether bytes start with network headers.
@@ -52,22 +48,11 @@ const (
 )
 
 // A Packet is one run of bytes in the text, with whatever the text says of it.
+// Its Data is valid until the next call of Next.
 type Packet struct {
-	Data    []byte // valid until the next call of Next
-	Missing int    // bytes that the printer said it left out
-
-	Frame     int
-	Time      float64
-	Timed     bool
-	Src, Dst  netip.AddrPort
-	Transport string
-	Level     Level
-	Segment   *dissect.Segment // if the bytes are those of a TCP segment, to be put in order
-
-	// These are as in capture.Packet. FromServer is set only with ServerKnown.
-	Binary, Stream, Gap     bool
-	FromServer, ServerKnown bool
-	Session                 uint64
+	dissect.Packet
+	Level   Level
+	Segment *dissect.Segment // if the bytes are those of a TCP segment, to be put in order
 }
 
 // A parser reads one form. It reports false at the end of the text.
@@ -79,7 +64,6 @@ type parser interface {
 type Reader struct {
 	text   *text
 	parser parser
-	form   string
 }
 
 // NewReader reads text in the given form, or if that is "", in the form
@@ -87,11 +71,11 @@ type Reader struct {
 func NewReader(r io.Reader, form string, polling bool) (*Reader, error) {
 	t := &text{scanner: input.NewLines(r, maxLine)}
 	forced := form != ""
-	found := detect(t, form)
-	if found.err != nil {
-		return nil, found.err
+	found, err := detect(t, form)
+	if err != nil {
+		return nil, err
 	}
-	reader := &Reader{text: t, form: found.form}
+	reader := &Reader{text: t}
 	switch found.form {
 	case HexLines, HexWrapped:
 		reader.parser = &lineParser{text: t, code: hexCode, wrapped: form == HexWrapped, settled: forced, forced: forced, labelled: found.labelled}
@@ -104,9 +88,9 @@ func NewReader(r io.Reader, form string, polling bool) (*Reader, error) {
 	case JSON:
 		reader.parser = &jsonParser{text: t}
 	case Fields:
-		reader.parser = newFieldsParser(t)
+		reader.parser = &fieldsParser{text: t}
 	case WiresharkJSON:
-		reader.parser = &wiresharkParser{document: newDocument(t), records: recordReader{text: t}}
+		reader.parser = &wiresharkParser{document: newDocument(t)}
 	case HAR:
 		reader.parser = &harParser{document: newDocument(t), polling: polling, clients: map[uint64]uint16{}}
 	default:
@@ -114,9 +98,6 @@ func NewReader(r io.Reader, form string, polling bool) (*Reader, error) {
 	}
 	return reader, nil
 }
-
-// Form returns the form being read.
-func (r *Reader) Form() string { return r.form }
 
 // Next fills p with the next packet, passing over bad lines. It returns io.EOF
 // at the end of a sound text, and otherwise an error that names the first bad line.
@@ -133,27 +114,6 @@ func (r *Reader) Next(p *Packet) error {
 
 // Notes says which readings were chosen so far, and what was left out.
 func (r *Reader) Notes() []string { return slices.Clone(r.text.notes) }
-
-func (t *text) note(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); len(t.notes) < maxNotes && !slices.Contains(t.notes, note) {
-		t.notes = append(t.notes, note)
-	}
-}
-
-func (t *text) fault(line int, err error) {
-	t.faults++
-	if t.firstFault == nil {
-		t.firstFault = fmt.Errorf("line %d: %w", line, err)
-	}
-}
-
-func (t *text) err() error {
-	err := t.firstFault
-	if t.faults > 1 {
-		err = fmt.Errorf("%w (the first of %d bad lines)", err, t.faults)
-	}
-	return errors.Join(err, t.readErr())
-}
 
 // excerpt quotes the start of s, with anything a terminal would act on escaped.
 func excerpt(s string) string {

@@ -62,7 +62,6 @@ func (r record) messagesEnded() (n int) {
 
 // A recordReader turns records into packets, and holds those not yet taken.
 type recordReader struct {
-	text    *text
 	clock   clock
 	pending []Packet
 }
@@ -76,7 +75,7 @@ func (r *recordReader) take(p *Packet) bool {
 }
 
 // add takes the frame's own bytes where it can, then its TCP segment, and only then Wireshark's reading.
-func (r *recordReader) add(rec record) error {
+func (r *recordReader) add(t *text, rec record) error {
 	p := r.describe(rec)
 	protocols := rec.last("frame.protocols").value
 	isSegment := p.Transport == "tcp" && p.Src.IsValid() && rec.has("tcp.seq") && rec.has("tcp.flags")
@@ -85,7 +84,7 @@ func (r *recordReader) add(rec record) error {
 		p.Transport = "ws"
 		err := r.addEach(p, rec, "data.data", textField)
 		if len(r.pending) < rec.messagesEnded() {
-			r.text.note("left out WebSocket messages that are empty, or that Wireshark read as another protocol and not as data")
+			t.note("left out WebSocket messages that are empty, or that Wireshark read as another protocol and not as data")
 		}
 		return err
 	case rec.has("frame_raw"):
@@ -121,7 +120,8 @@ func carriesPayload(protocols string) bool {
 }
 
 func (r *recordReader) describe(rec record) Packet {
-	p := Packet{Level: Payload, Frame: int(rec.number("frame.number"))}
+	p := Packet{Level: Payload}
+	p.Frame = int(rec.number("frame.number"))
 	if since, err := parseSeconds(rec.last("frame.time_relative").value); err == nil {
 		p.Time, p.Timed = float64(since)/1e9, true
 	} else {
@@ -159,6 +159,38 @@ func (r *recordReader) addValue(p Packet, f field) (err error) {
 	}
 	r.pending = append(r.pending, p)
 	return nil
+}
+
+// A wiresharkParser reads what Wireshark exports as JSON, and tshark's -T json, jsonraw and ek.
+type wiresharkParser struct {
+	*document
+	records recordReader
+}
+
+func (w *wiresharkParser) next(p *Packet) bool {
+	var rec record
+	for size := 0; !w.records.take(p); {
+		if !w.document.next() {
+			return false
+		}
+		var err error
+		switch name := fieldNames[w.key(0)]; {
+		case w.closed && w.key(0) == "layers":
+			err = w.records.add(w.text, rec)
+			rec, size = rec[:0], 0
+		case w.closed, name == "":
+		case len(rec) == maxRecordFields, size > maxLine:
+			w.fail(errRecordLimit)
+		default:
+			if err = w.checkText(w.value); err == nil {
+				rec, size = append(rec, field{name, w.value}), size+len(w.value)
+			}
+		}
+		if err != nil {
+			w.text.fault(w.line, err)
+		}
+	}
+	return true
 }
 
 // addressOf leaves as 0 what it cannot read.

@@ -14,6 +14,8 @@ import (
 // maxLine leaves room for a packet of MaxPacket bytes as spaced hex.
 const maxLine = 3*MaxPacket + 1<<20
 
+const maxNotes = 16
+
 // A line has been trimmed. A prompt, a comment or a code fence is a line with
 // no text, like a blank one.
 type line struct {
@@ -78,6 +80,27 @@ func (t *text) noteProse() { t.note("text outside the code fences was not read")
 // putBack makes lines the next to be read.
 func (t *text) putBack(lines ...line) {
 	t.ahead = slices.Concat(lines, t.ahead)
+}
+
+func (t *text) note(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); len(t.notes) < maxNotes && !slices.Contains(t.notes, note) {
+		t.notes = append(t.notes, note)
+	}
+}
+
+func (t *text) fault(line int, err error) {
+	t.faults++
+	if t.firstFault == nil {
+		t.firstFault = fmt.Errorf("line %d: %w", line, err)
+	}
+}
+
+func (t *text) err() error {
+	err := t.firstFault
+	if t.faults > 1 {
+		err = fmt.Errorf("%w (the first of %d bad lines)", err, t.faults)
+	}
+	return errors.Join(err, t.readErr())
 }
 
 func (t *text) readErr() error {
