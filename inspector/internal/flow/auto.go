@@ -2,7 +2,6 @@ package flow
 
 import (
 	"fmt"
-	"net/netip"
 	"slices"
 	"sync"
 
@@ -16,7 +15,7 @@ import (
 const Auto = "auto"
 
 const (
-	// A server is judged by up to so many payloads, from so many seconds and bytes of the capture.
+	// A server is recognised by up to so many payloads, from so many seconds and bytes of the capture.
 	autoPayloads = 400
 	autoSeconds  = 4
 	autoBytes    = 32 << 20
@@ -41,7 +40,6 @@ type Protocol struct {
 	Name      string
 	Transport bool
 	Schema    *schema.Schema
-	Server    netip.AddrPort
 	Payloads  int
 
 	from, tries, retry int // the N at which it holds, and before which it is not tried again

@@ -2,13 +2,13 @@ package flow
 
 import (
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
 	"bitlens/assets/prereq"
+	"bitlens/codec/schema"
 	"bitlens/inspector/internal/capture"
 )
 
@@ -60,13 +60,7 @@ func TestAutoGivesEachServerItsOwnProtocol(t *testing.T) {
 			packets = append(packets, p)
 		}
 	}
-	auto := NewRecognizer(func(p *capture.Packet) error {
-		if len(packets) == 0 {
-			return io.EOF
-		}
-		*p, packets = packets[0], packets[1:]
-		return nil
-	}, 0, nil)
+	auto := NewRecognizer(capture.Prepend(packets, nil), 0, nil)
 	busiest, _ := auto.Busiest()
 	d, _ := NewDecoder(Options{Layout: Layout{Schema: busiest.Schema}, Auto: auto, Replay: true})
 	rows, n := map[string]int{}, 0
@@ -83,5 +77,24 @@ func TestAutoGivesEachServerItsOwnProtocol(t *testing.T) {
 	})
 	if said := auto.String(); busiest.Name != "json" || rows["7"] != 200 || rows["8"] != 50 || !strings.HasPrefix(said, "recognised json; recognised msgpack; 200 packets of no") {
 		t.Errorf("the busiest is %q, the rows are %v, and it says: %s", busiest.Name, rows, said)
+	}
+}
+
+func TestAutoTakesTimesOfAnySize(t *testing.T) {
+	packets := datagrams(2000, `{"id":7,"x":1,"y":2}`)
+	packets[0].Time = 1.7e18 // nanoseconds, given as seconds
+	if busiest, err := NewRecognizer(capture.Prepend(packets, nil), 0, nil).Busiest(); busiest.Name != "json" || err != nil {
+		t.Errorf("got %q, %v", busiest.Name, err)
+	}
+}
+
+// A table has the columns of one schema, so the rows of a second server would be blank under a copy.
+func TestServersOfOneProtocolShareItsEditedSchema(t *testing.T) {
+	packets := slices.Concat(datagrams(2000, `{"id":7,"a":1,"b":2}`), datagrams(3000, `{"id":8,"a":1,"b":2}`))
+	edit, _ := schema.ParseEdit("map={x: a, y: b}")
+	auto := NewRecognizer(capture.Prepend(packets, nil), 0, []schema.Edit{edit})
+	busiest, err := auto.Busiest()
+	if err != nil || busiest.Schema == nil || auto.schemaOf(&packets[0]) != busiest.Schema || auto.schemaOf(&packets[1]) != busiest.Schema {
+		t.Errorf("the servers of %q have different schemas (%v)", busiest.Name, err)
 	}
 }

@@ -31,6 +31,8 @@ type Decoder struct {
 	message Message
 	// apart keeps the connections of one Engine.IO session as flows of their own.
 	apart bool
+	// yield takes the messages that a connection gives. It is nil once it wants no more.
+	yield func(*Message) bool
 }
 
 // A flowKey is a flow or, where a session has several, one direction of them all.
@@ -46,6 +48,7 @@ type source struct {
 	envelope capture.Packet // of its newest payload, without the Data
 	// direction and reverse are nil unless the schema needs a connection.
 	direction, reverse *schema.Direction
+	visit              func(*schema.Message) // for the direction; made once, as it would cost each payload an allocation
 }
 
 // NewDecoder checks the options. Its errors name their flags.
@@ -79,16 +82,30 @@ func (d *Decoder) Decode(p *capture.Packet) iter.Seq[*Message] {
 	return func(yield func(*Message) bool) { d.decode(p, 0, yield) }
 }
 
+// Each visits the messages of all a source's payloads, and then those of [Decoder.Flush].
+// It counts the Payloads and the Incomplete of a summary. The error is the source's.
+func (d *Decoder) Each(next capture.Source, summary *Summary, visit func(*Message)) error {
+	yield := func(m *Message) bool {
+		visit(m)
+		return true
+	}
+	err := next.Each(func(p *capture.Packet) error {
+		summary.Payloads++
+		d.decode(p, 0, yield)
+		return nil
+	})
+	d.Flush()(yield)
+	summary.Incomplete += d.Incomplete()
+	return err
+}
+
 // Flush yields the messages that were waiting for one that never came. Call it after the last payload.
 func (d *Decoder) Flush() iter.Seq[*Message] {
 	return func(yield func(*Message) bool) {
-		going := true
+		d.yield = yield
 		for _, from := range d.order {
-			if from.direction != nil && going {
-				from.direction.Flush(d.visitor(from, func(m *Message) bool {
-					going = yield(m)
-					return going
-				}))
+			if from.direction != nil && d.yield != nil {
+				from.direction.Flush(from.visit)
 			}
 		}
 	}
@@ -115,39 +132,32 @@ func (d *Decoder) decode(p *capture.Packet, place int, yield func(*Message) bool
 	}
 	from.envelope = *p
 	from.envelope.Data = nil
-	m.Index = 0
+	m.Index, d.yield = 0, yield
 	from.direction.Receive(schema.Datagram{
 		Data: p.Data[d.Skip:], Time: seconds(p), Label: [3]int{p.N, p.Frame, place},
 		Binary: p.Binary, Gap: p.Gap, Cut: p.Missing > 0,
-	}, d.visitor(from, yield))
+	}, from.visit)
 }
 
-// visitor passes on the top layer's messages, and those of lower ones that did not fit.
-func (d *Decoder) visitor(from *source, yield func(*Message) bool) func(*schema.Message) {
-	going, m := true, &d.message
-	return func(read *schema.Message) {
-		if d.Watch != nil {
-			d.Watch(read, read.Schema == from.layout.Schema)
-		}
-		if read.Schema != from.layout.Schema && read.Err == nil && !read.Cut && read.Values.Unread() < 8 {
-			return
-		}
-		if m.N != read.Label[0] {
-			m.Index = 0
-		}
-		m.Packet, m.Header, m.Values, m.layers = from.envelope, nil, read.Values, read
-		m.N, m.Frame, m.Data, m.Index = read.Label[0], read.Label[1], read.Data, m.Index+1
-		if m.Timed {
-			m.Time = read.Time
-		}
-		if m.Missing = 0; read.Cut {
-			m.Missing = max(1, from.envelope.Missing)
-		}
-		m.settle(from.layout, read.Schema, read.Err)
-		from.take(m)
-		if d.match(m); going {
-			going = yield(m)
-		}
+// visit passes on the top layer's messages, and those of lower ones that did not fit.
+func (d *Decoder) visit(from *source, read *schema.Message) {
+	m := &d.message
+	if d.Watch != nil {
+		d.Watch(read, read.Schema == from.layout.Schema)
+	}
+	if read.Schema != from.layout.Schema && read.Err == nil && !read.Cut && read.Values.Unread() < 8 {
+		return
+	}
+	if m.N != read.Label[0] {
+		m.Index = 0
+	}
+	m.Packet, m.Header, m.Values, m.layers = from.envelope, nil, read.Values, read
+	m.N, m.Frame, m.Data, m.Index = read.Label[0], read.Label[1], read.Data, m.Index+1
+	m.setArrival(read.Time, read.Cut)
+	m.settle(from.layout, read.Schema, read.Err)
+	from.take(m)
+	if d.match(m); d.yield != nil && !d.yield(m) {
+		d.yield = nil
 	}
 }
 
@@ -171,22 +181,18 @@ func (d *Decoder) source(p *capture.Packet) *source {
 	if d.shared != nil {
 		return d.shared
 	}
-	layout, key, back := d.Layout, flowKey{Flow: p.Flow()}, *p
-	back.Src, back.Dst, back.FromServer = p.Dst, p.Src, !p.FromServer
-	reverse := flowKey{Flow: back.Flow()}
-	if p.Session != 0 && !d.apart {
-		key, reverse = flowKey{session: p.Session, fromServer: p.FromServer}, flowKey{session: p.Session, fromServer: !p.FromServer}
-	}
+	layout, key := d.Layout, d.keyOf(p)
 	if d.Auto != nil {
 		layout.Schema = d.Auto.schemaOf(p)
 	}
-	from := d.flows[key]
-	if from != nil && from.layout == layout {
-		return from
+	if known := d.flows[key]; known != nil && known.layout == layout {
+		return known
 	}
-	from = &source{Receiver: layout.newReceiver(len(d.order), d.Replay)}
+	from := &source{Receiver: layout.newReceiver(len(d.order), d.Replay)}
 	if layout.connected() {
-		if other := d.flows[reverse]; other != nil && other.layout == layout {
+		back := *p
+		back.Src, back.Dst, back.FromServer = p.Dst, p.Src, !p.FromServer
+		if other := d.flows[d.keyOf(&back)]; other != nil && other.layout == layout {
 			from.direction = other.reverse
 		} else if from.direction, from.reverse = layout.Schema.Connect(p.ServerKnown); fromClient(p) {
 			from.direction, from.reverse = from.reverse, from.direction
@@ -195,12 +201,19 @@ func (d *Decoder) source(p *capture.Packet) *source {
 			from.direction = nil
 			return from
 		}
-		from.direction.History = from.history
+		from.direction.History, from.visit = from.history, func(m *schema.Message) { d.visit(from, m) }
 	}
 	if !from.refused {
 		d.flows[key], d.order = from, append(d.order, from)
 	}
 	return from
+}
+
+func (d *Decoder) keyOf(p *capture.Packet) flowKey {
+	if p.Session != 0 && !d.apart {
+		return flowKey{session: p.Session, fromServer: p.FromServer}
+	}
+	return flowKey{Flow: p.Flow()}
 }
 
 // fromClient takes bytes that came with no addresses for the server's.

@@ -62,8 +62,7 @@ func payloads(t testing.TB, name string) (list []capture.Packet) {
 	reader, err := capture.NewReader(bytes.NewReader(data), capture.Options{Polling: true})
 	if err == nil {
 		err = capture.Source(reader.Next).Each(func(p *capture.Packet) error {
-			list = append(list, *p)
-			list[len(list)-1].Data = slices.Clone(p.Data)
+			list = append(list, p.Clone())
 			return nil
 		})
 	}
@@ -79,13 +78,8 @@ func decodeAll(t testing.TB, s *schema.Schema, packets []capture.Packet, visit f
 	if err != nil {
 		t.Fatal(err)
 	}
-	for i := range packets {
-		for m := range d.Decode(&packets[i]) {
-			visit(m)
-		}
-	}
-	for m := range d.Flush() {
-		visit(m)
+	if err := d.Each(capture.Prepend(packets, nil), &Summary{}, visit); err != nil {
+		t.Fatal(err)
 	}
 	return d
 }

@@ -100,6 +100,19 @@ func (m *Message) settle(l Layout, layer *schema.Schema, fault *schema.PacketErr
 	}
 }
 
+// setArrival replaces what a message has from its payload by what its layers say: when
+// it was complete, and whether it is the one that the capture cut short.
+func (m *Message) setArrival(time float64, cut bool) {
+	if m.Timed {
+		m.Time = time
+	}
+	if cut {
+		m.Missing = max(1, m.Missing)
+	} else {
+		m.Missing = 0
+	}
+}
+
 func packetError(err error) *schema.PacketError {
 	if err == nil {
 		return nil
@@ -109,8 +122,8 @@ func packetError(err error) *schema.PacketError {
 	return fault
 }
 
-// Fail makes an error the message's Fault, unless it is nil or there is one already.
-func (m *Message) Fail(err error) {
+// fail makes an error the message's Fault, unless it is nil or there is one already.
+func (m *Message) fail(err error) {
 	if err != nil && m.Fault == nil {
 		m.Unread, m.Fault = 0, packetError(err)
 	}

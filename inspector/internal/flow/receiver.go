@@ -79,9 +79,9 @@ func (r *Receiver) take(m *Message) {
 	}
 	if r.baselines || r.history != nil && r.refused {
 		if r.refused {
-			m.Fail(errFlowLimit)
+			m.fail(errFlowLimit)
 		} else {
-			m.Fail(r.history.Resolve(&m.Values))
+			m.fail(r.history.Resolve(&m.Values))
 		}
 		m.Unresolved = slices.IndexFunc(m.Values.Entries, func(e schema.Entry) bool { return e.Kind == schema.Unresolved })
 	}

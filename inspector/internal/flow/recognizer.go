@@ -3,6 +3,7 @@ package flow
 import (
 	"cmp"
 	"io"
+	"maps"
 	"net/netip"
 	"slices"
 	"strings"
@@ -18,9 +19,11 @@ type Recognizer struct {
 	next  capture.Source
 	skip  int
 	edits []schema.Edit
-	ahead []capture.Packet
-	bytes int   // of those
-	err   error // that follows them
+	// edited has each protocol's schema with the edits, by name, so that all its servers share one.
+	edited map[string]*schema.Schema
+	ahead  []capture.Packet
+	bytes  int   // of those
+	err    error // that follows them
 	// refusal is why a schema did not take the edits, and so is used without them.
 	refusal error
 
@@ -43,7 +46,7 @@ func serverOf(p *capture.Packet) server {
 // NewRecognizer returns one that has read nothing, and that makes some edits to each
 // schema that it finds. A Decoder must get its payloads from [Recognizer.Next].
 func NewRecognizer(next capture.Source, skip int, edits []schema.Edit) *Recognizer {
-	return &Recognizer{next: next, skip: max(0, skip), edits: edits, servers: map[server]*Protocol{}}
+	return &Recognizer{next: next, skip: max(0, skip), edits: edits, edited: map[string]*schema.Schema{}, servers: map[server]*Protocol{}}
 }
 
 // Next is a [capture.Source].
@@ -68,7 +71,7 @@ func (r *Recognizer) Next(p *capture.Packet) error {
 
 // Busiest reads ahead, and returns the protocol that most of the first payloads have.
 func (r *Recognizer) Busiest() (Protocol, error) {
-	for i := 0; (i < len(r.ahead) || r.read()) && i < 4*autoPayloads && seconds(&r.ahead[i]) < seconds(&r.ahead[0])+autoSeconds; i++ {
+	for i := 0; (i < len(r.ahead) || r.read()) && i < 4*autoPayloads && r.isSoonAfter(i, 0); i++ {
 		if r.due(&r.ahead[i]) {
 			r.recognize(i)
 		}
@@ -97,11 +100,15 @@ func (r *Recognizer) read() bool {
 }
 
 func (r *Recognizer) keep(p *capture.Packet) {
-	r.ahead, r.bytes = append(r.ahead, *p), r.bytes+len(p.Data)
-	r.ahead[len(r.ahead)-1].Data = slices.Clone(p.Data)
+	r.ahead, r.bytes = append(r.ahead, p.Clone()), r.bytes+len(p.Data)
 }
 
-// due tells whether a payload's server is to be judged now.
+// isSoonAfter subtracts, since adding a few seconds to a huge time would not change it.
+func (r *Recognizer) isSoonAfter(i, first int) bool {
+	return seconds(&r.ahead[i])-seconds(&r.ahead[first]) < autoSeconds
+}
+
+// due tells whether a payload's server is to be recognised now.
 func (r *Recognizer) due(p *capture.Packet) bool {
 	found := r.servers[serverOf(p)]
 	if found == nil {
@@ -110,7 +117,7 @@ func (r *Recognizer) due(p *capture.Packet) bool {
 	return found.Schema == nil && found.tries < autoTries && p.N >= found.retry
 }
 
-// settled counts a payload, unless its server is first to be judged.
+// settled counts a payload, unless its server is first to be recognised.
 func (r *Recognizer) settled(p *capture.Packet) bool {
 	if r.due(p) {
 		return false
@@ -123,24 +130,21 @@ func (r *Recognizer) settled(p *capture.Packet) bool {
 	return true
 }
 
-// recognize judges the server of a payload that has been read ahead, by those from there on.
+// recognize finds the protocol of the server of a payload that has been read ahead, by those from there on.
 func (r *Recognizer) recognize(first int) {
 	var sample []capture.Packet
-	at, start := serverOf(&r.ahead[first]), seconds(&r.ahead[first])
-	for i := first; len(sample) < autoPayloads && (i < len(r.ahead) || r.read()) && (!r.ahead[i].Timed || seconds(&r.ahead[i]) < start+autoSeconds); i++ {
+	at := serverOf(&r.ahead[first])
+	for i := first; len(sample) < autoPayloads && (i < len(r.ahead) || r.read()) && (!r.ahead[i].Timed || r.isSoonAfter(i, first)); i++ {
 		if serverOf(&r.ahead[i]) == at {
 			sample = append(sample, r.ahead[i])
 		}
 	}
 	found := Recognize(sample, r.skip)
-	if found.Schema != nil {
-		if edited, err := found.Schema.Apply(r.edits...); err != nil {
-			r.refusal = err
-		} else {
-			found.Schema = edited
-		}
+	if found.Schema != nil && r.edited[found.Name] == nil {
+		edited, err := found.Schema.Apply(r.edits...)
+		r.edited[found.Name], r.refusal = cmp.Or(edited, found.Schema), cmp.Or(err, r.refusal)
 	}
-	found.Server, found.from, found.retry = at.address, sample[0].N, sample[len(sample)-1].N+1
+	found.Schema, found.from, found.retry = r.edited[found.Name], sample[0].N, sample[len(sample)-1].N+1
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if before := r.servers[at]; before != nil {
@@ -165,25 +169,22 @@ func (r *Recognizer) schemaOf(p *capture.Packet) *schema.Schema {
 func (r *Recognizer) String() string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	totals, unknown := map[string]*Protocol{}, 0
-	var list []*Protocol
+	protocols, payloads, unknown := map[string]*Protocol{}, map[string]int{}, 0
 	for _, found := range r.servers {
 		if found.Schema == nil {
 			unknown += found.Payloads
-			continue
-		} else if totals[found.Name] == nil {
-			totals[found.Name] = &Protocol{Name: found.Name, Transport: found.Transport}
-			list = append(list, totals[found.Name])
+		} else {
+			protocols[found.Name] = found
+			payloads[found.Name] += found.Payloads
 		}
-		totals[found.Name].Payloads += found.Payloads
 	}
-	if list == nil {
+	if len(protocols) == 0 {
 		return Protocol{}.String()
 	}
-	slices.SortFunc(list, func(a, b *Protocol) int { return cmp.Or(b.Payloads-a.Payloads, strings.Compare(a.Name, b.Name)) })
+	busiestFirst := func(a, b string) int { return cmp.Or(payloads[b]-payloads[a], strings.Compare(a, b)) }
 	var parts []string
-	for _, p := range list {
-		parts = append(parts, p.String())
+	for _, name := range slices.SortedFunc(maps.Keys(protocols), busiestFirst) {
+		parts = append(parts, protocols[name].String())
 	}
 	if unknown > 0 {
 		parts = append(parts, english.Count(unknown, "packet")+" of no known protocol, shown as bytes")

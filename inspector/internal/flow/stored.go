@@ -19,7 +19,7 @@ type Stored struct {
 	Options
 	store   *capture.Store
 	decoder *Decoder
-	opened  *opened // nil if the messages are the payloads
+	layers  *layerStore // nil if the messages are the payloads
 
 	mu          sync.Mutex
 	checkpoints map[int][]checkpoint // by flow, in order
@@ -50,7 +50,7 @@ func NewStored(store *capture.Store, o Options) (*Stored, error) {
 	}
 	s := &Stored{Options: o, store: store, decoder: decoder, checkpoints: map[int][]checkpoint{}}
 	if decoder.apart = true; o.connected() {
-		s.opened = newOpened()
+		s.layers = newLayerStore()
 	}
 	return s, nil
 }
@@ -63,29 +63,29 @@ func (s *Stored) Len() int {
 
 // extent also tells whether there will be no more.
 func (s *Stored) extent() (n int, ended bool) {
-	if s.opened == nil {
+	if s.layers == nil {
 		return s.payloads()
 	}
-	s.opened.mu.Lock()
-	defer s.opened.mu.Unlock()
-	return len(s.opened.rows), s.opened.ended
+	s.layers.mu.Lock()
+	defer s.layers.mu.Unlock()
+	return len(s.layers.rows), s.layers.ended
 }
 
 // Err says why later messages are missing, if they could not all be kept.
 func (s *Stored) Err() error {
-	if s.opened == nil {
+	if s.layers == nil {
 		return nil
 	}
-	s.opened.mu.Lock()
-	defer s.opened.mu.Unlock()
-	return s.opened.err
+	s.layers.mu.Lock()
+	defer s.layers.mu.Unlock()
+	return s.layers.err
 }
 
 // PayloadOf returns the place in the store of the payload that message i came in, or -1.
 func (s *Stored) PayloadOf(i int) int {
-	if s.opened == nil {
+	if s.layers == nil {
 		return i
-	} else if b, ok := s.opened.row(i); ok {
+	} else if b, ok := s.layers.row(i); ok {
 		return int(b.payload)
 	}
 	return -1
@@ -96,10 +96,10 @@ func (s *Stored) FlowOf(i int) int { return s.store.FlowOf(s.PayloadOf(i)) }
 
 // TimeOf returns a message's time, or 0.
 func (s *Stored) TimeOf(i int) float64 {
-	if s.opened == nil {
+	if s.layers == nil {
 		return s.store.TimeOf(i)
 	}
-	b, _ := s.opened.row(i)
+	b, _ := s.layers.row(i)
 	return b.time
 }
 
@@ -109,14 +109,14 @@ func (s *Stored) Read(m *Message, i int, to *Receiver) bool {
 	if to == nil {
 		to = &Receiver{layout: s.Layout}
 	}
-	if s.opened == nil {
+	if s.layers == nil {
 		if s.store.At(i, &m.stored) != nil {
 			return false
 		}
 		to.open(m, &m.stored)
 		return true
 	}
-	b, ok := s.opened.row(i)
+	b, ok := s.layers.row(i)
 	history := to.history
 	if b.layer != s.Schema {
 		history = nil
@@ -157,43 +157,43 @@ func (s *Stored) Resume(i, from int) (r *Receiver, next int) {
 }
 
 // Scan is called once. It visits every message, waiting for more until the store has ended, and
-// leaves checkpoints. It calls rest now and then, and whenever it has caught up.
-func (s *Stored) Scan(ctx context.Context, visit func(i int, m *Message), rest func()) {
+// leaves checkpoints. It calls publish now and then, and whenever it has caught up.
+func (s *Stored) Scan(ctx context.Context, visit func(i int, m *Message), publish func()) {
 	var p capture.Packet
 	var seen [MaxFlows]int
-	if s.opened != nil {
-		s.decoder.Watch = func(m *schema.Message, _ bool) { delete(s.opened.kept, m) }
+	if s.layers != nil {
+		s.decoder.Watch = func(m *schema.Message, _ bool) { delete(s.layers.kept, m) }
 	}
 	next, payload := 0, 0
 	take := func(m *Message) bool {
-		if s.opened != nil && !s.opened.add(m, payload) {
+		if s.layers != nil && !s.layers.add(m, payload) {
 			return false
 		}
 		s.hideLower(m)
 		visit(next, m)
 		if flow := s.FlowOf(next); flow >= 0 && flow < MaxFlows && !s.decoder.Stateless() {
 			seen[flow]++
-			s.keep(flow, seen[flow], checkpoint{next + 1, m.receiver})
+			s.addCheckpoint(flow, seen[flow], checkpoint{next + 1, m.receiver})
 		}
 		next++
 		return true
 	}
-	each(ctx, s.payloads, rest, func(i int) {
+	each(ctx, s.payloads, publish, func(i int) {
 		if payload = i; s.store.At(i, &p) == nil {
 			s.decoder.decode(&p, i, take)
 		}
-		if s.opened != nil {
-			clear(s.opened.kept)
+		if s.layers != nil {
+			clear(s.layers.kept)
 		}
 	})
-	if s.opened != nil {
+	if s.layers != nil {
 		if ctx.Err() == nil {
 			s.decoder.Flush()(take)
 		}
-		s.opened.mu.Lock()
-		s.opened.ended = true
-		s.opened.mu.Unlock()
-		rest()
+		s.layers.mu.Lock()
+		s.layers.ended = true
+		s.layers.mu.Unlock()
+		publish()
 	}
 }
 
@@ -202,8 +202,8 @@ func (s *Stored) payloads() (n int, ended bool) {
 	return s.store.Len(), ended
 }
 
-// keep makes a checkpoint of a flow that has had so many messages, if one is due.
-func (s *Stored) keep(flow, seen int, c checkpoint) {
+// addCheckpoint makes a checkpoint of a flow that has had so many messages, if one is due.
+func (s *Stored) addCheckpoint(flow, seen int, c checkpoint) {
 	spacing := firstSpacing
 	for seen > spacing*maxCheckpoints {
 		spacing *= 2
@@ -225,10 +225,10 @@ func (s *Stored) keep(flow, seen int, c checkpoint) {
 }
 
 // Follow is Scan for one flow, with no filter and no checkpoints.
-func (s *Stored) Follow(ctx context.Context, flow int, visit func(i int, m *Message), rest func()) {
+func (s *Stored) Follow(ctx context.Context, flow int, visit func(i int, m *Message), publish func()) {
 	var m Message
 	to := s.Start(flow)
-	each(ctx, s.extent, rest, func(i int) {
+	each(ctx, s.extent, publish, func(i int) {
 		if s.FlowOf(i) == flow && s.Read(&m, i, to) {
 			visit(i, &m)
 		}
@@ -236,13 +236,13 @@ func (s *Stored) Follow(ctx context.Context, flow int, visit func(i int, m *Mess
 }
 
 // each counts up to an extent that may be growing.
-func each(ctx context.Context, extent func() (n int, ended bool), rest func(), visit func(i int)) {
+func each(ctx context.Context, extent func() (n int, ended bool), publish func(), visit func(i int)) {
 	for next := 0; ctx.Err() == nil; {
 		n, ended := extent()
 		for end := min(n, next+2048); next < end; next++ {
 			visit(next)
 		}
-		if rest(); next == n && ended {
+		if publish(); next == n && ended {
 			return
 		} else if next == n {
 			time.Sleep(30 * time.Millisecond)

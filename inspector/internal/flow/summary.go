@@ -15,7 +15,7 @@ type Summary struct {
 	first [Failed + 1]string
 	// Losses counts the messages that follow reliable data which is not in the capture.
 	Losses, firstLoss int
-	// Incomplete is [Decoder.Incomplete], and Payloads how many were decoded. The caller counts these.
+	// Incomplete is [Decoder.Incomplete], and Payloads how many were decoded. [Decoder.Each] counts these.
 	Incomplete, Payloads int
 	Notes                []string // further warnings
 }

@@ -106,8 +106,7 @@ func (f *csvFormat) takeValues(p *schema.Packet, from, to int) (nested bool) {
 }
 
 func (f *csvFormat) printRow(out *output, p *schema.Packet) {
-	b := out.buf
-	b = append(b, f.before...)
+	b := append(out.buf, f.before...)
 	for i := range f.columns {
 		c := &f.columns[i]
 		if at := f.entries[c.field.Index]; at > 0 {
@@ -115,7 +114,6 @@ func (f *csvFormat) printRow(out *output, p *schema.Packet) {
 		}
 		b = append(b, ',')
 	}
-	b = append(b, f.after...)
-	out.buf = b
+	out.buf = append(b, f.after...)
 	out.spill()
 }

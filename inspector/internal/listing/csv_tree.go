@@ -37,16 +37,11 @@ func describesItself(s *schema.Schema) bool {
 
 // sample reads ahead to find the columns, and returns a source that starts again.
 func (f *treeCSV) sample(o flow.Options, next capture.Source) capture.Source {
-	decoder, _ := flow.NewDecoder(o) // the printer's has been made from them
+	decoder, _ := flow.NewDecoder(o) // the worker's has been made from them
 	f.columns = map[string]int{}
 	var ahead []capture.Packet
-	var err error
-	for p := (capture.Packet{}); len(ahead) < samplePayloads; {
-		if err = next(&p); err != nil {
-			break
-		}
-		ahead = append(ahead, p)
-		ahead[len(ahead)-1].Data = slices.Clone(p.Data)
+	for p := (capture.Packet{}); len(ahead) < samplePayloads && next(&p) == nil; {
+		ahead = append(ahead, p.Clone())
 		for m := range decoder.Decode(&p) {
 			eachRow(m, func(cells []cell) {
 				for _, c := range cells {
@@ -58,15 +53,7 @@ func (f *treeCSV) sample(o flow.Options, next capture.Source) capture.Source {
 		}
 	}
 	f.row = make([][]byte, len(f.names))
-	return func(p *capture.Packet) error {
-		if len(ahead) > 0 {
-			*p, ahead = ahead[0], ahead[1:]
-			return nil
-		} else if err != nil {
-			return err
-		}
-		return next(p)
-	}
+	return capture.Prepend(ahead, next)
 }
 
 func (f *treeCSV) heading() []byte {

@@ -25,11 +25,15 @@ func appendCoordinate(b []byte, v float64) []byte {
 	if v < 0 {
 		b = append(b, '-')
 	}
-	unit := int64(powersOfTen[decimals])
-	b = strconv.AppendInt(b, n/unit, 10)
+	whole, unit := int64(size), int64(powersOfTen[decimals])
+	b = strconv.AppendInt(b, whole, 10)
+	fraction := n - whole*unit
+	if fraction == 0 {
+		return b
+	}
 	point := len(b)
-	b = strconv.AppendInt(b, unit+n%unit, 10)
-	for b[point] = '.'; len(b) > point && (b[len(b)-1] == '0' || len(b) == point+1); {
+	b = strconv.AppendInt(b, unit+fraction, 10) // the leading 1 keeps the zeros after it
+	for b[point] = '.'; b[len(b)-1] == '0'; {
 		b = b[:len(b)-1]
 	}
 	return b

@@ -5,7 +5,6 @@ package listing
 import (
 	"encoding/hex"
 	"fmt"
-	"iter"
 
 	"bitlens/inspector/internal/flow"
 )
@@ -25,46 +24,27 @@ type format interface {
 	print(out *output, p *flow.Message)
 }
 
-type printer struct {
-	*flow.Decoder
-	format format
-}
-
-func newPrinter(o Options) (*printer, error) {
-	o.Replay = o.Format == "entities"
-	decoder, err := flow.NewDecoder(o.Options)
-	if err != nil {
-		return nil, err
-	}
+func newFormat(o Options) (format, error) {
 	switch o.Format {
 	case "text":
-		return &printer{decoder, newTextFormat(o)}, nil
+		return &textFormat{colour: o.Colour, rows: o.Rows}, nil
 	case "json":
-		return &printer{decoder, jsonFormat{spans: o.Spans}}, nil
+		return jsonFormat{spans: o.Spans}, nil
 	case "csv":
 		if describesItself(o.Schema) {
-			return &printer{decoder, &treeCSV{}}, nil
+			return &treeCSV{}, nil
 		}
-		return &printer{decoder, newCSVFormat(o.Schema)}, nil
+		return newCSVFormat(o.Schema), nil
 	case "entities":
-		return &printer{decoder, newEntitiesFormat(o.Schema)}, nil
+		return newEntitiesFormat(o.Schema), nil
 	case "hex":
-		return &printer{decoder, hexFormat{}}, nil
+		return hexFormat{}, nil
 	}
 	return nil, fmt.Errorf("there is no format %q; use text, json, csv, hex or entities", o.Format)
 }
 
 // A table is a format whose output starts with a line of names.
 type table interface{ heading() []byte }
-
-func (p *printer) print(out *output, messages iter.Seq[*flow.Message], summary *flow.Summary) {
-	for m := range messages {
-		if summary.Add(m); m.Matches {
-			p.format.print(out, m)
-			out.spill()
-		}
-	}
-}
 
 type hexFormat struct{}
 

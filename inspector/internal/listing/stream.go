@@ -7,7 +7,6 @@ package listing
 import (
 	"context"
 	"io"
-	"runtime"
 	"sync"
 	"time"
 
@@ -19,40 +18,36 @@ const (
 	batchPackets = 512
 	batchBytes   = 32 << 10
 	batchWait    = 20 * time.Millisecond
-	spillBytes   = 1 << 20 // output that a worker holds before it waits for its turn
-	maxWorkers   = 4       // one reader cannot feed more
 )
 
 // Stream prints every packet that next gives, until that returns an error. The
 // error is next's, unless it is [io.EOF], or the writer's. After a failed write
 // a last call of next may still be waiting for input.
 func Stream(w io.Writer, o Options, next capture.Source) (*flow.Summary, error) {
-	printers, err := newPrinters(o)
-	if err != nil {
-		return &flow.Summary{}, err
-	}
 	ctx, stop := context.WithCancelCause(context.Background())
 	defer stop(nil)
 	s := &stream{w: w, ctx: ctx, stop: stop, full: make(chan *batch), open: &batch{}, last: make(chan struct{})}
 	close(s.last)
-	if csv, ok := printers[0].format.(*treeCSV); ok {
+	workers, err := s.newWorkers(o)
+	if err != nil {
+		return &s.summary, err
+	}
+	first := workers[0] // and the only one, unless the decoder is stateless
+	if csv, ok := first.format.(*treeCSV); ok {
 		next = csv.sample(o.Options, next)
 	}
-	if t, ok := printers[0].format.(table); ok {
+	if t, ok := first.format.(table); ok {
 		s.header = t.heading()
 	}
 	go s.read(next)
-	go s.hurry()
-	var workers sync.WaitGroup
-	for _, p := range printers {
-		workers.Go(func() { s.work(p) })
+	go s.sendPeriodically()
+	var working sync.WaitGroup
+	for _, worker := range workers {
+		working.Go(worker.run)
 	}
-	workers.Wait()
-	out := output{write: s.write}
-	printers[0].print(&out, printers[0].Flush(), &s.summary)
-	out.flush()
-	s.summary.Incomplete = printers[0].Incomplete()
-	if entities, ok := printers[0].format.(*entitiesFormat); ok {
+	working.Wait()
+	first.deliver() // what its decoder held back to the end
+	if entities, ok := first.format.(*entitiesFormat); ok {
 		s.summary.Notes = entities.notes()
 	}
 	if ctx.Err() != nil {
@@ -63,28 +58,8 @@ func Stream(w io.Writer, o Options, next capture.Source) (*flow.Summary, error) 
 
 // Print lists packets that are already in memory.
 func Print(w io.Writer, o Options, packets ...capture.Packet) error {
-	_, err := Stream(w, o, func(p *capture.Packet) error {
-		if len(packets) == 0 {
-			return io.EOF
-		}
-		*p, packets = packets[0], packets[1:]
-		return nil
-	})
+	_, err := Stream(w, o, capture.Prepend(packets, nil))
 	return err
-}
-
-func newPrinters(o Options) ([]*printer, error) {
-	var printers []*printer
-	for range min(runtime.GOMAXPROCS(0), maxWorkers) {
-		p, err := newPrinter(o)
-		if err != nil {
-			return nil, err
-		}
-		if printers = append(printers, p); !p.Stateless() {
-			break
-		}
-	}
-	return printers, nil
 }
 
 type stream struct {
@@ -132,7 +107,7 @@ func (s *stream) add(p capture.Packet) {
 	}
 }
 
-func (s *stream) hurry() {
+func (s *stream) sendPeriodically() {
 	ticker := time.NewTicker(batchWait)
 	defer ticker.Stop()
 	for {
@@ -164,39 +139,6 @@ func (s *stream) send() {
 	}
 }
 
-func (s *stream) work(p *printer) {
-	var out output
-	for {
-		select {
-		case b, ok := <-s.full:
-			if !ok {
-				return
-			}
-			s.printBatch(p, b, &out)
-		case <-s.ctx.Done():
-			return
-		}
-	}
-}
-
-func (s *stream) printBatch(p *printer, b *batch, out *output) {
-	out.write = func(text []byte) {
-		<-b.turn
-		s.write(s.header)
-		s.header = nil
-		s.write(text)
-	}
-	summary := flow.Summary{Payloads: len(b.packets)}
-	for i := range b.packets {
-		p.print(out, p.Decode(&b.packets[i]), &summary)
-	}
-	out.flush()
-	s.summary.Merge(&summary)
-	close(b.done)
-	b.packets, b.data = b.packets[:0], b.data[:0]
-	s.spare.Put(b)
-}
-
 func (s *stream) write(text []byte) {
 	if len(text) == 0 || s.ctx.Err() != nil {
 		return
@@ -204,22 +146,4 @@ func (s *stream) write(text []byte) {
 	if _, err := s.w.Write(text); err != nil {
 		s.stop(err)
 	}
-}
-
-// An output is a buffer that formats append to. They call spill between lines,
-// since one packet can print to far more than its own size.
-type output struct {
-	buf   []byte
-	write func([]byte)
-}
-
-func (o *output) spill() {
-	if len(o.buf) >= spillBytes {
-		o.flush()
-	}
-}
-
-func (o *output) flush() {
-	o.write(o.buf)
-	o.buf = o.buf[:0]
 }

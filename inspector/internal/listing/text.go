@@ -52,10 +52,6 @@ type mark struct {
 	colour   string
 }
 
-func newTextFormat(o Options) *textFormat {
-	return &textFormat{colour: o.Colour, rows: o.Rows}
-}
-
 func (f *textFormat) print(out *output, p *flow.Message) {
 	if f.decoded, f.order = p.Schema != nil, codec.LSB; f.decoded {
 		f.order = p.Schema.Order
@@ -132,8 +128,7 @@ func (f *textFormat) printHeading(out *output, p *flow.Message) {
 	if route := p.Route(); route != "" {
 		b = append(append(b, "  "...), route...)
 	}
-	b = append(b, '\n')
-	out.buf = b
+	out.buf = append(b, '\n')
 }
 
 func (f *textFormat) printRow(out *output, offset int, row []byte) {

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"slices"
@@ -11,9 +12,9 @@ import (
 	"bitlens/inspector/internal/capture"
 )
 
-// opened keeps the messages that a scan has taken out of a capture's payloads,
+// A layerStore keeps the messages that a scan has taken out of a capture's payloads,
 // so that each can be read again by itself.
-type opened struct {
+type layerStore struct {
 	bytes *capture.Store
 
 	mu      sync.Mutex
@@ -39,78 +40,73 @@ type buffer struct {
 	cut           bool
 }
 
-func newOpened() *opened {
-	o := &opened{bytes: capture.NewStore(), kept: map[*schema.Message]int32{}}
-	runtime.AddCleanup(o, func(s *capture.Store) { _ = s.Close() }, o.bytes) // only a temporary file could be left
-	return o
+func newLayerStore() *layerStore {
+	l := &layerStore{bytes: capture.NewStore(), kept: map[*schema.Message]int32{}}
+	runtime.AddCleanup(l, func(s *capture.Store) { _ = s.Close() }, l.bytes) // only a temporary file could be left
+	return l
 }
 
 // add keeps a message, with those that it came out of.
-func (o *opened) add(m *Message, payload int) bool {
+func (l *layerStore) add(m *Message, payload int) bool {
 	read := m.layers
 	if read == nil { // it failed before any layer saw it
 		read = &schema.Message{Datagram: schema.Datagram{Data: m.Data, Time: m.Seconds(), Label: [3]int{2: payload}}, Schema: m.Schema, Err: m.Fault}
 	}
-	at := o.keep(read)
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.err == nil {
-		o.buffers[at].index = int32(m.Index)
-		o.rows = append(o.rows, at)
+	at := l.keep(read)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.err == nil {
+		l.buffers[at].index = int32(m.Index)
+		l.rows = append(l.rows, at)
 	}
-	return o.err == nil
+	return l.err == nil
 }
 
-func (o *opened) keep(m *schema.Message) int32 {
+func (l *layerStore) keep(m *schema.Message) int32 {
 	if m == nil {
 		return -1
-	} else if at, ok := o.kept[m]; ok {
+	} else if at, ok := l.kept[m]; ok {
 		return at
 	}
-	o.context = m.Values.Context.Keep(o.context)
-	b := buffer{layer: m.Schema, context: o.context, time: m.Time, payload: int32(m.Label[2]), bytes: -1, pieces: int32(m.Pieces), cut: m.Cut}
-	if b.parent = o.keep(m.Parent); len(m.Values.Entries) <= 1 {
+	l.context = m.Values.Context.Keep(l.context)
+	b := buffer{layer: m.Schema, context: l.context, time: m.Time, payload: int32(m.Label[2]), bytes: -1, pieces: int32(m.Pieces), cut: m.Cut}
+	if b.parent = l.keep(m.Parent); len(m.Values.Entries) <= 1 {
 		b.fault = m.Err
 	}
 	var err error
 	if m.Parent != nil || m.Schema.Stream() {
-		b.bytes, err = int32(o.bytes.Len()), o.bytes.Add(&capture.Packet{Data: m.Data})
+		b.bytes, err = int32(l.bytes.Len()), l.bytes.Add(&capture.Packet{Data: m.Data})
 	}
-	o.mu.Lock()
-	defer o.mu.Unlock()
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	if err != nil {
-		o.err = err
+		l.err = err
 	}
-	o.buffers = append(o.buffers, b)
-	o.kept[m] = int32(len(o.buffers) - 1)
-	return o.kept[m]
+	l.buffers = append(l.buffers, b)
+	l.kept[m] = int32(len(l.buffers) - 1)
+	return l.kept[m]
 }
 
 // row returns the buffer of message i.
-func (o *opened) row(i int) (buffer, bool) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if i < 0 || i >= len(o.rows) {
+func (l *layerStore) row(i int) (buffer, bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if i < 0 || i >= len(l.rows) {
 		return buffer{}, false
 	}
-	return o.buffers[o.rows[i]], true
+	return l.buffers[l.rows[i]], true
 }
 
 // load fills m with a buffer, decoded with a flow's history if it has one.
 func (s *Stored) load(m *Message, b buffer, history *schema.History) bool {
-	if s.store.At(int(b.payload), &m.stored) != nil || b.bytes >= 0 && s.opened.bytes.At(int(b.bytes), &m.own) != nil {
+	if s.store.At(int(b.payload), &m.stored) != nil || b.bytes >= 0 && s.layers.bytes.At(int(b.bytes), &m.own) != nil {
 		return false
 	}
 	m.Packet, m.Header, m.Index, m.layers = m.stored, nil, int(b.index), nil
 	if m.Data = m.Data[min(s.Skip, len(m.Data)):]; b.bytes >= 0 {
 		m.Data = m.own.Data
 	}
-	if m.Timed {
-		m.Time = b.time
-	}
-	if m.Missing = 0; b.cut {
-		m.Missing = max(1, m.stored.Missing)
-	}
+	m.setArrival(b.time, b.cut)
 	if m.Values.Context, m.Values.History = b.context, history; b.fault != nil {
 		m.Values.Reset()
 		m.settle(s.Layout, b.layer, b.fault)
@@ -130,10 +126,10 @@ type Step struct {
 // Path returns the steps to message i, the datagram first and the message
 // last. It is nil for a message that is a payload.
 func (s *Stored) Path(i int) (path []*Step) {
-	if s.opened == nil {
+	if s.layers == nil {
 		return nil
 	}
-	b, ok := s.opened.row(i)
+	b, ok := s.layers.row(i)
 	for last := true; ok; last = false {
 		step := &Step{}
 		if !s.load(&step.Message, b, nil) || last && b.parent < 0 {
@@ -153,21 +149,16 @@ func (s *Stored) Path(i int) (path []*Step) {
 			step.Name += fmt.Sprintf(" (%d fragments)", b.pieces)
 		}
 		if path, ok = append(path, step), b.parent >= 0; ok {
-			s.opened.mu.Lock()
-			b = s.opened.buffers[b.parent]
-			s.opened.mu.Unlock()
+			s.layers.mu.Lock()
+			b = s.layers.buffers[b.parent]
+			s.layers.mu.Unlock()
 		}
 	}
 	slices.Reverse(path)
 	return path
 }
 
-func layerName(s *schema.Schema) string {
-	if s.Name == "" {
-		return "schema"
-	}
-	return s.Name
-}
+func layerName(s *schema.Schema) string { return cmp.Or(s.Name, "schema") }
 
 // Route says how a message came out of its payload, as in "enet > message 2".
 // It is empty for a message that is the payload.
