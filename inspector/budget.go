@@ -25,20 +25,10 @@ type budget struct {
 	maxKbps, maxPeakKbps float64            // 0 for no limit
 }
 
-// rates returns the limits on bandwidth alone.
-func (f budgetFlags) rates() (budget, error) {
+// parse checks the limits against what a run sends or, if that is nil, takes them for a capture's.
+func (f budgetFlags) parse(run *replication.Run) (budget, error) {
 	b := budget{maxError: map[string]float64{}}
-	err := cmp.Or(parseKbps("--max-kbps", f.MaxKbps, &b.maxKbps), parseKbps("--max-peak-kbps", f.MaxPeakKbps, &b.maxPeakKbps))
-	return b, err
-}
-
-func (f budgetFlags) parse(t trial) (budget, error) {
-	b, err := f.rates()
-	if err != nil || len(f.MaxError) == 0 {
-		return b, err
-	}
-	run, err := replication.New(t.source, t.schema, t.settings, 0)
-	if err != nil {
+	if err := cmp.Or(parseKbps("--max-kbps", f.MaxKbps, &b.maxKbps), parseKbps("--max-peak-kbps", f.MaxPeakKbps, &b.maxPeakKbps)); err != nil {
 		return b, err
 	}
 	for _, text := range f.MaxError {
@@ -64,19 +54,21 @@ func parseKbps(flag string, given, limit *float64) error {
 	return nil
 }
 
-// placing are the columns from which a receiver can work out a position.
-var placing = []scenes.Column{scenes.X, scenes.Y, scenes.Z, scenes.VX, scenes.VY, scenes.VZ, scenes.Speed, scenes.Heading}
+// positionColumns are the columns from which a receiver can work out a position.
+var positionColumns = []scenes.Column{scenes.X, scenes.Y, scenes.Z, scenes.VX, scenes.VY, scenes.VZ, scenes.Speed, scenes.Heading}
 
 // parseLimit refuses a limit on what is not measured, which would always be met.
 func parseLimit(text string, run *replication.Run) (name string, limit float64, err error) {
 	equals := strings.LastIndex(text, "=")
-	if limit, err = strconv.ParseFloat(text[equals+1:], 64); err != nil || !(limit >= 0) || math.IsInf(limit, 0) {
+	limit, err = strconv.ParseFloat(text[equals+1:], 64)
+	switch bad := err != nil || !(limit >= 0) || math.IsInf(limit, 0); {
+	case run == nil && (bad || equals >= 0):
+		return "", 0, errors.New("for a capture, write a distance from 0 up, as in 0.05")
+	case bad:
 		return "", 0, errors.New("write a number from 0 up, as in 0.05 or heading=2")
-	}
-	if equals < 0 {
-		if !slices.ContainsFunc(placing, run.Sends) {
-			return "", 0, errors.New("the schema sends no position; name a field, as in rotation=2")
-		}
+	case equals < 0 && run != nil && !slices.ContainsFunc(positionColumns, run.Sends):
+		return "", 0, errors.New("the schema sends no position; name a field, as in rotation=2")
+	case equals < 0:
 		return "", limit, nil
 	}
 	field, err := run.Schema().Find(text[:equals])

@@ -39,11 +39,15 @@ func (c *console) Write(text []byte) (int, error) {
 	return n, c.writeErr
 }
 
+// printJSON fails only for a result that JSON cannot hold. A failed write is in writeErr.
 func (c *console) printJSON(result any) error {
 	encoder := json.NewEncoder(c)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(result)
+	if err := encoder.Encode(result); c.writeErr == nil {
+		return err
+	}
+	return nil
 }
 
 // note writes to standard error. Messages quote their input, so they are escaped.
@@ -60,6 +64,12 @@ func (c *console) notes(lines []string) {
 }
 
 func (c *console) warn(format string, args ...any) { c.note("warning: "+format, args...) }
+
+func (c *console) warnings(lines []string) {
+	for _, line := range lines {
+		c.warn("%s", line)
+	}
+}
 
 // save gives write the file at path, which is kept only if write succeeds. An
 // empty path or "-" is standard output.
@@ -84,6 +94,8 @@ func (c *console) saveText(path string, text []byte) error {
 		return err
 	})
 }
+
+var errJSONAndOutput = errors.New("--json and -o - both want standard output; give -o a file")
 
 func isStandard(path string) bool { return path == "" || path == "-" }
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"bitlens/inspector/internal/capture"
-	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/listing"
@@ -54,9 +53,9 @@ func (f *decodeFlags) decode(c *console, in *input.Input) error {
 		return err
 	}
 	summary := &flow.Summary{}
-	err = c.readPackets(in, f.Capture, options, func(next capture.Source) (count int, err error) {
-		summary, err = f.Output.print(c, &options, next)
-		return summary.Payloads, err
+	err = c.readPackets(in, f.Capture, &options, func(next capture.Source) (err error) {
+		summary, err = f.Output.print(c, options, next)
+		return err
 	})
 	if c.writeErr != nil {
 		return err
@@ -78,34 +77,12 @@ func (f listingFlags) reading(layout schemaFlags) (reading, error) {
 	if f.Spans && f.Format != "json" && f.Format != "text" {
 		return reading{}, fmt.Errorf("--format %s has no place for --spans; use --format json", f.Format)
 	}
-	if f.Format == "entities" && layout.Schema == "" && len(layout.Set) == 0 {
+	if f.Format == "entities" && !layout.given() {
 		return reading{}, errors.New("--format entities needs a layout; add --schema auto, or your own")
 	}
 	return f.Packets.reading(layout, f.Map)
 }
 
-func (f listingFlags) print(c *console, r *reading, next capture.Source) (*flow.Summary, error) {
-	next, end, err := c.recognize(r, next)
-	if err != nil {
-		return &flow.Summary{}, err
-	}
-	defer end()
+func (f listingFlags) print(c *console, r reading, next capture.Source) (*flow.Summary, error) {
 	return listing.Stream(c, listing.Options{Options: r.Options, Format: f.Format, Spans: f.Spans, Colour: terminal.HasColour(c.stdout)}, next)
-}
-
-// summarize prints a listing's warnings, and returns its failure.
-func (c *console) summarize(summary *flow.Summary) error {
-	for _, warning := range summary.Warnings() {
-		c.warn("%s", warning)
-	}
-	if summary.Read == 0 && summary.Payloads > 0 {
-		c.note("the %s hold no message above the transport", describe.Count(summary.Payloads, "packet"))
-	}
-	if summary.Read > 0 && summary.Matched == 0 {
-		c.note("the filter matches none of the %s", describe.Count(summary.Read, "packet"))
-	}
-	if err := summary.Failure(); err != nil {
-		return failure{err}
-	}
-	return nil
 }

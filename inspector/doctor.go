@@ -3,12 +3,9 @@ package inspector
 import (
 	"context"
 	"errors"
-	"fmt"
 
-	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/doctor"
 	"bitlens/inspector/internal/flow"
-	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/report"
 )
 
@@ -37,26 +34,22 @@ func (f *doctorFlags) run(c *console) error {
 	if err != nil {
 		return err
 	}
-	in, err := input.Open(f.Input, c.stdin, true)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
 	var exam doctor.Exam
-	damage := c.readMessages(in, f.Capture, &reading, func(m *flow.Message) {
+	damage := c.readMessages(f.Input, f.Capture, &reading, &exam.Summary, func(m *flow.Message) {
 		if m.Schema == reading.Schema || m.Lower() {
 			exam.Add(m)
 		}
 	})
 	s := reading.Schema
-	if damage != nil && !errors.As(damage, new(failure)) {
+	if isFatal(damage) {
 		return damage
 	}
 	if s == nil {
 		return errors.New("there is no layout to check; give the packets' own with --schema")
 	}
 	if exam.Matched == 0 {
-		return fmt.Errorf("the filter matches none of the %s", describe.Count(exam.Read, "packet"))
+		c.warnings(exam.Warnings())
+		return errNoMessages(&exam.Summary)
 	}
 	diagnosis, err := doctor.Diagnose(context.Background(), s, f.Packets.Skip, exam.Sample)
 	if err != nil {

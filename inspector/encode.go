@@ -95,7 +95,7 @@ func (e *encoder) encodeAll(in io.Reader) error {
 	for {
 		line, err := lines.Next()
 		if errors.Is(err, io.EOF) {
-			return cmp.Or(e.out.Flush(), e.verdict())
+			return cmp.Or(e.out.Flush(), e.finish())
 		} else if err != nil {
 			return cmp.Or(e.out.Flush(), fmt.Errorf("%s: line %d: %w", e.name, line.Number, err))
 		}
@@ -134,7 +134,7 @@ func (e *encoder) remark(count *int, kind string, line valuefile.Line, message s
 	}
 }
 
-func (e *encoder) verdict() error {
+func (e *encoder) finish() error {
 	if e.warned > maxRemarks {
 		e.warn("and %d more", e.warned-maxRemarks)
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"bitlens/codec/export"
+	"bitlens/inspector/internal/capture"
 )
 
 var exportCommand = command{
@@ -34,7 +35,7 @@ func (f *exportFlags) run(c *console) error {
 	if f.Target == "es2015" && f.Lang != "ts" {
 		return errors.New("--target is only for --lang ts")
 	}
-	if err := errors.Join(checkPort(f.Port), checkOutput(f.Output, f.Layout.Schema)); err != nil {
+	if err := errors.Join(capture.CheckPort(f.Port), checkOutput(f.Output, f.Layout.Schema)); err != nil {
 		return err
 	}
 	s, err := f.Layout.load()

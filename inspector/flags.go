@@ -3,7 +3,6 @@ package inspector
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -22,13 +21,8 @@ type schemaFlags struct {
 // load returns the schema, which is the default preset if none was named.
 func (f schemaFlags) load() (*schema.Schema, error) { return input.Schema(f.Schema, f.Set) }
 
-// loadIfGiven returns nil unless the flags ask for a schema.
-func (f schemaFlags) loadIfGiven() (*schema.Schema, error) {
-	if f.Schema == "" && len(f.Set) == 0 {
-		return nil, nil
-	}
-	return f.load()
-}
+// given tells whether the flags ask for a schema.
+func (f schemaFlags) given() bool { return f.Schema != "" || len(f.Set) > 0 }
 
 // captureFlags say how to get payloads out of an input.
 type captureFlags struct {
@@ -39,14 +33,7 @@ type captureFlags struct {
 }
 
 func (f captureFlags) options() (capture.Options, error) {
-	return capture.Options{Format: f.Format, Port: f.Port, Prefix: f.Prefix, Server: f.Server}, checkPort(f.Port)
-}
-
-func checkPort(port int) error {
-	if port < 0 || port > 65535 {
-		return fmt.Errorf("--port is %d; a port is 1 to 65535", port)
-	}
-	return nil
+	return capture.Options{Format: f.Format, Port: f.Port, Prefix: f.Prefix, Server: f.Server}, capture.CheckPort(f.Port)
 }
 
 // packetFlags say what to do with each payload.
@@ -84,47 +71,24 @@ func (f packetFlags) reading(layout schemaFlags, names map[string]string) (readi
 	if err != nil {
 		return reading{}, err
 	}
-	if layout.Schema == flow.Auto {
-		edits, err := input.Edits(layout.Set)
-		return reading{Options: f.options(nil), auto: true, edits: edits}, err
+	r := reading{Options: flow.Options{Layout: flow.Layout{Skip: f.Skip}, Filter: f.Filter}}
+	if r.auto = layout.Schema == flow.Auto; r.auto {
+		r.edits, err = input.Edits(layout.Set)
+		return r, err
 	}
-	s, err := layout.loadIfGiven()
-	if err == nil {
-		_, err = flow.NewDecoder(f.options(s))
+	if layout.given() {
+		if r.Schema, err = layout.load(); err != nil {
+			return r, err
+		}
 	}
-	return reading{Options: f.options(s)}, err
+	_, err = flow.NewDecoder(r.Options)
+	return r, err
 }
 
-// A reading is how a command decodes its packets.
-type reading struct {
-	flow.Options
-	auto  bool
-	quiet bool          // auto does not say what it took
-	edits []schema.Edit // of the schemas that auto finds
-}
-
-// capture adds what the reading needs to the options for an input.
-func (r reading) capture(o capture.Options) capture.Options {
-	o = r.Capture(o)
-	o.Polling = o.Polling || r.auto
-	return o
-}
-
-// recognize gives a reading under --schema auto its schemas, and says what it took.
-// The payloads must then come from the source that it returns. Call end after the last.
-func (c *console) recognize(r *reading, next capture.Source) (_ capture.Source, end func(), err error) {
-	if !r.auto {
-		return next, func() {}, nil
+// orAuto asks for the protocol to be recognised, unless the flags name a layout or a transport.
+func (f packetFlags) orAuto(layout schemaFlags) schemaFlags {
+	if !layout.given() && f.Over == "" {
+		layout.Schema = flow.Auto
 	}
-	r.Auto = flow.NewRecognizer(next, r.Skip, r.edits)
-	busiest, err := r.Auto.Busiest()
-	r.Schema = busiest.Schema
-	if end = func() { c.note("%s", r.Auto) }; r.quiet {
-		end = func() {}
-	}
-	return r.Auto.Next, end, err
-}
-
-func (f packetFlags) options(s *schema.Schema) flow.Options {
-	return flow.Options{Layout: flow.Layout{Schema: s, Skip: f.Skip}, Filter: f.Filter}
+	return layout
 }

@@ -38,9 +38,9 @@ type inferFlags struct {
 
 func (f *inferFlags) run(c *console) error {
 	if f.Output == "-" && f.JSON {
-		return errors.New("--json and -o - both want standard output; give -o a file")
+		return errJSONAndOutput
 	}
-	if err := checkOutput(f.Output, f.Input, f.Truth.Truth); err != nil {
+	if err := checkOutput(f.Output, f.Input, f.Truth.Truth, f.Packets.Over); err != nil {
 		return err
 	}
 	if f.Truth.Truth == "" && (f.Map != nil || f.FPS != 0) {
@@ -52,7 +52,7 @@ func (f *inferFlags) run(c *console) error {
 		return err
 	}
 	sample, damage := f.readSample(c, &options)
-	if damage != nil && !errors.As(damage, new(failure)) {
+	if isFatal(damage) {
 		return damage
 	}
 	draft, err := sample.Infer(context.Background(), options)
@@ -78,14 +78,9 @@ func (f *inferFlags) readSample(c *console, options *infer.Options) (*infer.Samp
 	if err != nil {
 		return nil, err
 	}
-	in, err := input.Open(f.Input, c.stdin, true)
-	if err != nil {
-		return nil, err
-	}
-	defer in.Close()
 	sample := &infer.Sample{}
 	reading.quiet = true
-	err = c.readMessages(in, f.Capture, &reading, sample.Add)
+	err = c.readMessages(f.Input, f.Capture, &reading, &flow.Summary{}, sample.Add)
 	if reading.Auto != nil {
 		if known, _ := reading.Auto.Busiest(); known.Schema != nil && !known.Transport {
 			c.note("this is %s, which --schema %[1]s decodes already", known.Name)
@@ -107,9 +102,7 @@ func (f *inferFlags) report(c *console, draft *infer.Draft) error {
 	if draft.ClockOffset != nil {
 		c.note("The log's clock is the capture's plus %.3f s.", *draft.ClockOffset)
 	}
-	for _, warning := range draft.Warnings {
-		c.warn("%s", warning)
-	}
+	c.warnings(draft.Warnings)
 	if draft.Fitting < draft.Packets {
 		c.warn("only %d of the %d packets examined fit", draft.Fitting, draft.Packets)
 	}

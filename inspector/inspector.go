@@ -108,6 +108,9 @@ func (cmd command) misuse(args []string, err error) error {
 // or a budget that was missed.
 type failure struct{ error }
 
+// isFatal tells an error that left nothing to report from a failure, or none.
+func isFatal(err error) bool { return err != nil && !errors.As(err, new(failure)) }
+
 // status reports how a command ended.
 func (c *console) status(err error) int {
 	if c.writeErr != nil && !errors.Is(err, c.writeErr) && !isClosedPipe(c.writeErr) {
@@ -117,8 +120,8 @@ func (c *console) status(err error) int {
 		return 0
 	}
 	c.note("%v", err)
-	if errors.As(err, new(failure)) {
-		return 1
+	if isFatal(err) {
+		return 2
 	}
-	return 2
+	return 1
 }

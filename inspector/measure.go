@@ -118,7 +118,7 @@ func (f *measureFlags) measureMotion(c *console, in *input.Input) error {
 	if !f.JSON {
 		report.Read(c, t.source)
 		report.Measurement(c, t.source, t.schema, result)
-	} else if err := c.printJSON(measurement{result, report.ReadingOf(t.source)}); err != nil && c.writeErr == nil {
+	} else if err := c.printJSON(measurement{result, report.ReadingOf(t.source)}); err != nil {
 		return err
 	}
 	return limits.check(result)
@@ -148,7 +148,13 @@ func (f *measureFlags) prepareFrom(c *console, in *input.Input) (trial, budget, 
 	if err != nil {
 		return trial{}, budget{}, err
 	}
-	limits, err := f.Budget.parse(t)
+	var run *replication.Run
+	if f.Budget.MaxError != nil {
+		if run, err = replication.New(t.source, t.schema, t.settings, 0); err != nil {
+			return trial{}, budget{}, err
+		}
+	}
+	limits, err := f.Budget.parse(run)
 	return t, limits, err
 }
 

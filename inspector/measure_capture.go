@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 
 	"bitlens/inspector/internal/breakdown"
 	"bitlens/inspector/internal/capture"
@@ -49,14 +48,14 @@ func (f truthFlags) names(settings simulate.Settings) map[string]string {
 	return settings.Map
 }
 
-// An audit is what measure finds in a capture, and what --json prints of it.
-type audit struct {
+// A captureResult is what measure finds in a capture, and what --json prints of it.
+type captureResult struct {
 	*breakdown.Result
 	Redesign *breakdown.Saving `json:"redesign,omitempty"`
 	*comparison
 }
 
-// comparison is a pointer in audit, so that all its keys go without --truth.
+// comparison is a pointer in captureResult, so that all its keys go without --truth.
 type comparison struct {
 	Offset   float64         `json:"clock_offset"`
 	Error    truth.Stats     `json:"error"`
@@ -81,12 +80,21 @@ func (f *measureCommandFlags) measureCapture(c *console, in *input.Input) error 
 	if log != nil {
 		visit = positions.Add
 	}
-	tally, damage := c.tallyPackets(in, f.Capture, &r, visit)
-	if damage != nil && !errors.As(damage, new(failure)) {
+	var tally *breakdown.Tally
+	damage := c.readPackets(in, f.Capture, &r, func(next capture.Source) (err error) {
+		if tally, err = breakdown.New(r.Options); err != nil {
+			return err
+		}
+		return next.Each(func(p *capture.Packet) error {
+			tally.Add(p, visit)
+			return nil
+		})
+	})
+	if isFatal(damage) {
 		return damage
 	}
 	result, summary := tally.Finish(visit)
-	found, misfit := audit{Result: result}, c.summarize(summary)
+	found, misfit := captureResult{Result: result}, c.summarize(summary)
 	if found.Redesign, err = tally.Redesign(context.Background()); err != nil {
 		c.note("no redesign was tried: %v", err)
 	}
@@ -103,7 +111,7 @@ func (f *measureCommandFlags) measureCapture(c *console, in *input.Input) error 
 	if !f.Measure.JSON {
 		report.Breakdown(c, in.Name, r.Schema, result, found.Redesign)
 		report.Truth(c, compared)
-	} else if err := c.printJSON(found); err != nil && c.writeErr == nil {
+	} else if err := c.printJSON(found); err != nil {
 		return err
 	}
 	return errors.Join(damage, misfit, limits.check(found.worst()))
@@ -124,53 +132,24 @@ func (f *measureCommandFlags) prepareCapture() (limits budget, r reading, err er
 	if f.Packets.Filter != "" {
 		return limits, r, errors.New("measure counts every byte, so it takes no --filter; --port keeps one client's traffic")
 	}
-	if limits, err = m.Budget.rates(); err != nil {
+	if limits, err = m.Budget.parse(nil); err != nil {
 		return limits, r, err
-	}
-	for _, text := range m.Budget.MaxError {
-		if limits.maxError[""], err = strconv.ParseFloat(text, 64); err != nil || !(limits.maxError[""] >= 0) {
-			return limits, r, fmt.Errorf("--max-error %s: for a capture, write a distance from 0 up, as in 0.05", text)
-		}
 	}
 	if m.Budget.MaxError != nil && f.Log.Truth == "" {
 		return limits, r, errors.New("--max-error needs --truth, since a capture alone does not say where things really were")
 	}
-	if m.Layout.Schema == "" && m.Layout.Set == nil && f.Packets.Over == "" {
-		m.Layout.Schema = flow.Auto
-	}
-	r, err = f.Packets.reading(m.Layout, f.Log.names(m.Settings))
+	r, err = f.Packets.reading(f.Packets.orAuto(m.Layout), f.Log.names(m.Settings))
 	return limits, r, err
 }
 
-// tallyPackets returns a Tally unless its error is one that left nothing to count.
-func (c *console) tallyPackets(in *input.Input, flags captureFlags, r *reading, visit func(*flow.Message)) (tally *breakdown.Tally, err error) {
-	err = c.readPackets(in, flags, *r, func(next capture.Source) (payloads int, err error) {
-		next, end, err := c.recognize(r, next)
-		if err != nil {
-			return 0, err
-		}
-		defer end()
-		if tally, err = breakdown.New(r.Options); err != nil {
-			return 0, err
-		}
-		err = next.Each(func(p *capture.Packet) error {
-			payloads++
-			tally.Add(p, visit)
-			return nil
-		})
-		return payloads, err
-	})
-	return tally, err
-}
-
 // worst has the figures that a budget limits: the error, and the rates of the busiest flows.
-func (a audit) worst() *replication.Report {
+func (found captureResult) worst() *replication.Report {
 	r := &replication.Report{}
-	for _, f := range a.Flows {
+	for _, f := range found.Flows {
 		r.Kbps, r.PeakKbps = max(r.Kbps, f.Kbps), max(r.PeakKbps, f.PeakKbps)
 	}
-	if a.comparison != nil {
-		r.Error.Max = a.Error.Max
+	if found.comparison != nil {
+		r.Error.Max = found.Error.Max
 	}
 	return r
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/alecthomas/kong"
 
 	"bitlens/inspector/internal/browse"
-	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/report"
 	"bitlens/inspector/internal/simulate"
@@ -72,10 +71,7 @@ func (f *openFlags) run(c *console) error {
 	}
 	if in.Kind == input.Capture {
 		c.note("%v, so the packets are printed", err)
-		decode := decodeFlags{Layout: f.Layout, Capture: f.Capture, Output: listingFlags{Format: "text", Map: names, Packets: f.Packets}}
-		if f.Layout.Schema == "" && f.Layout.Set == nil && f.Packets.Over == "" {
-			decode.Layout.Schema = flow.Auto
-		}
+		decode := decodeFlags{Layout: f.Packets.orAuto(f.Layout), Capture: f.Capture, Output: listingFlags{Format: "text", Map: names, Packets: f.Packets}}
 		return decode.decode(c, in)
 	}
 	c.note("%v, so here is a report", err)

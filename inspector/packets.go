@@ -8,7 +8,9 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
+	"bitlens/codec/schema"
 	"bitlens/inspector/internal/capture"
+	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/terminal"
@@ -16,21 +18,48 @@ import (
 
 const progressFrom = 16 << 20 // bytes; a smaller file is done too soon for a bar to help
 
-// readPackets hands the packets of an input to use, which returns how many it
-// read and any error from next. It reports on the input itself: how it was
-// read, and whether it was damaged or empty.
-func (c *console) readPackets(in *input.Input, flags captureFlags, r reading, use func(next capture.Source) (int, error)) error {
+// A reading is how a command decodes its packets.
+type reading struct {
+	flow.Options
+	auto  bool
+	quiet bool          // auto does not say what it took
+	edits []schema.Edit // of the schemas that auto finds
+}
+
+// recognize hands use the payloads. Under --schema auto it first gives the reading
+// its schemas, that of the busiest flow for its own, and afterwards says what it took.
+func (c *console) recognize(r *reading, next capture.Source, use func(capture.Source) error) error {
+	if !r.auto {
+		return use(next)
+	}
+	r.Auto = flow.NewRecognizer(next, r.Skip, r.edits)
+	busiest, err := r.Auto.Busiest()
+	if err != nil {
+		return err
+	}
+	r.Schema = busiest.Schema
+	if err = use(r.Auto.Next); !r.quiet {
+		c.note("%s", r.Auto)
+	}
+	return err
+}
+
+// readPackets is recognize for the payloads of an input, and reports on how that was read.
+// If it was damaged but gave some, the error is a failure: see [isFatal].
+func (c *console) readPackets(in *input.Input, flags captureFlags, r *reading, use func(capture.Source) error) error {
 	options, err := flags.options()
 	if err != nil {
 		return err
 	}
+	options = r.Capture(options)
+	options.Polling = options.Polling || r.auto
 	source, endProgress := c.showProgress(in)
-	reader, err := capture.NewReader(source, r.capture(options))
+	reader, err := capture.NewReader(source, options)
 	if err != nil {
 		endProgress()
 		return fmt.Errorf("%s: %w", in.Name, err)
 	}
-	count, err := use(reader.Next)
+	err = c.recognize(r, reader.Next, use)
 	endProgress()
 	if c.writeErr != nil {
 		return c.writeErr // the reader may still be waiting for input, so it cannot be closed
@@ -39,42 +68,48 @@ func (c *console) readPackets(in *input.Input, flags captureFlags, r reading, us
 	for _, note := range reader.Notes() {
 		c.note("%s: %s", in.Name, note)
 	}
-	switch {
-	case err != nil && count > 0 && errors.As(err, new(*capture.DamageError)):
+	if damage, ok := errors.AsType[*capture.DamageError](err); ok && damage.Packets > 0 {
 		return failure{fmt.Errorf("%s: %w", in.Name, err)}
-	case err != nil:
+	} else if err != nil {
 		return fmt.Errorf("%s: %w", in.Name, err)
-	case count == 0:
-		return fmt.Errorf("%s holds no packets", in.Name)
 	}
 	return nil
 }
 
-// readMessages is readPackets for a command that visits each message. Under
-// --schema auto, r has the busiest flow's schema from the first visit on.
-func (c *console) readMessages(in *input.Input, flags captureFlags, r *reading, visit func(*flow.Message)) error {
-	return c.readPackets(in, flags, *r, func(next capture.Source) (payloads int, err error) {
-		next, end, err := c.recognize(r, next)
-		if err != nil {
-			return 0, err
-		}
-		defer end()
+// readMessages opens a file, or "-", and is [flow.Decoder.Each] over its packets.
+func (c *console) readMessages(name string, flags captureFlags, r *reading, summary *flow.Summary, visit func(*flow.Message)) error {
+	in, err := input.Open(name, c.stdin, true)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	return c.readPackets(in, flags, r, func(next capture.Source) error {
 		decoder, err := flow.NewDecoder(r.Options)
 		if err != nil {
-			return 0, err
+			return err
 		}
-		err = next.Each(func(p *capture.Packet) error {
-			payloads++
-			for m := range decoder.Decode(p) {
-				visit(m)
-			}
-			return nil
-		})
-		for m := range decoder.Flush() {
-			visit(m)
-		}
-		return payloads, err
+		return decoder.Each(next, summary, visit)
 	})
+}
+
+// summarize prints the warnings about the messages that were read, and returns their failure.
+func (c *console) summarize(summary *flow.Summary) error {
+	c.warnings(summary.Warnings())
+	if summary.Matched == 0 && summary.Payloads > 0 {
+		c.note("%v", errNoMessages(summary))
+	}
+	if err := summary.Failure(); err != nil {
+		return failure{err}
+	}
+	return nil
+}
+
+// errNoMessages says why no message matched.
+func errNoMessages(summary *flow.Summary) error {
+	if summary.Read == 0 {
+		return fmt.Errorf("the %s hold no message above the transport", describe.Count(summary.Payloads, "packet"))
+	}
+	return fmt.Errorf("the filter matches none of the %s", describe.Count(summary.Read, "packet"))
 }
 
 // showProgress draws a bar as a big file is read, unless results are scrolling past.

@@ -12,6 +12,7 @@ import (
 	"bitlens/inspector/internal/browse"
 	"bitlens/inspector/internal/capture"
 	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/tap"
 	"bitlens/inspector/internal/workspace"
 )
@@ -49,7 +50,7 @@ func (f *tapFlags) run(c *console) error {
 	if f.Record == "-" {
 		return errRecordNeedsFile
 	}
-	if err := checkOutput(f.Record, f.Layout.Schema); err != nil {
+	if err := checkOutput(f.Record, f.Layout.Schema, f.Output.Packets.Over); err != nil {
 		return err
 	}
 	relay, err := tap.Listen(tap.Options{Listen: f.Listen, To: f.To, Record: f.Record})
@@ -75,7 +76,7 @@ func (f *tapFlags) run(c *console) error {
 		os.Exit(c.status(finish()))
 	})
 	c.note("relaying %s to %s; Ctrl+C stops", relay.Addr(), f.To)
-	summary, err := f.Output.print(c, &options, func(p *capture.Packet) error {
+	relayed := func(p *capture.Packet) error {
 		open := !late.Load()
 		if open {
 			*p, open = <-relay.Packets()
@@ -84,6 +85,11 @@ func (f *tapFlags) run(c *console) error {
 			return io.EOF
 		}
 		return nil
+	}
+	summary := &flow.Summary{}
+	err = c.recognize(&options, relayed, func(next capture.Source) (err error) {
+		summary, err = f.Output.print(c, options, next)
+		return err
 	})
 	return cmp.Or(finish(), err, c.summarize(summary))
 }

@@ -36,7 +36,7 @@ func (f *tuneFlags) run(c *console) error {
 		return errors.New("tune needs a goal: --max-error E or --max-kbps K")
 	}
 	if f.Output == "-" && f.Measure.JSON {
-		return errors.New("--json and -o - both want standard output; give -o a file")
+		return errJSONAndOutput
 	}
 	if err := checkOutput(f.Output, f.Measure.Source); err != nil {
 		return err
@@ -64,7 +64,7 @@ func (f *tuneFlags) run(c *console) error {
 		return err
 	}
 	c.notes(result.After.Notes)
-	if err := f.print(c, t, result); err != nil && c.writeErr == nil {
+	if err := f.print(c, t, result); err != nil {
 		return err
 	}
 	if !result.Met {

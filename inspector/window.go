@@ -5,7 +5,7 @@ import (
 	"runtime"
 	"slices"
 
-	"bitlens/inspector/internal/browse"
+	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/window"
 	"bitlens/inspector/internal/workspace"
@@ -20,7 +20,7 @@ func openWindow(start workspace.Start) error {
 		return errNoDisplay
 	}
 	// A bad schema is reported before a window flashes up.
-	if _, err := input.Schema(start.Schema, start.Sets); err != nil && start.Schema != browse.Auto && start.Schema != "" {
+	if _, err := input.Schema(start.Schema, start.Sets); err != nil && start.Schema != flow.Auto && start.Schema != "" {
 		return err
 	}
 	return window.Run(start)
