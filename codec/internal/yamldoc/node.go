@@ -21,10 +21,11 @@ type Node struct {
 	Items        []*Node
 	Pairs        []Pair
 	Line, Column int
+	Size         int // nodes within it, with aliases expanded
 
-	flow  bool // written in braces or brackets
-	size  int  // nodes within it, with aliases expanded
-	depth int
+	flow    bool // written in braces or brackets
+	depth   int
+	aliases bool // it holds an alias, whose node is its anchor's
 }
 
 // Kind is what a Node holds.
@@ -117,7 +118,7 @@ type anchors map[string]*Node
 
 func (a anchors) convert(from ast.Node) (*Node, error) {
 	t := from.GetToken()
-	n := &Node{Line: t.Position.Line, Column: t.Position.Column, size: 1}
+	n := &Node{Line: t.Position.Line, Column: t.Position.Column, Size: 1}
 	switch from := from.(type) {
 	case *ast.AnchorNode:
 		value, err := a.convert(from.Value)
@@ -163,9 +164,10 @@ func (a anchors) child(parent *Node, from ast.Node) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	parent.size += n.size
+	parent.Size += n.Size
 	parent.depth = max(parent.depth, n.depth+1)
-	if parent.size > maxNodes {
+	parent.aliases = parent.aliases || n.aliases || from.Type() == ast.AliasType
+	if parent.Size > maxNodes {
 		return nil, parent.Errorf("with its aliases expanded the schema is past the limit of %d values", maxNodes)
 	}
 	if parent.depth > maxNesting {
@@ -201,6 +203,24 @@ func (a anchors) convertPairs(n *Node, from []*ast.MappingValueNode) error {
 		}
 	}
 	return nil
+}
+
+// with returns a copy of a tree in which one scalar has another text, and what follows on its line has moved along.
+func (n *Node) with(scalar *Node, text string) *Node {
+	c := *n
+	if n == scalar {
+		c.Text = text
+	} else if n.Line == scalar.Line && n.Column > scalar.Column {
+		c.Column += len(text) - len(scalar.Text)
+	}
+	c.Items, c.Pairs = slices.Clone(n.Items), slices.Clone(n.Pairs)
+	for i, item := range n.Items {
+		c.Items[i] = item.with(scalar, text)
+	}
+	for i, p := range n.Pairs {
+		c.Pairs[i].Key, c.Pairs[i].Value = p.Key.with(scalar, text), p.Value.with(scalar, text)
+	}
+	return &c
 }
 
 // RouteTo returns the keys and list indexes that lead to a node within n.

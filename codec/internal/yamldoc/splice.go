@@ -59,11 +59,24 @@ func (d *Document) Set(route []string, key, value string) error {
 	case !ok:
 		return errSplice
 	case value != "":
-		d.splice(at.value, at.end, d.spell(value, at))
+		d.replace(n.Pairs[i].Value, at, d.spell(value, at))
 	default:
 		d.remove(n, at)
 	}
 	return nil
+}
+
+// simpleScalar matches numbers and words that YAML reads as they are written, but for null.
+var simpleScalar = regexp.MustCompile(`^-?\w[\w.]*$`)
+
+// replace changes a value. One simple scalar for another, as a slider or a
+// search gives, keeps the tree: parsing would be most of the cost of the edit.
+func (d *Document) replace(old *Node, at place, value string) {
+	root, was := d.root, d.text[at.value:at.end]
+	d.splice(at.value, at.end, value)
+	if !root.aliases && was == old.Text && old.Kind == Scalar && simpleScalar.MatchString(was) && simpleScalar.MatchString(value) && !strings.EqualFold(value, "null") {
+		d.root = root.with(old, value)
+	}
 }
 
 // insert adds a key after the last one whose value fits on its line.
