@@ -126,13 +126,12 @@ func (h *History) bases(s *Schema, p *Packet, f *Field, baseline, entity int64) 
 	if earlier == nil {
 		return b
 	}
-	slot, ok := h.slot(f, entity)
-	newer, known := earlier.pages.code(slot)
-	if !ok || !known {
+	newer, known := h.code(earlier.pages, f, entity)
+	if !known {
 		return b
 	}
 	b[BaseBaseline] = newer
-	if older, known := earlier.before.code(slot); known {
+	if older, known := h.code(earlier.before, f, entity); known {
 		if code, ok := predict(f, older, newer, earlier.age, int64(uint64(own-baseline)&ones(s.Seq.Bits))); ok {
 			b[BasePrediction] = code
 		}

@@ -107,10 +107,10 @@ type piece struct {
 	parent         *Message
 	entry, pieces  int
 	field          *Field  // that is being opened, or nil
-	gate           int     // the next of its gates
+	passage        int     // the next of its passages
 	values         []int64 // that the field's expressions read
 	late, afterGap bool
-	numbered       bool    // it has passed a gate that drops repeats
+	numbered       bool    // it has been through a passage that drops repeats
 	borrowed       []int64 // for the layer above, by its own list
 }
 
@@ -258,7 +258,7 @@ func shareRecord(entries []Entry, i, later int) bool {
 	return i < 0 || entries[i].End > later
 }
 
-// deliver reads a piece that has passed all its gates.
+// deliver reads a piece that has been through all its passages.
 func (d *Direction) deliver(p piece) {
 	if !p.field.handsUp() {
 		d.read(p)

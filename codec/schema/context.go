@@ -4,8 +4,6 @@ import (
 	"hash/fnv"
 	"slices"
 	"strings"
-
-	"bitlens/codec/internal/yamldoc"
 )
 
 // A Context is what is known of a message besides its bytes. The zero value is
@@ -74,13 +72,13 @@ func (c *checker) variables(k *keys) {
 		}
 	}
 	for _, p := range k.pairs("variables", "write variables as names, each with a value or a list of values to try") {
-		v := variable{name: p.Key.Text, slot: s.newSlot()}
-		for _, n := range scalars(p.Value) {
-			value, whole := parseWhole(n.Text)
+		v := variable{name: p.Key.Text, slot: s.newSlot(), words: texts(scalars(p.Value))}
+		for _, word := range v.words {
+			value, whole := parseWhole(word)
 			if !whole {
-				value, v.text = hashText([]byte(n.Text)), true
+				value, v.text = TextID(word), true
 			}
-			v.choices, v.words = append(v.choices, value), append(v.words, n.Text)
+			v.choices = append(v.choices, value)
 		}
 		lower := s.variable(v.name)
 		switch {
@@ -100,14 +98,6 @@ func (c *checker) variables(k *keys) {
 			return
 		}
 	}
-}
-
-// scalars returns a list's items, or a lone value as a list.
-func scalars(n *yamldoc.Node) []*yamldoc.Node {
-	if n.Kind == yamldoc.Scalar {
-		return []*yamldoc.Node{n}
-	}
-	return n.Items
 }
 
 func (s *Schema) variable(name string) *variable {

@@ -56,6 +56,8 @@ func (d *decoder) begin(s *Schema, p *Packet, data []byte) bool {
 	return d.run(steps, -1)
 }
 
+var tooManyValues = fmt.Sprintf("the packet is past the limit of %d values", maxEntries)
+
 // A decoder's methods return false once it has failed.
 type decoder struct {
 	p       *Packet
@@ -182,7 +184,7 @@ func (d *decoder) list(s *Step, parent int) bool {
 	for ; ok && int64(i) < count && d.left() >= s.Padding; i++ {
 		start := d.r.Pos()
 		if d.p.forget(s); len(d.p.Entries) > maxEntries {
-			ok = d.fail(f, list, i, fmt.Sprintf("the packet is past the limit of %d values", maxEntries))
+			ok = d.fail(f, list, i, tooManyValues)
 		} else if ok = d.step(s.Body[0], list, i); ok && d.r.Pos() == start {
 			if d.empty++; d.empty > maxEmptyRecords {
 				ok = d.fail(f, list, i, fmt.Sprintf("the packet is past the limit of %d records of no width", maxEmptyRecords))
@@ -236,7 +238,7 @@ func (d *decoder) afterwards(f *Field, first, parent, index int) bool {
 	}
 	if f.opening != nil {
 		if len(p.saved) > maxPacket/8 {
-			return d.fail(f, parent, index, fmt.Sprintf("the packet is past the limit of %d values", maxEntries))
+			return d.fail(f, parent, index, tooManyValues)
 		}
 		p.opened, p.saved = append(p.opened, opened{first, len(p.saved)}), append(p.saved, p.values...)
 	}
@@ -256,7 +258,7 @@ func (d *decoder) amount(f *Field, key string, e *Expr, parent, index int) (int6
 // size returns the bytes that a sized field takes, if they are there.
 func (d *decoder) size(s *Step, parent, index int) (int, bool) {
 	f := s.Field
-	if s.Size.toEnd() || s.Size.Op == selfSized || s.Size.Op == charSized {
+	if s.Size.unstated() {
 		return d.left() / 8, true
 	}
 	size, ok := d.amount(f, "size", s.Size, parent, index)

@@ -134,7 +134,7 @@ func (d *decoder) data(s *Step, parent, index int) bool {
 	}
 	start, offset := d.r.Pos(), len(d.p.blob)
 	if f.Terminator < 0 && f.chars == nil {
-		d.p.blob = append(d.p.blob, d.ahead(&d.p.forest.aligned, size)...)
+		d.p.blob = append(d.p.blob, d.ahead(&d.p.trees.aligned, size)...)
 	} else if taken, ended := d.text(f, size); f.chars != nil || s.Size == nil && ended {
 		size = taken
 	} else if s.Size == nil {

@@ -12,7 +12,7 @@ import (
 	"bitlens/codec/internal/transform"
 )
 
-// This file takes a piece through the gates of its field.
+// This file takes a piece through the passages of its field.
 
 const (
 	// holeSeconds is how long messages wait for an earlier one. A sender repeats
@@ -38,10 +38,10 @@ type delivery struct {
 	heldBytes int // of those, and of fragments
 }
 
-// Gates of one kind in one layer share their channels, whichever field they belong to.
+// Passages of one kind in one layer share their channels, whichever field they belong to.
 type channelKey struct {
 	layer int
-	kind  gateKind
+	kind  string
 	key   int64
 }
 
@@ -89,14 +89,14 @@ func (d *delivery) lacksReliable() bool {
 	return d.held > 0
 }
 
-// pass takes a piece through its remaining gates.
+// pass takes a piece through its remaining passages.
 func (d *Direction) pass(p piece) {
-	for gates := p.field.opening.gates; p.gate < len(gates); {
-		g := gates[p.gate]
-		p.gate++
-		goes, err := d.through(g, &p)
+	for passages := p.field.opening.passages; p.passage < len(passages); {
+		step := &passages[p.passage]
+		p.passage++
+		goes, err := d.through(step, &p)
 		if err != nil {
-			d.refuse(p, fmt.Sprintf("%s: %v", g.kind, err))
+			d.refuse(p, fmt.Sprintf("%s: %v", step.Kind, err))
 		}
 		if !goes || err != nil {
 			return
@@ -105,47 +105,47 @@ func (d *Direction) pass(p piece) {
 	d.deliver(p)
 }
 
-// through tells whether a piece goes on past a gate now.
-func (d *Direction) through(g *gate, p *piece) (goes bool, err error) {
+// through tells whether a piece goes on from a passage now.
+func (d *Direction) through(step *Passage, p *piece) (goes bool, err error) {
 	value := func(e *Expr, otherwise int64) int64 {
 		if e != nil && err == nil {
 			otherwise, err = e.eval(p.values)
 		}
 		return otherwise
 	}
-	if value(g.when, 1) == 0 {
+	if value(step.When, 1) == 0 {
 		return true, err
 	}
-	number, index, count, last, method := value(g.number, 0), value(g.index, 0), value(g.count, 0), value(g.last, 0), value(g.method, 0)
-	at := channelKey{layer: p.layer, kind: g.kind}
+	number, index, count, last, method := value(step.number, 0), value(step.index, 0), value(step.Count, 0), value(step.Last, 0), value(step.method, 0)
+	at := channelKey{layer: p.layer, kind: step.Kind}
 	if err == nil {
-		at.key, err = key(g.channel, p.values, nil)
+		at.key, err = key(step.channel, p.values, nil)
 	}
 	switch {
 	case err != nil:
 		return false, err
-	case g.kind == gateDecompress:
-		return true, d.decompress(g, p, methodsByHash[method])
-	case g.kind == gateJoin && g.last == nil && count <= 1:
+	case step.Kind == openDecompress:
+		return true, d.decompress(step, p, methodsByHash[method])
+	case step.Kind == openJoin && step.Last == nil && count <= 1:
 		return true, nil
 	case d.probing:
-		return g.kind != gateJoin, nil
-	case p.Cut && (g.kind == gateJoin || g.kind == gateOrdered):
+		return step.Kind != openJoin, nil
+	case p.Cut && (step.Kind == openJoin || step.Kind == openOrdered):
 		return false, errors.New("the capture did not keep all of it")
-	case g.kind == gateJoin && g.last != nil:
-		return d.joinInOrder(g, at, p, last != 0)
-	case g.kind == gateJoin:
+	case step.Kind == openJoin && step.Last != nil:
+		return d.joinInOrder(step, at, p, last != 0)
+	case step.Kind == openJoin:
 		return d.joinByIndex(at, p, index, count)
 	}
 	p.numbered = true
-	return d.number(g, at, p, number)
+	return d.number(step, at, p, number)
 }
 
-func (d *Direction) decompress(g *gate, p *piece, method string) (err error) {
-	m, limit := d.top(), min(g.limit, d.budget)
+func (d *Direction) decompress(step *Passage, p *piece, method string) (err error) {
+	m, limit := d.top(), min(step.limit, d.budget)
 	var plain []byte
-	if g.huffman != nil {
-		plain, err = g.huffman.Decode(m.plain[:0], p.Data, codec.LSB, limit)
+	if step.huffman != nil {
+		plain, err = step.huffman.Decode(m.plain[:0], p.Data, limit)
 	} else {
 		plain, err = transform.Decompress(method, m.plain[:0], p.Data, limit)
 	}
@@ -156,33 +156,33 @@ func (d *Direction) decompress(g *gate, p *piece, method string) (err error) {
 }
 
 // number drops a repeat, marks a piece that is late, and holds one that is early on an ordered channel.
-func (d *Direction) number(g *gate, at channelKey, p *piece, number int64) (bool, error) {
+func (d *Direction) number(step *Passage, at channelKey, p *piece, number int64) (bool, error) {
 	c := d.channels[at]
 	if c == nil {
 		if len(d.channels) == maxChannels {
 			return false, fmt.Errorf("the flow is past the limit of %d channels", maxChannels)
 		}
-		c = &channel{next: g.first}
-		if uint64(number-g.first)&ones(g.bits) > startReach {
+		c = &channel{next: step.first}
+		if uint64(number-step.first)&ones(step.bits) > startReach {
 			c.next, c.holes = number, [][2]int64{{math.MinInt64, number}}
-			p.afterGap = p.afterGap || g.kind == gateOrdered
-			d.lost = d.lost || g.kind == gateOrdered
+			p.afterGap = p.afterGap || step.Kind == openOrdered
+			d.lost = d.lost || step.Kind == openOrdered
 		}
 		if d.channels == nil {
 			d.channels = map[channelKey]*channel{}
 		}
-		if d.channels[at] = c; g.kind == gateOrdered {
+		if d.channels[at] = c; step.Kind == openOrdered {
 			d.waiting = append(d.waiting, c)
 		}
 	}
-	number = c.next + codec.Signed(uint64(number-c.next), g.bits)
-	if c.repeats(number, g.kind) {
+	number = c.next + codec.Signed(uint64(number-c.next), step.bits)
+	if c.repeats(number, step.Kind) {
 		return false, nil
 	}
 	switch {
-	case number < c.next || g.kind != gateOrdered:
+	case number < c.next || step.Kind != openOrdered:
 		c.seen.add(number, recentNumbers)
-		p.late = p.late || number < c.next && g.kind != gateOnce
+		p.late = p.late || number < c.next && step.Kind != openOnce
 		c.next = max(c.next, number+1)
 		return true, nil
 	case number == c.next:
@@ -203,12 +203,12 @@ func (d *Direction) number(g *gate, at channelKey, p *piece, number int64) (bool
 	return false, nil
 }
 
-func (c *channel) repeats(number int64, kind gateKind) bool {
+func (c *channel) repeats(number int64, kind string) bool {
 	if number >= c.next {
 		_, waits := c.early[number]
 		return waits
 	}
-	return c.seen.has(number) || kind == gateOrdered && !slices.ContainsFunc(c.holes, func(h [2]int64) bool { return h[0] <= number && number < h[1] })
+	return c.seen.has(number) || kind == openOrdered && !slices.ContainsFunc(c.holes, func(h [2]int64) bool { return h[0] <= number && number < h[1] })
 }
 
 func (d *Direction) advance(c *channel, p piece, now float64) {
@@ -221,7 +221,8 @@ func (d *Direction) advance(c *channel, p piece, now float64) {
 func (d *Direction) release(c *channel, now float64) {
 	for p, ok := c.early[c.next]; ok; p, ok = c.early[c.next] {
 		delete(c.early, c.next)
-		d.held, d.heldBytes = d.held-1, d.heldBytes-len(p.Data)
+		// A piece before it may have begun a new connection, which counts from 0 again.
+		d.held, d.heldBytes = max(0, d.held-1), max(0, d.heldBytes-len(p.Data))
 		d.advance(c, p, max(now, p.Time))
 	}
 }
@@ -323,7 +324,7 @@ const recentJoins = 16
 
 // joinInOrder joins pieces that say only which is last. After a gap, the first
 // that come may be the end of a message whose start was lost.
-func (d *Direction) joinInOrder(g *gate, at channelKey, p *piece, last bool) (bool, error) {
+func (d *Direction) joinInOrder(step *Passage, at channelKey, p *piece, last bool) (bool, error) {
 	if p.late {
 		d.Incomplete++
 		return false, nil
@@ -344,7 +345,7 @@ func (d *Direction) joinInOrder(g *gate, at channelKey, p *piece, last bool) (bo
 		d.finish(at, j, p)
 		doubtful = j.doubtful
 	}
-	if p.afterGap = doubtful; doubtful && (!g.verify || !d.fits(*p)) {
+	if p.afterGap = doubtful; doubtful && (!step.verify || !d.fits(*p)) {
 		d.Incomplete++
 		return false, nil
 	}

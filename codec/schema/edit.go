@@ -81,11 +81,7 @@ func (s *Schema) apply(doc *yamldoc.Document, edit Edit) error {
 		return doc.AppendField(nil, edit.Value)
 	}
 	if name, ok := strings.CutSuffix(edit.Path, ".fields.add"); ok {
-		group, err := s.Find(name)
-		if err != nil {
-			return err
-		}
-		route, err := s.route(group)
+		route, err := s.route(name)
 		if err != nil {
 			return err
 		}
@@ -97,23 +93,10 @@ func (s *Schema) apply(doc *yamldoc.Document, edit Edit) error {
 		return fmt.Errorf("%q is not a key; write FIELD.KEY=VALUE, as in x.bits=10", key)
 	}
 	if dot < 0 {
-		if s.variable(key) != nil && !slices.Contains(topKeys, key) {
-			if _, err := doc.Mapping([]string{"variables"}); err != nil {
-				return doc.Set(nil, "variables", "{"+key+": "+edit.Value+"}")
-			}
-			return doc.Set([]string{"variables"}, key, edit.Value)
-		}
-		if !slices.Contains(topKeys, key) {
-			return fmt.Errorf("there is no top-level key %q%s (a field's key is FIELD.KEY, as in x.bits)", key, suggest(key, topKeys))
-		}
-		return doc.Set(nil, key, edit.Value)
+		return s.setTop(doc, key, edit.Value)
 	}
 	name, inRelative := strings.CutSuffix(edit.Path[:dot], ".relative")
-	f, err := s.Find(name)
-	if err != nil {
-		return err
-	}
-	route, err := s.route(f)
+	route, err := s.route(name)
 	if err != nil {
 		return err
 	}
@@ -135,8 +118,26 @@ func (s *Schema) apply(doc *yamldoc.Document, edit Edit) error {
 	return displace(doc, route, key)
 }
 
+// setTop sets a top-level key, or a variable.
+func (s *Schema) setTop(doc *yamldoc.Document, key, value string) error {
+	if slices.Contains(topKeys, key) {
+		return doc.Set(nil, key, value)
+	}
+	if s.variable(key) == nil {
+		return fmt.Errorf("there is no top-level key %q%s (a field's key is FIELD.KEY, as in x.bits)", key, suggest(key, topKeys))
+	}
+	if _, err := doc.Mapping([]string{"variables"}); err != nil {
+		return doc.Set(nil, "variables", "{"+key+": "+value+"}")
+	}
+	return doc.Set([]string{"variables"}, key, value)
+}
+
 // route returns the keys and indexes that lead to a field's text.
-func (s *Schema) route(f *Field) ([]string, error) {
+func (s *Schema) route(name string) ([]string, error) {
+	f, err := s.Find(name)
+	if err != nil {
+		return nil, err
+	}
 	if route, ok := s.Root.node.RouteTo(f.node); ok {
 		return route, nil
 	}

@@ -273,7 +273,7 @@ func (c *encoder) fill(s *Step, parent, start int) bool {
 // size returns the bytes that a field must fill, which may be more than it has.
 func (c *encoder) size(s *Step, parent int, got int64) (int64, bool) {
 	f := s.Field
-	if s.Size.toEnd() || s.Size.Op == selfSized || s.Size.Op == charSized {
+	if s.Size.unstated() {
 		return got, true
 	}
 	want, ok := c.eval(f, "size", s.Size, parent)

@@ -52,6 +52,9 @@ func (e *Expr) reads(slot int) bool {
 
 func (e *Expr) toEnd() bool { return e != nil && e.Op == "end" }
 
+// unstated tells a Size that is no number: the bytes or the packet say where it ends.
+func (e *Expr) unstated() bool { return e.Op == "end" || e.Op == selfSized || e.Op == charSized }
+
 // constant returns a size or count that is a plain number, or else 0.
 func (e *Expr) constant() int64 {
 	if e == nil || e.Op != "number" {
@@ -156,7 +159,7 @@ func (c *checker) compileName(name []string, user *Field) (*Expr, error) {
 	}
 	dotted := strings.Join(name, ".")
 	found, visible := user.earlier(name)
-	if self := user.base; self != nil && self.Name == dotted {
+	if self := user.self; self != nil && self.Name == dotted {
 		found = []*Field{self}
 	}
 	if len(found) == 0 {

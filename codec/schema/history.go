@@ -140,7 +140,7 @@ func (h *History) Resolve(p *Packet) error {
 			return p.refuseSum(i)
 		}
 		if identified && !h.set(now, s, entity, e.Field.column, e) {
-			return &PacketError{Path: p.Path(i), Bit: e.Bit, Message: fmt.Sprintf(historyLimit, maxHistorySlots)}
+			return p.errorAt(i, historyFull)
 		}
 	}
 	if p.whole && numbered {
@@ -149,7 +149,11 @@ func (h *History) Resolve(p *Packet) error {
 	return nil
 }
 
-const historyLimit = "the flow is past the limit of %d baseline values"
+var historyFull = fmt.Sprintf("the flow is past the limit of %d baseline values", maxHistorySlots)
+
+func (p *Packet) errorAt(i int, message string) error {
+	return &PacketError{Path: p.Path(i), Bit: p.Entries[i].Bit, Message: message}
+}
 
 // resolve adds a difference to its base, and returns the code.
 func (e *Entry) resolve(d *Delta, base uint64) uint64 {
@@ -164,7 +168,7 @@ func (e *Entry) resolve(d *Delta, base uint64) uint64 {
 func (p *Packet) refuseSum(i int) error {
 	e := &p.Entries[i]
 	e.Kind = Invalid
-	return &PacketError{Path: p.Path(i), Bit: e.Bit, Message: "with its baseline added, " + e.Field.refusal(e.Code)}
+	return p.errorAt(i, "with its baseline added, "+e.Field.refusal(e.Code))
 }
 
 // base returns the code that a field of a packet differs from. h may be nil.
@@ -174,11 +178,15 @@ func (h *History) base(s *Schema, p *Packet, f *Field, baseline, entity int64) (
 	}
 	own := p.values[s.Seq.slot]
 	earlier := h.earlier(s.Seq, own, baseline)
-	code, ok := h.code(earlier, f, entity)
-	if !ok && f.Relative.FromZero && (namesItself(s.Seq, own, baseline) || earlier != nil && earlier.complete) {
+	if earlier != nil {
+		if code, ok := h.code(earlier.pages, f, entity); ok {
+			return code, true
+		}
+	}
+	if f.Relative.FromZero && (namesItself(s.Seq, own, baseline) || earlier != nil && earlier.complete) {
 		return zeroCode(f), true
 	}
-	return code, ok
+	return 0, false
 }
 
 func namesItself(seq *Field, own, baseline int64) bool {
@@ -263,25 +271,14 @@ func (h *History) keep(now *snapshot) {
 	}
 }
 
-func (h *History) code(base *snapshot, f *Field, entity int64) (uint64, bool) {
-	if base == nil {
-		return 0, false
-	}
-	slot, ok := h.slot(f, entity)
-	code, known := base.pages.code(slot)
-	return code, ok && known
-}
-
-func (h *History) slot(f *Field, entity int64) (int, bool) {
+// code returns what some pages have for an entity's field.
+func (h *History) code(in pages, f *Field, entity int64) (uint64, bool) {
 	first, ok := h.slots[entity]
-	return first + f.column, ok
-}
-
-func (p pages) code(slot int) (uint64, bool) {
-	if slot/pageSlots >= len(p) || p[slot/pageSlots] == nil {
+	slot := first + f.column
+	if !ok || slot/pageSlots >= len(in) || in[slot/pageSlots] == nil {
 		return 0, false
 	}
-	pg := p[slot/pageSlots]
+	pg := in[slot/pageSlots]
 	return pg.codes[slot%pageSlots], pg.known>>(slot%pageSlots)&1 != 0
 }
 

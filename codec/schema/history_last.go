@@ -62,8 +62,8 @@ func (l *lastValues) resolve(p *Packet) error {
 			if code, clamped = e.Field.base.Coding.Encode(e.Number); clamped {
 				delete(l.codes, lastKey{entity, e.Field.column})
 				base := e.Field.base
-				return &PacketError{Path: p.Path(i), Bit: e.Bit, Message: fmt.Sprintf(
-					"is %g, and %s, which differs from it, holds %g to %g; give that more bits, and the width on the wire as relative.bits", e.Number, base.Path, base.Min, base.Max)}
+				return p.errorAt(i, fmt.Sprintf(
+					"is %g, and %s, which differs from it, holds %g to %g; give that more bits, and the width on the wire as relative.bits", e.Number, base.Path, base.Min, base.Max))
 			}
 		}
 		switch {
@@ -73,7 +73,7 @@ func (l *lastValues) resolve(p *Packet) error {
 			return p.refuseSum(i)
 		case len(l.codes) >= maxHistorySlots:
 			l.lose()
-			return &PacketError{Path: p.Path(i), Bit: e.Bit, Message: fmt.Sprintf(historyLimit, maxHistorySlots)}
+			return p.errorAt(i, historyFull)
 		case l.codes == nil:
 			l.codes = map[lastKey]uint64{{entity, e.Field.column}: code}
 		default:

@@ -118,7 +118,7 @@ func (c *checker) definition(name string) *yamldoc.Node {
 }
 
 func moved(n, place *yamldoc.Node) *yamldoc.Node {
-	c := &yamldoc.Node{Kind: n.Kind, Text: n.Text, Line: place.Line, Column: place.Column}
+	c := &yamldoc.Node{Kind: n.Kind, Text: n.Text, Size: n.Size, Line: place.Line, Column: place.Column}
 	for _, item := range n.Items {
 		c.Items = append(c.Items, moved(item, place))
 	}
@@ -165,9 +165,14 @@ func (c *checker) enter(k *keys, f *Field, key, name string) *yamldoc.Node {
 		k.failf(key, "the type %s is past the limit of %d types and groups within one another", name, maxTypeNesting)
 		return nil
 	}
-	if definition != nil {
-		f.named = append(f.named, name)
+	if definition == nil {
+		return nil
 	}
+	if c.expanded += definition.Size; c.expanded > maxExpanded {
+		k.failf(key, "with its types written out the schema is past the limit of %d values", maxExpanded)
+		return nil
+	}
+	f.named = append(f.named, name)
 	return definition
 }
 

@@ -82,7 +82,7 @@ func (r *jsonReader) field(f *Field, value any, path string) error {
 	r.p.BeginList(f)
 	for i, item := range items {
 		if len(r.p.Entries) > maxEntries {
-			return fmt.Errorf("%s: the packet is past the limit of %d values", path[1:], maxEntries)
+			return fmt.Errorf("%s: %s", path[1:], tooManyValues)
 		}
 		if err := r.value(f, item, path+"["+strconv.Itoa(i)+"]"); err != nil {
 			return err

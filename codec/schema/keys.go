@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -72,6 +71,21 @@ func (k *keys) list(key string) []*yamldoc.Node {
 		return nil
 	}
 	return items
+}
+
+// scalars returns a list's items, or a lone value as a list.
+func scalars(n *yamldoc.Node) []*yamldoc.Node {
+	if n.Kind == yamldoc.Scalar {
+		return []*yamldoc.Node{n}
+	}
+	return n.Items
+}
+
+func texts(nodes []*yamldoc.Node) (all []string) {
+	for _, n := range nodes {
+		all = append(all, n.Text)
+	}
+	return all
 }
 
 // pairs returns those of the mapping under a key, and fails with form if it is something else.
@@ -168,17 +182,17 @@ func (k *keys) exclusive(key string, others ...string) {
 
 // parseWhole reads decimal, 0x and 0b integers. A leading zero is not octal.
 func parseWhole(text string) (int64, bool) {
-	base := 0
+	text, base := strings.ReplaceAll(text, "_", ""), 0
 	if digits := strings.TrimLeft(text, "+-"); len(digits) > 1 && digits[1] <= '9' {
 		base = 10
 	}
-	v, err := strconv.ParseInt(strings.ReplaceAll(text, "_", ""), base, 64)
+	v, err := strconv.ParseInt(text, base, 64)
 	return v, err == nil
 }
 
 func article(noun string) string {
 	if strings.ContainsAny(noun[:1], "aeio") {
-		return fmt.Sprint("an ", noun)
+		return "an " + noun
 	}
-	return fmt.Sprint("a ", noun)
+	return "a " + noun
 }

@@ -270,6 +270,7 @@ func TestBadLayersSayWhatToDo(t *testing.T) {
 		opening("{join: {index: a}}"):                                                                "index and count",
 		"fields: [{name: a, type: float}, {name: b, type: bytes, size: a}]":                          "not a whole number",
 		"fields: [{name: a, type: string, size: 1}, {name: b, type: bool, if: a > 1}]":               "only be compared",
+		"fields: [{name: a, type: string, size: 1}, {name: b, type: bytes, size: a}]":                "it is a string",
 		"fields: [{name: a, type: uint, bits: 8, entity: {removed: true}}]":                          "id or a handle",
 		"fields: [{name: a, type: uint, bits: 8, sets: state}]":                                      "under variables",
 		"variables: {a: [1, 2, 3, 4, 5], b: [1, 2, 3, 4, 5], c: [1, 2, 3]}\nfields: [{type: align}]": "limit of 64",
@@ -281,6 +282,19 @@ func TestBadLayersSayWhatToDo(t *testing.T) {
 	}
 	if _, err := schema.Parse("link", []byte("import: lib/types.yaml"+field)); err == nil || !strings.Contains(err.Error(), "only a preset") {
 		t.Errorf("with no files: %v", err)
+	}
+}
+
+func TestAPieceStillWaitsAfterAMessageBeginsANewConnection(t *testing.T) {
+	s, err := loadFiles(map[string]string{
+		"under.yaml": opening("{ordered: {number: a}}"),
+		"game.yaml":  "over: under.yaml\nfields: [{name: session, type: uint, bits: 8, role: connection}, {name: text, type: string, size: end}]",
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := deliver(s, 0, "\x00.1a", "\x02.2c", "\x01.2b", "\x04.2e"); got != "1a 2b 2c !2e" {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -8,10 +8,11 @@ const (
 	maxExprText  = 1024 // bytes
 	maxExprDepth = 64
 
-	maxTypeNesting  = 64 // named types and groups within one another
-	maxLayers       = 8  // layers and imports within one another
-	maxFiles        = 64 // files that one schema reads
-	maxCombinations = 64 // of variables to try
+	maxTypeNesting  = 64        // named types and groups within one another
+	maxExpanded     = 1_000_000 // values of named types, counted at each use
+	maxLayers       = 8         // layers and imports within one another
+	maxFiles        = 64        // files that one schema reads
+	maxCombinations = 64        // of variables to try
 	maxIDParts      = 3
 
 	maxPacket       = 64 << 20 // bytes

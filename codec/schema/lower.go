@@ -16,18 +16,18 @@ type maskBit struct {
 	bit  int
 }
 
-// A surround is what the steps around a field decide for it.
-type surround struct {
+// An enclosure is what the steps around a field decide for it.
+type enclosure struct {
 	gate    *Gate
 	padding int // fewer bits than this at the end are no record
 }
 
 func (c *checker) lower() {
 	l := lowering{c, map[maskBit]*Gate{}, map[*Field]*Gate{}}
-	c.s.program = l.field(c.s.Root, surround{padding: c.s.PadTo})
+	c.s.program = l.field(c.s.Root, enclosure{padding: c.s.PadTo})
 }
 
-func (l lowering) field(f *Field, in surround) *Step {
+func (l lowering) field(f *Field, in enclosure) *Step {
 	var chain []*Step
 	if f.If != nil {
 		chain = append(chain, &Step{Op: OpIf, Expr: f.If})
@@ -61,7 +61,7 @@ func (l lowering) field(f *Field, in surround) *Step {
 	return f.step
 }
 
-func (l lowering) repeat(f *Field, item *Step, in surround) *Step {
+func (l lowering) repeat(f *Field, item *Step, in enclosure) *Step {
 	s := &Step{Op: OpRepeat, Expr: f.Repeat, Bits: item.MinBits(), slots: slotsWithin(f, nil)}
 	if f.until != nil {
 		s.Op, s.Expr = OpUntil, f.until
@@ -90,13 +90,13 @@ func slotsWithin(group *Field, slots []int) []int {
 	return slots
 }
 
-func (l lowering) value(f *Field, in surround) *Step {
+func (l lowering) value(f *Field, in enclosure) *Step {
 	switch f.Shape {
 	case Group:
 		return l.group(f, in)
 	case Data:
 		if f.opening != nil && !f.handsUp() {
-			f.opening.members = l.members(f, nil, surround{padding: 8})
+			f.opening.members = l.members(f, nil, enclosure{padding: 8})
 		}
 		return &Step{Op: OpData, Field: f, Size: dataSize(f)}
 	case Align:
@@ -171,7 +171,7 @@ func (f *Field) Derived() bool {
 	return f.origin() != Given || f.Shape == Computed || f.Shape == Align
 }
 
-func (l lowering) group(f *Field, in surround) *Step {
+func (l lowering) group(f *Field, in enclosure) *Step {
 	if f.Size != nil {
 		in.padding = 8
 	}
@@ -189,7 +189,7 @@ func (l lowering) group(f *Field, in surround) *Step {
 const wordBits = 56
 
 // members lowers one case of a group, and joins neighbouring plain codes into words.
-func (l lowering) members(group *Field, c *Case, in surround) (steps []*Step) {
+func (l lowering) members(group *Field, c *Case, in enclosure) (steps []*Step) {
 	var word *Step
 	for _, f := range group.Fields {
 		if f.Case != c {

@@ -8,43 +8,41 @@ import (
 	"bitlens/codec/internal/yamldoc"
 )
 
-// An opening is what becomes of a bytes field's contents: they pass its gates
-// in order, and are then read as its members or handed to the layer above.
+// An opening is what becomes of a bytes field's contents: they go through its
+// passages in order, and are then read as its members or handed to the layer above.
 type opening struct {
-	gates   []*gate
-	members []*Step // nil to hand up
+	passages []Passage
+	members  []*Step // nil to hand up
 }
 
-// gateKind names a key under `open`.
-type gateKind string
-
+// The kinds of Passage.
 const (
-	gateOrdered    gateKind = "ordered"
-	gateOnce       gateKind = "once"
-	gateSequenced  gateKind = "sequenced"
-	gateJoin       gateKind = "join"
-	gateDecompress gateKind = "decompress"
+	openOrdered    = "ordered"
+	openOnce       = "once"
+	openSequenced  = "sequenced"
+	openJoin       = "join"
+	openDecompress = "decompress"
 )
 
-// A gate is one thing that a transport does to the bytes that it carries.
-type gate struct {
-	kind    gateKind
-	when    *Expr   // nil for always
+// A Passage is one thing that a transport does to the bytes that it carries.
+type Passage struct {
+	Kind        string // its key under `open`
+	When        *Expr  // nil for always
+	Count, Last *Expr  // of a fragment
+
 	channel []*Expr // what tells its numbers, or its fragments, from others
 
 	number *Expr // counts pieces, in so many bits, from first
 	bits   int
 	first  int64
 
-	index, count, last *Expr // of a fragment
-	verify             bool
+	index  *Expr // of a fragment
+	verify bool
 
 	method  *Expr // the hash of a method's name
 	huffman *transform.Huffman
 	limit   int
 }
-
-var openKeys = []string{string(gateOrdered), string(gateOnce), string(gateSequenced), string(gateJoin), string(gateDecompress), "as"}
 
 func (f *Field) handsUp() bool { return f.opening != nil && f.Fields == nil }
 
@@ -58,10 +56,10 @@ func (c *checker) open(k *keys, f *Field) {
 	}
 	f.opening, c.s.connected = &opening{}, true
 	inner := &keys{node: n, owner: "open"}
-	inner.allow(openKeys...)
+	inner.allow(openOrdered, openOnce, openSequenced, openJoin, openDecompress, "as")
 	for _, p := range n.Pairs {
 		if inner.err == nil && p.Key.Text != "as" {
-			f.opening.gates = append(f.opening.gates, c.gate(inner, f, p))
+			f.opening.passages = append(f.opening.passages, c.passage(inner, f, p))
 		}
 	}
 	if as := n.Get("as"); as != nil {
@@ -76,39 +74,39 @@ func (c *checker) open(k *keys, f *Field) {
 	k.keep(inner.err)
 }
 
-func (c *checker) gate(outer *keys, f *Field, p yamldoc.Pair) *gate {
-	g := &gate{kind: gateKind(p.Key.Text), limit: maxMessage}
+func (c *checker) passage(outer *keys, f *Field, p yamldoc.Pair) Passage {
+	step := Passage{Kind: p.Key.Text, limit: maxMessage}
 	k := &keys{node: p.Value, owner: p.Key.Text}
-	defer func() { outer.keep(k.err) }()
-	g.when = c.expr(k, f, "if")
-	switch g.kind {
-	case gateDecompress:
+	step.When = c.expr(k, f, "if")
+	switch step.Kind {
+	case openDecompress:
 		k.allow("if", "method", "huffman", "limit")
-		g.limit = int(k.wholeOr("limit", maxMessage, 1, maxMessage))
+		step.limit = int(k.wholeOr("limit", maxMessage, 1, maxMessage))
 		if k.has("huffman") {
-			g.huffman = readHuffman(k)
+			step.huffman = readHuffman(k)
 		} else {
-			g.method = c.method(k, cmp.Or(p.Value.Text, k.text("method")))
+			step.method = c.method(k, cmp.Or(p.Value.Text, k.text("method")))
 		}
-	case gateJoin:
+	case openJoin:
 		k.allow("if", "message", "index", "count", "last", "verify")
 		k.exclusive("last", "index", "count")
-		g.channel, g.verify = c.exprs(k, f, "message"), k.flag("verify")
-		g.index, g.count, g.last = c.expr(k, f, "index"), c.expr(k, f, "count"), c.expr(k, f, "last")
-		if g.last == nil && (g.index == nil || g.count == nil) {
+		step.channel, step.verify = c.exprs(k, f, "message"), k.flag("verify")
+		step.index, step.Count, step.Last = c.expr(k, f, "index"), c.expr(k, f, "count"), c.expr(k, f, "last")
+		if step.Last == nil && (step.index == nil || step.Count == nil) {
 			k.failf("index", "join needs index and count, or last; write such as {message: id, index: part, count: parts}")
 		}
 	default:
 		k.allow("if", "channel", "number", "bits", "first")
-		if g.channel, g.number = c.exprs(k, f, "channel"), c.expr(k, f, "number"); g.number == nil {
-			k.failf("number", "%s needs the number that counts its messages; write such as {channel: channel, number: sequence}", g.kind)
-		} else if g.first = k.wholeOr("first", 0, 0, 1<<62); g.number.Field != nil && !k.has("bits") {
-			g.bits = g.number.Field.Bits
+		if step.channel, step.number = c.exprs(k, f, "channel"), c.expr(k, f, "number"); step.number == nil {
+			k.failf("number", "%s needs the number that counts its messages; write such as {channel: channel, number: sequence}", step.Kind)
+		} else if step.first = k.wholeOr("first", 0, 0, 1<<62); step.number.Field != nil && !k.has("bits") {
+			step.bits = step.number.Field.Bits
 		} else {
-			g.bits = int(k.whole("bits", 2, 64))
+			step.bits = int(k.whole("bits", 2, 64))
 		}
 	}
-	return g
+	outer.keep(k.err)
+	return step
 }
 
 // method compiles the name of a compression method, or of a variable that holds one.
@@ -126,11 +124,7 @@ func (c *checker) method(k *keys, name string) *Expr {
 }
 
 func readHuffman(k *keys) *transform.Huffman {
-	var codes []string
-	for _, n := range k.list("huffman") {
-		codes = append(codes, n.Text)
-	}
-	h, err := transform.NewHuffman(codes)
+	h, err := transform.NewHuffman(texts(k.list("huffman")))
 	if err != nil {
 		k.failf("huffman", "%v", err)
 	}
@@ -151,21 +145,11 @@ type opened struct {
 	saved int // where Packet.saved has the values that expressions had there
 }
 
-// A Passage is one thing that is done to an opened field's bytes. Its Kind is
-// the key under `open`, and it applies if When is nil or holds.
-type Passage struct {
-	Kind              string
-	When, Count, Last *Expr
-}
-
 // Opening returns what is done to an opened field's bytes, and the steps that
-// then read them, which are nil if they go to the layer above.
+// then read them, which are nil if they go to the layer above. Do not change either.
 func (f *Field) Opening() (members []*Step, passages []Passage) {
 	if f.opening == nil {
 		return nil, nil
 	}
-	for _, g := range f.opening.gates {
-		passages = append(passages, Passage{string(g.kind), g.when, g.count, g.last})
-	}
-	return f.opening.members, passages
+	return f.opening.members, f.opening.passages
 }

@@ -37,7 +37,7 @@ type Packet struct {
 	saved      []int64
 	set        []*variable // that fields have set
 	connection int64       // the value of a field with that role, or 0
-	forest     forest
+	trees      treeCache
 }
 
 // Kind is what an Entry stands for.

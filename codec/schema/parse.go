@@ -44,6 +44,8 @@ type checker struct {
 	errs    Errors
 	// unsure is set once a faulty field may have hidden names that later ones use.
 	unsure bool
+	// expanded counts the values of named types, once for each use.
+	expanded int
 }
 
 func (l *library) compile(file string, text []byte, doc yamldoc.Document) (*Schema, error) {
@@ -133,7 +135,7 @@ func (c *checker) memberList(k *keys, key string, list *yamldoc.Node, group *Fie
 		return
 	}
 	for _, n := range list.Items {
-		if len(c.errs) == maxErrors || len(c.s.Fields) > maxFields {
+		if len(c.errs) == maxErrors || len(c.s.Fields) > maxFields || c.expanded > maxExpanded {
 			return
 		}
 		f := &Field{Parent: group, Case: in, Index: len(c.s.Fields), Line: n.Line, Terminator: -1, node: n, column: -1}

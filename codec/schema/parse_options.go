@@ -50,7 +50,7 @@ func placeAfter(f *Field) *Field {
 	if f.Shape == Group {
 		return &Field{Parent: f}
 	}
-	return &Field{Parent: f.Parent, Case: f.Case, base: f}
+	return &Field{Parent: f.Parent, Case: f.Case, self: f}
 }
 
 // exprs compiles an expression or a short list of them.
@@ -109,6 +109,9 @@ func (c *checker) expr(k *keys, f *Field, key string) *Expr {
 	return c.compileKey(k, f, key, k.text(key))
 }
 
+// amountKeys take a number as such, and not only to compare it or to tell things apart.
+var amountKeys = strings.Fields("repeat size bits baseline builds_on present number index count")
+
 func (c *checker) compileKey(k *keys, f *Field, key, text string) *Expr {
 	if text == "end" && (key == "repeat" || key == "size") {
 		return &Expr{Op: "end", text: text}
@@ -116,6 +119,8 @@ func (c *checker) compileKey(k *keys, f *Field, key, text string) *Expr {
 	e, err := c.compileExpr(text, f)
 	if err == nil && e.real && key != "value" {
 		err = errors.New("it is not a whole number; compare it, or use it in a computed field")
+	} else if err == nil && e.textual && slices.Contains(amountKeys, key) {
+		err = errors.New("it is a string, even if it holds digits; use an integer field")
 	}
 	if errors.Is(err, errFollows) {
 		k.keep(err)

@@ -28,12 +28,8 @@ func (c *checker) cases(k *keys, f *Field) {
 		var values []string
 		if value := n.Get("value"); value == nil {
 			inner.failf("value", casesForm)
-		} else if value.Kind == yamldoc.Scalar {
-			values = []string{value.Text}
 		} else {
-			for _, item := range value.Items {
-				values = append(values, item.Text)
-			}
+			values = texts(scalars(value))
 		}
 		c.members(inner, "fields", f, addCase(inner, f, "value", values))
 		k.keep(inner.err)

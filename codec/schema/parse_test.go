@@ -68,6 +68,10 @@ func TestHugeSchemasAreRefusedCheaplyByTheirLimit(t *testing.T) {
 	for i := range 4097 {
 		fields += fmt.Sprintf("- {name: f%d, type: bool}\n", i)
 	}
+	uses := "types: {t: {type: uint, bits: 16, enum: [" + strings.Repeat("a, ", 4000) + "]}}\nfields:\n"
+	for i := range 1000 {
+		uses += fmt.Sprintf("- {name: f%d, type: t}\n", i)
+	}
 	expression := func(text string) string { return fmt.Sprintf("fields: [{name: c, type: computed, value: %q}]", text) }
 	for name, text := range map[string]string{
 		"size":             strings.Repeat("#", 1<<20),
@@ -75,6 +79,7 @@ func TestHugeSchemasAreRefusedCheaplyByTheirLimit(t *testing.T) {
 		"dashes":           strings.Repeat("- ", 20000),
 		"aliases":          aliases,
 		"fields":           fields,
+		"uses of a type":   uses,
 		"expression size":  expression(strings.Repeat("1+", 1000) + "1"),
 		"expression depth": expression(strings.Repeat("(", 100) + "1" + strings.Repeat(")", 100)),
 	} {

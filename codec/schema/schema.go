@@ -46,13 +46,13 @@ type Schema struct {
 	classed  []*Field // those that have Classes
 	last     bool     // those are each entity's last values, and belong to no packet
 
-	read      func(path string) ([]byte, error) // for the files that it names, or nil
-	over      *Schema
-	types     map[string]*yamldoc.Node // an Empty node stands for an imported one, its only item
-	variables []variable
-	builtins  builtins
-	borrowed  []borrowed
-	signs     [][]*Field
+	read       func(path string) ([]byte, error) // for the files that it names, or nil
+	over       *Schema
+	types      map[string]*yamldoc.Node // an Empty node stands for an imported one, its only item
+	variables  []variable
+	builtins   builtins
+	borrowed   []borrowed
+	signatures [][]*Field // from `recognize`: all of any one tell the protocol
 	// handshake is set if some field is expected of one side only.
 	connected, stream, handshake bool
 }
@@ -161,6 +161,7 @@ type Field struct {
 	column     int              // where a History keeps it, or -1
 	id         *Field           // with a column: what tells its record's entity, or nil
 	base       *Field           // with a column: the first relative field that has it
+	self       *Field           // of the stand-in from placeAfter: the field just read
 	nearColumn bool             // it has a column, or holds a field that does
 
 	width, until, expect *Expr

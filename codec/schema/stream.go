@@ -6,9 +6,9 @@ import "fmt"
 type stream struct {
 	data  []byte
 	wants int // fewer bytes than this cannot be a message
-	// adrift is set after a gap or a fault, until a piece comes that is whole messages.
-	adrift bool
-	last   piece
+	// unsynced is set after a gap or a fault, until a piece comes that is whole messages.
+	unsynced bool
+	last     piece
 }
 
 // cut adds a piece to its layer's stream, and reads the messages that are complete.
@@ -19,13 +19,13 @@ func (d *Direction) cut(p piece) {
 	s := &d.streams[p.layer]
 	if p.afterGap {
 		d.endStream(p.layer)
-		s.adrift = true
+		s.unsynced = true
 	}
-	if s.adrift && !d.wholeMessages(p) {
+	if s.unsynced && !d.wholeMessages(p) {
 		d.refuse(p, "these bytes follow a gap or a fault, and no message is known to start in them")
 		return
 	}
-	s.data, s.adrift, s.last = append(s.data, p.Data...), false, piece{Datagram: p.Datagram, layer: p.layer}
+	s.data, s.unsynced, s.last = append(s.data, p.Data...), false, piece{Datagram: p.Datagram, layer: p.layer}
 	rest, cut := s.data, p.Cut
 	for p.Cut = false; len(rest) >= max(1, s.wants); p.afterGap = false {
 		p.Data = rest
@@ -43,14 +43,14 @@ func (d *Direction) cut(p piece) {
 			d.read(p) // to report its fault
 			d.lost = true
 		}
-		rest, s.wants, s.adrift = nil, 0, true
+		rest, s.wants, s.unsynced = nil, 0, true
 	}
 	if len(rest) < len(s.data) {
 		s.data = append(s.data[:0], rest...)
 	}
 	if cut {
 		d.endStream(p.layer)
-		s.adrift = true
+		s.unsynced = true
 	}
 }
 

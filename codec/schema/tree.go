@@ -3,7 +3,6 @@ package schema
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"math"
 	"strconv"
 
@@ -30,18 +29,18 @@ type Node struct {
 	narrow bool
 }
 
-// A family is the fields that have been met at one place in a tree, one for each kind of value.
-type family struct {
+// A treePath is one place in a tree, with a field for each kind of value that has been met there.
+type treePath struct {
 	key, name, path string
 	fields          []*Field
-	members         map[string]*family
+	members         map[string]*treePath
 }
 
-// A forest is what a Packet keeps between trees.
-type forest struct {
+// A treeCache is what a Packet keeps between trees.
+type treeCache struct {
 	nodes    []tree.Node
 	decoders map[treeKey]tree.Decoder
-	roots    map[*Field]*family
+	roots    map[*Field]*treePath
 	size     int
 	aligned  []byte
 }
@@ -60,14 +59,14 @@ var (
 func (d *decoder) treeDecoder(f *Field) tree.Decoder {
 	p := d.p
 	if h := p.History; h != nil && f.format.kept != "" {
-		return made(&h.trees, f.format.kept, f, p.Context.FromClient)
+		return cachedDecoder(&h.trees, f.format.kept, f, p.Context.FromClient)
 	} else if f.format.needsPast {
 		return nil
 	}
-	return made(&p.forest.decoders, treeKey{f, p.Context.FromClient}, f, p.Context.FromClient)
+	return cachedDecoder(&p.trees.decoders, treeKey{f, p.Context.FromClient}, f, p.Context.FromClient)
 }
 
-func made[K comparable](decoders *map[K]tree.Decoder, key K, f *Field, fromClient bool) tree.Decoder {
+func cachedDecoder[K comparable](decoders *map[K]tree.Decoder, key K, f *Field, fromClient bool) tree.Decoder {
 	decoder := (*decoders)[key]
 	if decoder == nil {
 		if *decoders == nil || len(*decoders) > maxFields {
@@ -81,15 +80,15 @@ func made[K comparable](decoders *map[K]tree.Decoder, key K, f *Field, fromClien
 
 // tree reads a value out of the next size bytes.
 func (d *decoder) tree(f *Field, with tree.Decoder, parent, index, size int) bool {
-	forest, start := &d.p.forest, d.r.Pos()
-	data := d.ahead(&forest.aligned, size)
+	trees, start := &d.p.trees, d.r.Pos()
+	data := d.ahead(&trees.aligned, size)
 	decode := with.Decode
 	if f.format.reflection {
 		decode = with.(*tree.Colyseus).Reflection
 	}
-	nodes, used, err := decode(forest.nodes[:0], data)
-	if forest.nodes = nodes; len(d.p.Entries)+len(nodes) > maxEntries {
-		return d.fail(f, parent, index, fmt.Sprintf("the packet is past the limit of %d values", maxEntries))
+	nodes, used, err := decode(trees.nodes[:0], data)
+	if trees.nodes = nodes; len(d.p.Entries)+len(nodes) > maxEntries {
+		return d.fail(f, parent, index, tooManyValues)
 	}
 	if err == nil && f.format.spaced {
 		used = len(data) - len(bytes.TrimLeft(data[used:], " \t\r\n"))
@@ -99,7 +98,7 @@ func (d *decoder) tree(f *Field, with tree.Decoder, parent, index, size int) boo
 			used = nodes[0].End
 		}
 		t := treeFiller{d.p, f, nodes, start}
-		t.fill(0, forest.root(f), f.Parent, parent, index, 0, used)
+		t.fill(0, trees.root(f), f.Parent, parent, index, 0, used)
 	}
 	if err != nil {
 		var fault *tree.Error
@@ -116,30 +115,27 @@ func (d *decoder) tree(f *Field, with tree.Decoder, parent, index, size int) boo
 	return true
 }
 
-func (t *forest) root(f *Field) *family {
+func (t *treeCache) root(f *Field) *treePath {
 	if root := t.roots[f]; root != nil && t.size <= maxTreeNames {
 		return root
 	} else if t.roots == nil || t.size > maxTreeNames {
-		t.roots, t.size = map[*Field]*family{}, 0
+		t.roots, t.size = map[*Field]*treePath{}, 0
 	}
-	t.roots[f] = &family{key: f.Name, name: f.Name, path: f.jsonPath()[1:]}
+	t.roots[f] = &treePath{key: f.Name, name: f.Name, path: f.jsonPath()[1:]}
 	t.size++
 	return t.roots[f]
 }
 
-// member returns the family of a key, or with nil that of an array's items.
-func (t *forest) member(of *family, key []byte, item bool) *family {
-	if item {
-		return of
-	}
+// member returns the path of a key within another.
+func (t *treeCache) member(of *treePath, key []byte) *treePath {
 	m := of.members[string(key)]
 	if m == nil {
-		m = &family{key: string(key), name: string(key)}
+		m = &treePath{key: string(key), name: string(key)}
 		if !printable(m.name) {
 			m.name = strconv.Quote(m.name[:min(len(key), maxName)])
 		}
 		if m.path = of.path + "." + m.name; of.members == nil {
-			of.members = map[string]*family{}
+			of.members = map[string]*treePath{}
 		}
 		of.members[m.key] = m
 		t.size += 1 + len(key)/maxName
@@ -155,7 +151,7 @@ type treeFiller struct {
 }
 
 // fill adds node i, which takes the bytes from one offset to another.
-func (t *treeFiller) fill(i int, of *family, outer *Field, parent, index, from, to int) {
+func (t *treeFiller) fill(i int, of *treePath, outer *Field, parent, index, from, to int) {
 	p, n := t.p, &t.nodes[i]
 	f := of.field(t.source, outer, n)
 	at := len(p.Entries)
@@ -170,11 +166,12 @@ func (t *treeFiller) fill(i int, of *family, outer *Field, parent, index, from, 
 			if begins := min(max(c.Start, from), to); place == 0 {
 				from = t.frame(f, at, from, begins)
 			}
-			ends, item := min(max(c.End, from), to), -1
+			ends := min(max(c.End, from), to)
 			if n.Kind == tree.Array {
-				item = place
+				t.fill(child, of, f, at, place, from, ends)
+			} else {
+				t.fill(child, p.trees.member(of, c.Name), f, at, -1, from, ends)
 			}
-			t.fill(child, p.forest.member(of, c.Name, item >= 0), f, at, item, from, ends)
 			from = ends
 		}
 		t.frame(f, at, from, to)
@@ -206,8 +203,8 @@ var nodeNames = [...]string{
 	tree.Text: "text", tree.Bytes: "bytes", tree.Object: "object", tree.Map: "map", tree.Array: "array",
 }
 
-// field returns the family's field for a kind of node.
-func (of *family) field(source, outer *Field, n *tree.Node) *Field {
+// field returns the path's field for a kind of node.
+func (of *treePath) field(source, outer *Field, n *tree.Node) *Field {
 	name := n.Type
 	if name == "" || !printable(name) || len(of.fields) > maxName {
 		name = nodeNames[n.Kind]

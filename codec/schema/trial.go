@@ -78,17 +78,19 @@ func (t *trial) weigh(d *Direction, datagram Datagram) {
 	if t.failed = false; t.seen > trialDatagrams && gain >= 0 {
 		return
 	}
-	t.best = 0
+	best := 0
 	for i := range t.guesses {
-		// While the best fits, one that is far behind is not worth trying.
-		g := &t.guesses[i]
-		if gain < 0 || g.score > leader.score-2*misfit {
+		switch g := &t.guesses[i]; {
+		case i == t.best:
+			g.score += gain
+		case gain < 0 || g.score > leader.score-2*misfit: // while the best fits, one far behind is not worth trying
 			g.score += score(g)
 		}
-		if g.score > t.guesses[t.best].score {
-			t.best = i
+		if t.guesses[i].score > t.guesses[best].score {
+			best = i
 		}
 	}
+	t.best = best
 	maps.Copy(d.variables, t.guesses[t.best].variables)
 	d.swapped = t.guesses[t.best].swapped
 }
@@ -126,7 +128,7 @@ func (d *Direction) probe(ceiling int, read func(prober *Direction)) (score int)
 	return min(score, misfit/trialDatagrams)
 }
 
-// fits tells whether a piece, past its remaining gates, fits the layers that carry others.
+// fits tells whether a piece, past its remaining passages, fits the layers that carry others.
 func (d *Direction) fits(p piece) bool {
 	return d.probe(max(p.layer, len(d.layers)-2), func(prober *Direction) { prober.pass(p) }) >= 0
 }

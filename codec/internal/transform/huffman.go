@@ -3,10 +3,7 @@ package transform
 import (
 	"errors"
 	"fmt"
-	"math/bits"
 	"strings"
-
-	"bitlens/codec"
 )
 
 const (
@@ -87,19 +84,16 @@ func (h *Huffman) walk(s huffmanStep, next uint64, length uint8) huffmanStep {
 	return s
 }
 
-// Decode appends the plain form of src, at most limit bytes, to dst. What
-// follows the end symbol is ignored. In a code without one, the last byte may
-// end with bits that make no symbol. With an error it returns dst at its old length.
-func (h *Huffman) Decode(dst, src []byte, order codec.Order, limit int) ([]byte, error) {
+// Decode appends the plain form of src, at most limit bytes, to dst. It reads
+// each byte from its lowest bit. What follows the end symbol is ignored. In a code
+// without one, the last byte may end with bits that make no symbol. With an error
+// it returns dst at its old length.
+func (h *Huffman) Decode(dst, src []byte, limit int) ([]byte, error) {
 	var next uint64 // bits not yet used, the first one lowest
 	var held uint8
 	for start := len(dst); ; {
 		for ; held <= 56 && len(src) > 0; held, src = held+8, src[1:] {
-			b := src[0]
-			if order == codec.MSB {
-				b = bits.Reverse8(b)
-			}
-			next |= uint64(b) << held
+			next |= uint64(src[0]) << held
 		}
 		s := h.lookup[next%(1<<lookupBits)]
 		if s.link > 0 {

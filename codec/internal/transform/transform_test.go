@@ -21,7 +21,6 @@ import (
 	"github.com/pierrec/lz4/v4"
 
 	"bitlens/assets/prereq"
-	"bitlens/codec"
 )
 
 func must[T any](value T, err error) T {
@@ -192,7 +191,7 @@ func TestDDNetsHuffmanTable(t *testing.T) {
 	h, tokens := must(NewHuffman(codes)), map[uint32]int{}
 	for _, d := range datagrams(t, "ddnet/capture.pcap") {
 		if d[0]&0xa0 == 0x80 {
-			got := must(h.Decode(nil, d[3:], codec.LSB, 1400))
+			got := must(h.Decode(nil, d[3:], 1400))
 			tokens[binary.BigEndian.Uint32(got[len(got)-4:])]++
 		}
 	}
@@ -206,17 +205,15 @@ func TestHuffman(t *testing.T) {
 	ended := slices.Concat(open, make([]string, 252), []string{"111"})
 	for _, c := range []struct {
 		codes     []string
-		order     codec.Order
 		src, want string
 	}{
-		{open, codec.MSB, "\x58\x03", "\x00\x01\x03"},
-		{open, codec.LSB, "\x1a\xc0", "\x00\x01\x03"},
-		{open, codec.MSB, "\xff", "not valid Huffman data: the bits match no code in the table"},
-		{open, codec.MSB, "\x00", "Huffman: the output is over the limit of 7 bytes"},
-		{ended, codec.MSB, "\x5c\x00", "\x00\x01"},
-		{ended, codec.MSB, "\xaa", "not valid Huffman data: the data ends early"},
+		{open, "\x1a\xc0", "\x00\x01\x03"},
+		{open, "\xff", "not valid Huffman data: the bits match no code in the table"},
+		{open, "\x00", "Huffman: the output is over the limit of 7 bytes"},
+		{ended, "\x3a\x00", "\x00\x01"},
+		{ended, "\x55", "not valid Huffman data: the data ends early"},
 	} {
-		got, err := must(NewHuffman(c.codes)).Decode(nil, []byte(c.src), c.order, 7)
+		got, err := must(NewHuffman(c.codes)).Decode(nil, []byte(c.src), 7)
 		if err != nil {
 			got = []byte(err.Error())
 		}
@@ -249,7 +246,7 @@ func FuzzHuffman(f *testing.F) {
 	f.Add("0 10 110000000001", []byte{0x1a, 0xc0})
 	f.Fuzz(func(t *testing.T, table string, src []byte) {
 		if h, err := NewHuffman(strings.Split(table, " ")); err == nil {
-			if got, _ := h.Decode(nil, src, codec.LSB, 64); len(got) > 64 {
+			if got, _ := h.Decode(nil, src, 64); len(got) > 64 {
 				t.Fatalf("%d bytes", len(got))
 			}
 		}

@@ -7,6 +7,8 @@ import (
 	"math"
 	"strconv"
 	"unicode/utf8"
+
+	"bitlens/codec"
 )
 
 // Limits on one Decode.
@@ -102,9 +104,7 @@ func (b *builder) little(size int) uint64 {
 }
 
 // signed extends the sign of an integer of size bytes.
-func signed(bits uint64, size int) uint64 {
-	return uint64(int64(bits<<(64-8*size)) >> (64 - 8*size))
-}
+func signed(bits uint64, size int) uint64 { return uint64(codec.Signed(bits, 8*size)) }
 
 // A place is what a parent knows of a child before its value is read.
 type place struct {

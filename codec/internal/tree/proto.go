@@ -95,15 +95,6 @@ func ParseProto(text string, load func(name string) ([]byte, error)) (*Proto, er
 	return &l.proto, nil
 }
 
-// Messages lists the full names of the message types, the file's own first.
-func (p *Proto) Messages() []string {
-	names := make([]string, len(p.messages))
-	for i, m := range p.messages {
-		names[i] = m.fullName
-	}
-	return names
-}
-
 // find takes a full name, or an ending that only one type has.
 func (p *Proto) find(name string) (*protoMessage, error) {
 	var found Proto
@@ -126,7 +117,10 @@ func (p *Proto) find(name string) (*protoMessage, error) {
 
 func (p *Proto) list() string {
 	const most = 20
-	names := p.Messages()
+	var names []string
+	for _, m := range p.messages {
+		names = append(names, m.fullName)
+	}
 	if len(names) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 	}

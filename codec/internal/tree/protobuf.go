@@ -62,24 +62,6 @@ func (p *Protobuf) Clone() *Protobuf {
 	return &clone
 }
 
-// Message gives the full name of the type in use, or "" while there is none.
-func (p *Protobuf) Message() string {
-	if p.message == nil {
-		return ""
-	}
-	return p.message.fullName
-}
-
-// Tied lists the types that fit equally well, if that is why Message is "".
-func (p *Protobuf) Tied() (names []string) {
-	for _, c := range p.candidates {
-		if p.message == nil && c.fitted > 0 && c.compare(p.candidates[0]) == 0 {
-			names = append(names, c.message.fullName)
-		}
-	}
-	return names
-}
-
 // Decode implements Decoder.
 func (p *Protobuf) Decode(nodes []Node, data []byte) ([]Node, int, error) {
 	if len(p.candidates) > 0 && len(data) > 0 {

@@ -3,7 +3,6 @@ package tree
 import (
 	"errors"
 	"io/fs"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -79,17 +78,25 @@ func TestProtobuf(t *testing.T) {
 	}
 }
 
+// chosen gives the full name of the type in use, or "" while there is none.
+func chosen(p *Protobuf) string {
+	if p.message == nil {
+		return ""
+	}
+	return p.message.fullName
+}
+
 func TestProtobufChoosesTheTypeThatFits(t *testing.T) {
 	p := must(NewProtobuf(must(ParseProto(sampleProto, loadSample)), ""))
 	expect := func(p *Protobuf, data, want, message string) {
 		t.Helper()
-		if got := result(t, p.Decode, unhex(data)); got != want || p.Message() != message {
-			t.Errorf("%s: got %s as %q, want %s as %q", data, got, p.Message(), want, message)
+		if got := result(t, p.Decode, unhex(data)); got != want || chosen(p) != message {
+			t.Errorf("%s: got %s as %q, want %s as %q", data, got, chosen(p), want, message)
 		}
 	}
 	expect(p, "1007", "{2:7}", "")
-	if got := p.Tied(); !slices.Equal(got, []string{"game.Down", "game.Up"}) {
-		t.Errorf("tied: %v", got)
+	if c := p.candidates; c[0].message.name != "Down" || c[1].message.name != "Up" || c[0].compare(c[1]) != 0 || c[1].compare(c[2]) == 0 {
+		t.Errorf("Down and Up are not the two that tie: %v", c)
 	}
 	expect(p.Clone(), "0a026869", "(Up){say:'hi'}", "game.Up")
 	for range evidence {
@@ -135,8 +142,8 @@ func TestProtobufReadsTheSharedGame(t *testing.T) {
 		p := must(NewProtobuf(proto, ""))
 		for _, message := range messages {
 			nodes, _, err := checked(t, p.Decode, message)
-			if err != nil || p.Message() != want {
-				t.Fatalf("%x: taken for %q, %v", message, p.Message(), err)
+			if err != nil || chosen(p) != want {
+				t.Fatalf("%x: taken for %q, %v", message, chosen(p), err)
 			}
 			for _, i := range find(nodes, 1, "snapshot", "entities", "*") {
 				r := row{xyz: [3]float64{-1, -1, -1}}
@@ -168,7 +175,11 @@ func FuzzProtobuf(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		feed(t, must(NewProtobuf(nil, "")).Decode, data)
-		for _, message := range append(proto.Messages(), "") {
+		names := []string{""}
+		for _, m := range proto.messages {
+			names = append(names, m.fullName)
+		}
+		for _, message := range names {
 			feed(t, must(NewProtobuf(proto, message)).Decode, data)
 		}
 	})
