@@ -70,8 +70,8 @@ func Diagnose(ctx context.Context, s *schema.Schema, skip int, packets []Packet)
 	}
 	search := newSearch(ctx, now, packets)
 	fixes, noise := search.run(), score.Noise{}
-	if len(search.final) > 0 {
-		noise = score.FindNoise(search.final[0])
+	if len(search.large) > 0 {
+		noise = score.FindNoise(search.large[0])
 	}
 	if noise.Found() {
 		fixes = slices.DeleteFunc(fixes, func(fix *trial) bool { return !accountsFor(fix.score) })

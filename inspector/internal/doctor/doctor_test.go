@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -84,6 +85,7 @@ func preset(t testing.TB, name string) *schema.Schema {
 
 // TestMain keeps each edit of a preset, since hundreds of searches make the same ones.
 func TestMain(m *testing.M) {
+	debug.SetGCPercent(400) // a search keeps little and parses much
 	caches := map[string]*sync.Map{}
 	for _, name := range motionPresets {
 		text, _ := assets.Preset(name)

@@ -50,7 +50,7 @@ func masksSeen(l flow.Layout, packets []Packet) map[*schema.Field]uint64 {
 	var m flow.Message
 	read := 0
 	for _, packet := range packets {
-		if read += len(packet.Data); read > finalBytes {
+		if read += len(packet.Data); read > largeBytes {
 			break
 		}
 		m.Values.Context = packet.Context

@@ -41,7 +41,7 @@ func (s *search) restingZero(base *trial) *trial {
 	if resting == 0 {
 		return nil
 	}
-	fix := s.try(base, all, s.final)
+	fix := s.try(base, all, s.large)
 	if fix != nil {
 		fix.evidence = fmt.Sprintf("%d resting velocities become exactly 0", resting)
 	}
@@ -101,7 +101,7 @@ func (s *search) floats(base *trial) *trial {
 	if better == 0 || 50*base.score.Fitting < 49*base.score.Packets {
 		return nil
 	}
-	fix := s.try(base, s.withAxes(all, "float"), s.final)
+	fix := s.try(base, s.withAxes(all, "float"), s.large)
 	if fix == nil || !fix.score.Smooth() {
 		return nil
 	}
@@ -160,7 +160,7 @@ func (s *search) radians(base *trial) *trial {
 		return nil
 	}
 	only := []*schema.Field{f}
-	fix := s.try(base, set(base.Schema, only, "unit", "radians", subject(base.Schema, only)+" in radians, not degrees"), s.final)
+	fix := s.try(base, set(base.Schema, only, "unit", "radians", subject(base.Schema, only)+" in radians, not degrees"), s.large)
 	if fix != nil {
 		fix.evidence = "it goes round the whole circle, where now it stays within 2π degrees"
 	}

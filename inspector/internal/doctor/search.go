@@ -3,7 +3,6 @@ package doctor
 import (
 	"cmp"
 	"context"
-	"runtime"
 	"slices"
 
 	"bitlens/codec/schema"
@@ -12,10 +11,10 @@ import (
 )
 
 const (
-	// Every candidate is screened on a few packets, and the best are scored on many.
-	glanceBytes = 1 << 10
-	screenBytes = 6 << 10
-	finalBytes  = 96 << 10
+	// Every candidate is scored on a small or medium sample, and the finalists on a large one.
+	smallBytes  = 1 << 10
+	mediumBytes = 6 << 10
+	largeBytes  = 96 << 10
 	finalists   = 9
 
 	// workLimit bounds one round of candidates, in bytes decoded. Parsing a
@@ -37,26 +36,26 @@ type trial struct {
 }
 
 type search struct {
-	ctx                   context.Context
-	now                   flow.Layout
-	packets               []Packet
-	glance, screen, final [][]score.Packet
-	scorer                score.Scorer
-	before                *score.Score                     // of now, on the final packets
-	tracks                map[*schema.Field][]*score.Track // likewise
-	work                  int                              // left in this round
-	cutShort              bool
+	ctx                  context.Context
+	now                  flow.Layout
+	packets              []Packet
+	small, medium, large [][]score.Packet
+	scorer               score.Scorer
+	before               *score.Score                     // of now, on the large sample
+	tracks               map[*schema.Field][]*score.Track // likewise
+	work                 int                              // left in this round
+	cutShort             bool
 }
 
 func newSearch(ctx context.Context, now flow.Layout, packets []Packet) *search {
 	packets = slices.DeleteFunc(slices.Clone(packets), func(p Packet) bool { return p.Missing > 0 })
 	flows := byFlow(packets)
-	s := &search{ctx: ctx, now: now, packets: packets, glance: excerpt(flows, glanceBytes), screen: excerpt(flows, screenBytes), final: excerpt(flows, finalBytes)}
-	s.before = s.scorer.Measure(now, s.final)
-	s.tracks = s.scorer.Tracks(now, s.final)
-	if s.before.Explained == s.before.Packets {
-		s.scorer.OpaqueHeader = true
-		s.before = s.scorer.Measure(now, s.final)
+	s := &search{ctx: ctx, now: now, packets: packets}
+	s.small, s.medium, s.large = excerpt(flows, smallBytes), excerpt(flows, mediumBytes), excerpt(flows, largeBytes)
+	s.before = s.scorer.MeasureWithTracks(now, s.large)
+	s.tracks = s.before.Tracks
+	if s.scorer.OpaqueHeader = s.before.Explained == s.before.Packets; s.scorer.OpaqueHeader && now.Skip > 0 {
+		s.before = s.scorer.Measure(now, s.large)
 	}
 	return s
 }
@@ -114,7 +113,7 @@ func (s *search) pairs(start *trial, fixes []*trial) (trials []*trial) {
 			break
 		}
 		if resized := s.try(start, c, nil); resized != nil {
-			trials = append(trials, s.screenAll(resized, partners, s.screen)...)
+			trials = append(trials, s.tryAll(resized, partners, s.medium)...)
 		}
 	}
 	if trials = s.shortlist(trials); len(fixes) > 0 {
@@ -131,22 +130,22 @@ func beating(rival *trial, trials []*trial) []*trial {
 func (s *search) round(base *trial) []*trial {
 	changes := candidates(base, s.packets)
 	if !faultless(base.score) {
-		return s.shortlist(s.screenAll(base, changes, s.screen))
+		return s.shortlist(s.tryAll(base, changes, s.medium))
 	}
 	// Nearly every change to a sound layout is for the worse, which a few packets show.
-	trials := s.screenAll(base, changes, s.glance)
-	trials = within(trials, 1.03*s.scorer.Measure(base.Layout, s.glance).Total()+32)
+	trials := s.tryAll(base, changes, s.small)
+	trials = within(trials, 1.03*s.scorer.Measure(base.Layout, s.small).Total()+32)
 	for _, t := range trials {
-		t.score = s.scorer.Measure(t.Layout, s.screen)
+		t.score = s.scorer.Measure(t.Layout, s.medium)
 	}
-	return s.shortlist(within(trials, s.scorer.Measure(base.Layout, s.screen).Total()+8))
+	return s.shortlist(within(trials, s.scorer.Measure(base.Layout, s.medium).Total()+8))
 }
 
 func within(trials []*trial, total float64) []*trial {
 	return slices.DeleteFunc(trials, func(t *trial) bool { return t.score.Total() > total })
 }
 
-func (s *search) screenAll(base *trial, changes []change, flows [][]score.Packet) (trials []*trial) {
+func (s *search) tryAll(base *trial, changes []change, flows [][]score.Packet) (trials []*trial) {
 	for _, c := range changes {
 		if s.work <= 0 {
 			s.cutShort = true
@@ -170,8 +169,10 @@ func (s *search) shortlist(trials []*trial) []*trial {
 		trials = trials[:finalists]
 	}
 	for _, t := range trials {
-		runtime.Gosched()
-		t.score = s.scorer.Measure(t.Layout, s.final)
+		if s.ctx.Err() != nil {
+			return nil
+		}
+		t.score = s.scorer.Measure(t.Layout, s.large)
 	}
 	return trials
 }
@@ -181,7 +182,6 @@ func byCost(a, b *trial) int  { return cmp.Compare(a.score.Cost, b.score.Cost) }
 
 // try makes a change and scores it. It returns nil if that gives no valid schema.
 func (s *search) try(base *trial, c change, flows [][]score.Packet) *trial {
-	runtime.Gosched()
 	if s.ctx.Err() != nil {
 		return nil
 	}
@@ -252,7 +252,7 @@ func excerpt(flows [][]score.Packet, limit int) (taken [][]score.Packet) {
 			share = limit * 3 / 4
 		}
 		n := 0
-		for ; n < len(flow) && left > -finalBytes && (share > 0 || n < shortestRun); n++ {
+		for ; n < len(flow) && left > -largeBytes && (share > 0 || n < shortestRun); n++ {
 			share, left = share-len(flow[n].Data), left-len(flow[n].Data)
 		}
 		if taken = append(taken, flow[:n]); left <= 0 {

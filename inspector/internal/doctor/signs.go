@@ -19,7 +19,7 @@ func (s *search) signs(base *trial) *trial {
 		switch {
 		case other == nil || f.Bits < 6 || s.work <= 0:
 		case was.WrapsNowAndThen():
-			if t := s.try(base, other[0], s.final); t != nil && t.score.Values(f).Unwraps(was) {
+			if t := s.try(base, other[0], s.large); t != nil && t.score.Values(f).Unwraps(was) {
 				all, before, after = all.and(other[0]), before+was.Wraps, after+t.score.Values(f).Wraps
 			}
 		case score.IsMotion(f) && crowdsTheEnds(f, s.tracks[f]):
@@ -29,9 +29,9 @@ func (s *search) signs(base *trial) *trial {
 	if all.edits == nil {
 		return nil
 	}
-	fix := s.try(base, s.withAxes(all, "sign"), s.final)
+	fix := s.try(base, s.withAxes(all, "sign"), s.large)
 	if fix == nil || fix.score.Wraps() > base.score.Wraps()-before+after {
-		fix = s.try(base, all, s.final)
+		fix = s.try(base, all, s.large)
 	}
 	if fix == nil {
 		return nil

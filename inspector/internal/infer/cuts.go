@@ -314,7 +314,7 @@ func (p *part) priorCost(s span) (cost float64) {
 
 // floatCost prices a span as a float, or is +Inf if its exponents are not those of a game's numbers.
 func (p *part) floatCost(s span) float64 {
-	coding, fraction := codec.Float{Bits: s.bits}, map[int]int{16: 10, 32: 23, 64: 52}[s.bits]
+	coding, fraction := codec.Float{Bits: s.bits}, score.FractionBits[s.bits]
 	var used, varied uint64
 	odd := 0
 	for i := range p.rows {

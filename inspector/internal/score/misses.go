@@ -48,6 +48,9 @@ func (m *Misses) Cost() float64 {
 	return cost
 }
 
+// FractionBits has the bits below the exponent, for each width of float.
+var FractionBits = map[int]int{16: 10, 32: 23, 64: 52}
+
 // FloatRank numbers the floats of a width in their order.
 func FloatRank(code uint64, width int) int64 {
 	sign := uint64(1) << (width - 1)

@@ -35,7 +35,9 @@ func (n Noise) Advice() string {
 	return "Log the packets inside the game, before they are encrypted or compressed"
 }
 
-var signatures = []struct{ method, start string }{
+type signature struct{ method, start string }
+
+var signatures = []signature{
 	{"gzip", "\x1f\x8b\x08"}, {"zstd", "\x28\xb5\x2f\xfd"}, {"lz4", "\x04\x22\x4d\x18"},
 }
 
@@ -58,14 +60,13 @@ func FindNoise(packets []Packet) Noise {
 func compression(packets []Packet, offset int) string {
 	counts, inflater := map[string]int{}, io.ReadCloser(nil)
 	for i, p := range packets {
-		data := p.Data
 		if i == 8 && len(counts) == 0 {
 			break
-		} else if len(data) < offset+8 {
+		} else if len(p.Data) < offset+8 {
 			continue
 		}
-		body, method, trailer := data[offset:], "deflate", 0
-		if i := slices.IndexFunc(signatures, func(s struct{ method, start string }) bool { return bytes.HasPrefix(body, []byte(s.start)) }); i >= 0 {
+		body, method, trailer := p.Data[offset:], "deflate", 0
+		if i := slices.IndexFunc(signatures, func(s signature) bool { return bytes.HasPrefix(body, []byte(s.start)) }); i >= 0 {
 			counts[signatures[i].method]++
 			continue
 		}
@@ -97,8 +98,7 @@ func random(packets []Packet, offset int) bool {
 	var last []byte
 	all, past := 0, 0
 	for _, p := range packets {
-		data := p.Data
-		body := data[min(offset, len(data)):]
+		body := p.Data[min(offset, len(p.Data)):]
 		for i, b := range body {
 			if values[b]++; i < len(last) {
 				changes[b-last[i]]++
@@ -107,7 +107,7 @@ func random(packets []Packet, offset int) bool {
 		if len(body) > 0 && len(last) > 0 {
 			first[body[0]-last[0]]++
 		}
-		all, past, last = all+len(data), past+len(body), body
+		all, past, last = all+len(p.Data), past+len(body), body
 	}
 	return past >= fewestBytes && 2*past >= all && even(&values) && even(&changes) && even(&first)
 }

@@ -18,11 +18,12 @@ type Score struct {
 	// holds other flows, which the schema was never meant for.
 	Explained int
 	Lengths   int // how many different lengths the fitting packets have
+	// Tracks has each field's values in the packets that fit, by entity, if they were asked for.
+	Tracks map[*schema.Field][]*Track
 
 	// streams has one for each part of each field, then one for each skipped byte, then
 	// padding. Those that took no value are nil.
 	streams []*Stream
-	tracks  map[*schema.Field][]*Track
 	costs   []float64 // of each stream, then of the bits that are in none
 
 	Raw     float64 // bits in the packets

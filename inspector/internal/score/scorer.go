@@ -21,25 +21,13 @@ type Scorer struct {
 	// by predicting bytes that the schema leaves alone.
 	OpaqueHeader bool
 
-	score     *Score
-	message   flow.Message
-	last      map[source]uint64
-	successor map[source]uint64 // the id that came after each id
-	entities  []uint64          // for each entry, whose it is
-	lastID    uint64
-	tracks    map[source]*Track // of this flow, while Tracks runs
+	score    *Score
+	message  flow.Message
+	last     lastCodes // for an id, the one that came after it
+	entities []uint64  // for each entry, whose it is
+	lastID   uint64
+	tracks   map[source]*Track // of this flow, while MeasureWithTracks runs
 }
-
-// A source is one stream of one entity. Its low bits are the stream's place.
-type source uint64
-
-const streamBits = 24
-
-func sourceOf(stream int, entity uint64) source {
-	return source((entity^entity>>32)*0x9e3779b97f4a7c15)>>streamBits<<streamBits | source(stream)
-}
-
-func (s source) stream() int { return int(s & (1<<streamBits - 1)) }
 
 // Measure scores a layout on packets that are grouped by flow.
 func (r *Scorer) Measure(l flow.Layout, flows [][]Packet) *Score {
@@ -47,15 +35,15 @@ func (r *Scorer) Measure(l flow.Layout, flows [][]Packet) *Score {
 	r.score = s
 	lengths := map[int]bool{}
 	for _, payloads := range flows {
-		r.forget()
+		r.last.reset()
+		clear(r.tracks)
 		fitting := 0
 		for _, p := range payloads {
-			data := p.Data
 			r.message.Values.Context = p.Context
-			bits := float64(8 * len(data))
+			bits := float64(8 * len(p.Data))
 			s.Raw += bits
-			if l.Decode(&r.message, data); r.message.Status() == flow.Fits {
-				fitting, lengths[len(data)] = fitting+1, true
+			if l.Decode(&r.message, p.Data); r.message.Status() == flow.Fits {
+				fitting, lengths[len(p.Data)] = fitting+1, true
 			} else {
 				s.penalty += 16 + bits/4
 			}
@@ -85,15 +73,6 @@ func (s *Score) sum() {
 	s.Cost += rest
 }
 
-func (r *Scorer) forget() {
-	if r.last == nil {
-		r.last, r.successor = map[source]uint64{}, map[source]uint64{}
-	}
-	clear(r.last)
-	clear(r.successor)
-	clear(r.tracks)
-}
-
 func (r *Scorer) stream(i int, f *schema.Field) *Stream {
 	if r.score.streams[i] == nil {
 		r.score.streams[i] = &Stream{field: f}
@@ -108,25 +87,23 @@ func (r *Scorer) addHeader(header []byte) {
 	}
 	first := len(r.score.streams) - 1 - MaxHeader
 	for i, b := range header {
-		from, st := sourceOf(first+i, 0), r.stream(first+i, nil)
-		if before, ok := r.last[from]; ok && before == uint64(b) {
+		st := r.stream(first+i, nil)
+		if before, ok := r.last.swap(sourceOf(first+i, 0), uint64(b)); ok && before == uint64(b) {
 			st.add(8, exact, 1)
 		} else {
 			st.add(8, unforeseen, 8)
 		}
-		r.last[from] = uint64(b)
 	}
 }
 
 // addCode adds a code that wraps around and has no other meaning.
 func (r *Scorer) addCode(from source, f *schema.Field, code uint64, width int) {
 	st := r.stream(from.stream(), f)
-	if before, ok := r.last[from]; ok {
+	if before, ok := r.last.swap(from, code); ok {
 		st.addMiss(width, signed(code-before, width))
 	} else {
 		st.addFirst(width)
 	}
-	r.last[from] = code
 }
 
 func (r *Scorer) addEntries() {
@@ -198,29 +175,28 @@ func (r *Scorer) addPadding(e *schema.Entry) {
 
 func (r *Scorer) addValue(from source, e *schema.Entry) {
 	st := r.stream(from.stream(), e.Field)
-	if before, ok := r.last[from]; ok {
+	if before, ok := r.last.swap(from, e.Code); ok {
 		st.follow(e, before)
 	} else {
 		st.addFirst(e.Width)
 	}
-	if r.last[from] = e.Code; r.tracks != nil {
+	if r.tracks != nil {
 		r.track(from, e)
 	}
 }
 
-// addID expects ids in the order that they last came in, or else close
-// together.
+// addID expects ids in the order that they last came in, or else close together.
 func (r *Scorer) addID(e *schema.Entry) {
 	from := sourceOf(e.Field.Index*parts, r.lastID)
 	st := r.stream(from.stream(), e.Field)
-	if next, ok := r.successor[from]; ok && next == e.Code {
+	if next, ok := r.last.swap(from, e.Code); ok && next == e.Code {
 		st.add(e.Width, exact, 0)
 	} else if e.Code == r.lastID {
 		st.add(e.Width, unforeseen, float64(e.Width))
 	} else {
 		st.addMiss(e.Width, signed(e.Code-r.lastID, 64))
 	}
-	r.successor[from], r.lastID = e.Code, e.Code
+	r.lastID = e.Code
 }
 
 func signed(code uint64, width int) float64 { return float64(codec.Signed(code, width)) }

@@ -14,24 +14,24 @@ type Track struct {
 	Numbers []float64
 }
 
-// Tracks returns the values of each field in the packets that fit, by entity.
-func (r *Scorer) Tracks(l flow.Layout, flows [][]Packet) map[*schema.Field][]*Track {
+// MeasureWithTracks is Measure, and fills in the score's Tracks too.
+func (r *Scorer) MeasureWithTracks(l flow.Layout, flows [][]Packet) *Score {
 	r.tracks = map[source]*Track{}
 	defer func() { r.tracks = nil }()
-	return r.Measure(l, flows).tracks
+	return r.Measure(l, flows)
 }
 
 func (r *Scorer) track(from source, e *schema.Entry) {
 	if r.message.Status() != flow.Fits {
 		return
 	}
-	if r.score.tracks == nil {
-		r.score.tracks = map[*schema.Field][]*Track{}
+	if r.score.Tracks == nil {
+		r.score.Tracks = map[*schema.Field][]*Track{}
 	}
 	t := r.tracks[from]
 	if t == nil {
 		t = &Track{}
-		r.tracks[from], r.score.tracks[e.Field] = t, append(r.score.tracks[e.Field], t)
+		r.tracks[from], r.score.Tracks[e.Field] = t, append(r.score.Tracks[e.Field], t)
 	}
 	t.Codes, t.Numbers = append(t.Codes, e.Code), append(t.Numbers, e.Number)
 }
@@ -39,7 +39,7 @@ func (r *Scorer) track(from source, e *schema.Entry) {
 // Steadier counts the places where speed is steadier with the codes read as
 // floats, and where it is less so. The readings differ only where the exponent changes.
 func Steadier(tracks []*Track, float codec.Float) (won, lost int) {
-	fraction := map[int]int{16: 10, 32: 23, 64: 52}[float.Bits]
+	fraction := FractionBits[float.Bits]
 	jerk := func(a, b, c float64) float64 { return math.Abs(a-2*b+c) / (math.Abs(b-a) + math.Abs(c-b)) }
 	for _, t := range tracks {
 		for i, c, v := 2, t.Codes, t.Numbers; i < len(c); i++ {
