@@ -1,12 +1,15 @@
 package infer
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
+
+	"bitlens/inspector/internal/truth"
 )
 
 // This file finds a log's very positions among the bytes of messages. They
@@ -105,29 +108,28 @@ func (s anchorSearch) tolerance(v float64) float64 {
 // offset of its clock. The result is nil if they are not there, or no rule leads to them.
 func followAnchors(ctx context.Context, messages []message, log *gameLog) (*result, float64) {
 	const probes = 8
-	var best anchorSearch
-	var offset, least float64
-	for _, e := range encodings(log) {
-		s := anchorSearch{e, log}
-		var times []float64
-		var sorted [][]float64
+	all, first := encodings(log), messages[0].time
+	var misses []truth.Miss
+	for _, e := range all {
+		var times [probes]float64
+		var sorted [probes][]float64
 		for k := range probes {
 			m := &messages[(2*k+1)*len(messages)/(2*probes)]
-			times, sorted = append(times, m.time), append(sorted, slices.Sorted(slices.Values(e.readAll(m.raw))))
+			times[k], sorted[k] = m.time-first, slices.Sorted(slices.Values(e.readAll(m.raw)))
 		}
-		shift, cost := log.Align(messages[0].time, messages[len(messages)-1].time, func(offset float64) (cost float64) {
-			for k := 0; k < probes && ctx.Err() == nil; k++ {
-				cost -= s.matches(sorted[k], times[k]+offset)
+		misses = append(misses, func(second, _ float64) (cost float64) {
+			for k := range probes {
+				cost -= anchorSearch{e, log}.matches(sorted[k], second+times[k])
 			}
 			return cost
 		})
-		if cost < least {
-			best, offset, least = s, shift, cost
-		}
 	}
-	if least > -probes {
+	starts := truth.Align(ctx, log.source, messages[len(messages)-1].time-first, maxShifts, misses...)
+	start := slices.MinFunc(starts, func(a, b truth.Start) int { return cmp.Compare(a.Miss, b.Miss) })
+	if start.Miss > -probes || ctx.Err() != nil {
 		return nil, 0
 	}
+	best, offset := anchorSearch{all[slices.Index(starts, start)], log}, start.Second-first
 	var anchors []anchor
 	for i := range messages {
 		anchors = append(anchors, best.anchorsIn(i, &messages[i], offset)...)
@@ -138,11 +140,11 @@ func followAnchors(ctx context.Context, messages []message, log *gameLog) (*resu
 // matches counts the entities that have two of their coordinates among some sorted values.
 func (s anchorSearch) matches(values []float64, time float64) (n float64) {
 	const mostEntities = 12
-	at, ok := s.log.At(time)
+	at, ok := s.log.at(time)
 	for e, tried := 0, 0; ok && e < s.log.Entities && tried < mostEntities; e++ {
 		found := 0
 		for axis := 0; axis < 3 && found >= min(axis, 1); axis++ {
-			v := s.log.Value(e, axis, at.Nearest())
+			v := s.log.value(e, axis, at.nearest())
 			if axis == 0 && !math.IsNaN(v) {
 				tried++
 			}
@@ -161,13 +163,13 @@ func (s anchorSearch) matches(values []float64, time float64) (n float64) {
 
 // anchorsIn returns those of a message in order, going by the frame near its time that gives the most.
 func (s anchorSearch) anchorsIn(index int, m *message, offset float64) (best []anchor) {
-	at, ok := s.log.At(m.time + offset)
+	at, ok := s.log.at(m.time + offset)
 	values := s.readAll(m.raw)
 	for _, more := range []int{0, -1, 1} {
 		var anchors []anchor
 		for e := 0; ok && e < s.log.Entities; e++ {
-			id, err := strconv.ParseUint(s.log.ID(e), 10, 16)
-			if a, found := s.find(values, e, moment{Frame: at.Nearest().Frame + more}); found && err == nil {
+			id, err := strconv.ParseUint(s.log.id(e), 10, 16)
+			if a, found := s.find(values, e, moment{frame: at.nearest().frame + more}); found && err == nil {
 				anchors = append(anchors, anchor{index, id, a})
 			}
 		}
@@ -183,10 +185,10 @@ func (s anchorSearch) anchorsIn(index int, m *message, offset float64) (best []a
 func (s anchorSearch) find(values []float64, entity int, when moment) (at [3]int, found bool) {
 	const reach = 12
 	is := func(i, axis int) bool {
-		v := s.log.Value(entity, axis, when)
+		v := s.log.value(entity, axis, when)
 		return math.Abs(values[i]-v) <= s.tolerance(v) && s.log.Min[axis] < s.log.Max[axis]
 	}
-	for i := 0; i < len(values) && !math.IsNaN(s.log.Value(entity, 0, when)); i++ {
+	for i := 0; i < len(values) && !math.IsNaN(s.log.value(entity, 0, when)); i++ {
 		if !is(i, 0) {
 			continue
 		}

@@ -86,7 +86,10 @@ func Infer(ctx context.Context, packets []Packet, o Options) (*Draft, error) {
 	}
 	var log *gameLog
 	if o.Truth != nil {
-		log = readLog(o.Truth, loggedColumns(o.Truth.Info())...)
+		var err error
+		if log, err = readLog(o.Truth, loggedColumns(o.Truth.Info())...); err != nil {
+			return nil, err
+		}
 	}
 	payloads, orders := prepare(packets, log)
 	noise := score.FindNoise(payloads)
@@ -146,7 +149,7 @@ func (d *Draft) search(ctx context.Context, orders [][]message, log *gameLog) (*
 	if log != nil {
 		offset, err := 0.0, errNoMatch
 		if l != nil {
-			offset, err = l.takeUnits(log)
+			offset, err = l.takeUnits(ctx, log)
 		}
 		if err == nil {
 			d.ClockOffset = new(offset + log.Start)

@@ -2,6 +2,8 @@ package infer
 
 import (
 	"math"
+	"strconv"
+	"strings"
 	"testing"
 
 	"bitlens/scenes"
@@ -23,7 +25,11 @@ func newLog(t *testing.T) *gameLog {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return readLog(source, scenes.X)
+	l, err := readLog(source, scenes.X)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return l
 }
 
 func TestValuesLieBetweenFramesWhileAnEntityExists(t *testing.T) {
@@ -32,31 +38,30 @@ func TestValuesLieBetweenFramesWhileAnEntityExists(t *testing.T) {
 		id         string
 		time, want float64
 	}{{"a", 0, 0}, {"a", 2.025, 4.10125}, {"b", 5, 7}, {"b", 3.99, 7}, {"b", 3, math.NaN()}, {"b", 8, math.NaN()}} {
-		entity, _ := l.Entity(c.id)
-		m, ok := l.At(c.time)
-		if got := l.Value(entity, 0, m); !ok || math.IsNaN(got) != math.IsNaN(c.want) || math.Abs(got-c.want) > 1e-9 {
+		m, ok := l.at(c.time)
+		if got := l.value(l.entityOf[c.id], 0, m); !ok || math.IsNaN(got) != math.IsNaN(c.want) || math.Abs(got-c.want) > 1e-9 {
 			t.Errorf("%s at %g is %g, want %g", c.id, c.time, got, c.want)
 		}
 	}
-	if _, ok := l.At(10.1); ok {
+	if _, ok := l.at(10.1); ok {
 		t.Error("a time after the log has a place in it")
 	}
 }
 
-func TestAlignFindsAShiftBetweenFrames(t *testing.T) {
-	l := newLog(t)
-	const want = -96.683
-	got, _ := l.Align(100, 102, func(offset float64) (miss float64) {
-		for _, time := range []float64{100, 101, 102} {
-			m, ok := l.At(time + offset)
-			if !ok {
-				return math.Inf(1)
-			}
-			miss += math.Abs(l.Value(0, 0, m) - curve(time+want))
+func TestALogThatStandsForTooManyValuesIsRefused(t *testing.T) {
+	// Each entity is there on the first frame and the last, and all between are kept for it.
+	var r scenes.Recording
+	const entities, frames = 5000, 5000
+	for frame := range frames {
+		for e := 0; e == 0 || e < entities && frame%(frames-1) == 0; e++ {
+			r.Add(float64(frame), strconv.Itoa(e), "x", 1)
 		}
-		return miss
-	})
-	if math.Abs(got-want) > 0.001 {
-		t.Errorf("got %g, want %g", got, want)
+	}
+	source, err := r.Source()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := readLog(source, scenes.X, scenes.Y, scenes.Z); err == nil || !strings.Contains(err.Error(), "limit of 64,000,000 values") {
+		t.Errorf("got error %v", err)
 	}
 }

@@ -2,6 +2,7 @@ package infer
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 
+	"bitlens/inspector/internal/truth"
 	"bitlens/scenes"
 )
 
@@ -40,14 +42,16 @@ type comparison struct {
 }
 
 // takeUnits gives fields the names and units of the log's columns, and returns the offset of its clock.
-func (l *layout) takeUnits(log *gameLog) (offset float64, err error) {
+func (l *layout) takeUnits(ctx context.Context, log *gameLog) (offset float64, err error) {
 	c := &comparison{layout: l, log: log}
 	rows := l.entityParts()[0].rows
 	if len(rows) == 0 {
 		return 0, errNoMatch
 	}
 	c.matchIDs()
-	c.offset, _ = log.Align(rows[0].time, rows[len(rows)-1].time, c.shiftCost())
+	first := rows[0].time
+	start := truth.Align(ctx, log.source, rows[len(rows)-1].time-first, maxShifts, c.startCost(first))[0]
+	c.offset = start.Second - first
 	var found []match
 	for column := range log.columns {
 		if m, ok := c.bestMatch(column, found); ok {
@@ -127,7 +131,7 @@ func (c *comparison) matchIDs() {
 func (c *comparison) entitiesBy(s span, first map[uint64]int) map[uint64]int {
 	p, entities, uses := c.entityParts()[0], map[uint64]int{}, map[int]int{}
 	for entity, i := range first {
-		if e, ok := c.log.Entity(strconv.FormatUint(p.code(i, s), 10)); ok {
+		if e, ok := c.log.entityOf[strconv.FormatUint(p.code(i, s), 10)]; ok {
 			entities[entity] = e
 			uses[e]++
 		}
@@ -139,13 +143,13 @@ func (c *comparison) entitiesBy(s span, first map[uint64]int) map[uint64]int {
 // logged returns the log's value for a row, or NaN.
 func (c *comparison) logged(r *row, column int) float64 {
 	entity, known := c.entities[r.entity]
-	at, ok := c.log.At(r.time + c.offset)
+	at, ok := c.log.at(r.time + c.offset)
 	if !known || !ok {
 		return math.NaN()
 	} else if c.snap {
-		at = at.Nearest()
+		at = at.nearest()
 	}
-	return c.log.Value(entity, column, at)
+	return c.log.value(entity, column, at)
 }
 
 // spread returns about n of a table's rows, from all over it.
@@ -160,8 +164,8 @@ func (t *table) spread(n int) (rows []int) {
 	return rows
 }
 
-// shiftCost prices a shift of the clock by how well the smoothest fields then follow the axes.
-func (c *comparison) shiftCost() func(offset float64) float64 {
+// startCost prices a second of the log as that of the capture's first time, by how well the smoothest fields then follow the axes.
+func (c *comparison) startCost(first float64) truth.Miss {
 	const samples, mostFields = 96, 8
 	type series struct {
 		*motion
@@ -178,8 +182,8 @@ func (c *comparison) shiftCost() func(offset float64) float64 {
 	slices.SortStableFunc(all, func(a, b series) int { return cmp.Compare(a.roughness(), b.roughness()) })
 	all = all[:min(len(all), mostFields)]
 	logged := make([]float64, samples)
-	return func(offset float64) (cost float64) {
-		c.offset = offset
+	return func(second, _ float64) (cost float64) {
+		c.offset = second - first
 		for axis := range 3 {
 			least := 0.0
 			var from *table

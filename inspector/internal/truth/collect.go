@@ -39,11 +39,9 @@ func (c *Collector) Add(m *flow.Message) {
 	for _, e := range m.Replay.Changed() {
 		s, axes := Sample{ID: m.Replay.ID(e)}, 0
 		for axis := range scenes.Column(3) {
-			v, known := m.Replay.Value(e, axis)
-			if s.Position[axis] = v; known && !math.IsNaN(v) && math.Abs(v) < math.MaxFloat32 {
-				axes++
-			} else {
-				s.Position[axis] = math.NaN()
+			s.Position[axis] = math.NaN()
+			if v, known := m.Replay.Value(e, axis); known && math.Abs(v) < math.MaxFloat32 {
+				s.Position[axis], axes = v, axes+1
 			}
 		}
 		if axes >= 2 {

@@ -89,8 +89,8 @@ func ownersOf(u *Update, entities map[string]int) []int {
 	return owners
 }
 
-// glides reports whether an entity goes from one frame to the next in a line.
-func glides(e int, before, now *scenes.State) bool {
+// continuous reports whether an entity goes from one frame to the next in a line.
+func continuous(e int, before, now *scenes.State) bool {
 	return e >= 0 && before.Live[e] && now.Live[e] && !now.Jumped[e]
 }
 
@@ -99,7 +99,7 @@ func (m *matcher) bestShare(u *Update, owners []int, before, now *scenes.State) 
 	var along, length float64
 	for i, e := range owners {
 		for _, axis := range m.axes {
-			if v := u.Samples[i].Position[axis]; glides(e, before, now) && !math.IsNaN(v) {
+			if v := u.Samples[i].Position[axis]; continuous(e, before, now) && !math.IsNaN(v) {
 				step := now.Columns[axis][e] - before.Columns[axis][e]
 				along, length = along+step*(v-before.Columns[axis][e]), length+step*step
 			}
@@ -114,7 +114,7 @@ func (m *matcher) bestShare(u *Update, owners []int, before, now *scenes.State) 
 // distances appends each sample's, from a share of the way between two frames.
 func (m *matcher) distances(out []float64, u *Update, owners []int, before, now *scenes.State, share float64) []float64 {
 	for i, e := range owners {
-		if e < 0 || !now.Live[e] || share < 1 && !glides(e, before, now) {
+		if e < 0 || !now.Live[e] || share < 1 && !continuous(e, before, now) {
 			out = append(out, math.NaN())
 			continue
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sort"
 
 	"bitlens/scenes"
 )
@@ -14,8 +15,9 @@ type matcher struct {
 	log     scenes.Source
 	info    scenes.Info
 	updates []Update
-	// axes are those that the log has.
-	axes []scenes.Column
+	// axes are those that the log has, and positions is the log with only them.
+	axes      []scenes.Column
+	positions scenes.Source
 	// world is the size of the logged motion, and step the seconds between its frames.
 	world, step float64
 }
@@ -28,17 +30,21 @@ func newMatcher(ctx context.Context, log scenes.Source, updates []Update) *match
 			m.axes, m.world = append(m.axes, axis), max(m.world, m.info.Max[axis]-m.info.Min[axis])
 		}
 	}
+	m.positions = scenes.Only(log, m.axes...)
 	return m
+}
+
+func (m *matcher) newState() *scenes.State {
+	return scenes.NewState(m.info.Entities, len(m.info.Extra))
 }
 
 // eachFrame visits the log's frames, each with the one before it, or nil.
 func (m *matcher) eachFrame(visit func(frame int, before, now *scenes.State)) {
-	log := scenes.Only(m.log, m.axes...)
-	states := [2]*scenes.State{scenes.NewState(m.info.Entities, len(m.info.Extra)), scenes.NewState(m.info.Entities, len(m.info.Extra))}
+	states := [2]*scenes.State{m.newState(), m.newState()}
 	var before *scenes.State
 	for frame := 0; frame < m.info.Frames && m.ctx.Err() == nil; frame++ {
 		now := states[frame%2]
-		log.Frame(frame, now)
+		m.positions.Frame(frame, now)
 		visit(frame, before, now)
 		before = now
 	}
@@ -114,20 +120,22 @@ func differ(a, b *Sample) bool {
 	return slices.ContainsFunc([]int{0, 1, 2}, func(axis int) bool { return math.Abs(a.Position[axis]-b.Position[axis]) > 0 })
 }
 
-// findOffset lets each probe vote for the frame that it is most like, and takes
-// the offset that most agree on. With no entities, a sample may be any of the log's.
-func (m *matcher) findOffset(entities map[string]int) (offset float64, ok bool) {
-	probes := m.probes(entities)
-	costs, votes := slices.Repeat([]float64{math.Inf(1)}, len(probes)), slices.Repeat([]float64{math.Inf(1)}, len(probes))
+// misses prices each probe by its squared distances from the log's nearest frame.
+// With no entities, a sample may be any of the log's.
+func (m *matcher) misses(probes []Update, entities map[string]int) (misses []Miss) {
+	state, stateAt := m.newState(), math.NaN()
 	var live []int
-	m.eachFrame(func(frame int, _, state *scenes.State) {
-		if entities == nil {
-			live = liveEntities(live[:0], state)
-		}
-		for i, probe := range probes {
-			cost := 0.0
-			for j := 0; j < len(probe.Samples) && cost < costs[i]; j++ {
-				s, square := &probe.Samples[j], m.world*m.world
+	for _, probe := range probes {
+		misses = append(misses, func(second, least float64) (cost float64) {
+			if second != stateAt {
+				frame := sort.Search(m.info.Frames-1, func(i int) bool { return 2*second <= m.log.Time(i)+m.log.Time(i+1) })
+				m.positions.Frame(frame, state)
+				if stateAt = second; entities == nil {
+					live = liveEntities(live[:0], state)
+				}
+			}
+			for i := 0; i < len(probe.Samples) && cost <= least; i++ {
+				s, square := &probe.Samples[i], m.world*m.world
 				if entities == nil {
 					_, square = m.nearest(s, state, live)
 				} else if e := entities[s.ID]; state.Live[e] {
@@ -135,14 +143,24 @@ func (m *matcher) findOffset(entities map[string]int) (offset float64, ok bool) 
 				}
 				cost += square
 			}
-			if cost < costs[i] {
-				costs[i], votes[i] = cost, m.log.Time(frame)-probe.Time
-			}
+			return cost
+		})
+	}
+	return misses
+}
+
+// findOffset lets each probe vote for the frame that it is most like, and takes the offset that most agree on.
+func (m *matcher) findOffset(entities map[string]int) (offset float64, ok bool) {
+	probes := m.probes(entities)
+	var votes []float64
+	for i, start := range Align(m.ctx, m.log, 0, m.info.Frames, m.misses(probes, entities)...) {
+		if !math.IsInf(start.Miss, 1) {
+			votes = append(votes, start.Second-probes[i].Time)
 		}
-	})
+	}
 	slices.Sort(votes)
 	var most []float64
-	for from, to := 0, 0; from < len(votes) && !math.IsInf(votes[from], 0); from++ {
+	for from, to := 0, 0; from < len(votes); from++ {
 		for to < len(votes) && votes[to]-votes[from] <= slack/2+m.step {
 			to++
 		}

@@ -1,6 +1,7 @@
 // Package truth sets the positions that a capture decodes to beside the game's
 // own log of them. The two have clocks of their own, and may have ids of their
-// own, so both are matched by the motion itself.
+// own, so both are matched by the motion itself. [Align] is the search for the
+// clock's offset, which package infer uses too.
 package truth
 
 import (

@@ -119,3 +119,26 @@ func TestAnotherMatchIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAlignFindsEachStretchBetweenFramesAndAfterAPause(t *testing.T) {
+	var r scenes.Recording
+	for frame := range 200 {
+		r.Add(float64(frame)/20+float64(frame/100)*1e6, "a", "x", 1)
+	}
+	log, err := r.Source()
+	if err != nil {
+		t.Fatal(err)
+	}
+	wanted := []float64{-1.234, 3.317, 1e6 + 7.777}
+	var misses []truth.Miss
+	for _, want := range wanted {
+		misses = append(misses, func(second, _ float64) float64 { return min(0.2, math.Abs(second-want)) })
+	}
+	for _, tries := range []int{1000, 100} {
+		for i, got := range truth.Align(t.Context(), log, 2, tries, misses...) {
+			if math.Abs(got.Second-wanted[i]) > 0.002 {
+				t.Errorf("in %d tries got %f, want %f", tries, got.Second, wanted[i])
+			}
+		}
+	}
+}
