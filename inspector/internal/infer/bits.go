@@ -64,8 +64,8 @@ type table struct {
 	msb           bool
 	words         []uint64
 	rows          []row
-	// strays is how many rows may be misread, as after a bit of a mask that was not found.
-	strays int
+	// misread is how many rows may be misread, as after a bit of a mask that was not found.
+	misread int
 }
 
 type row struct {

@@ -1,7 +1,6 @@
 package infer
 
 import (
-	"cmp"
 	"maps"
 	"math/bits"
 	"slices"
@@ -71,7 +70,7 @@ func (t *table) findCore(allowed span) (best span) {
 	for i := range all {
 		all[i] = i
 	}
-	some, least := bursts(all, 600), 1<<62
+	some, least := excerpt(all, 600), 1<<62
 	for n := 1; n <= min(maxCoreBits, best.bits+6); n++ {
 		limit := least - least/100 // a bit that changes now and then can link a little better than none
 		for s := (span{allowed.low, n}); s.end() <= allowed.end(); s.low++ {
@@ -82,7 +81,7 @@ func (t *table) findCore(allowed span) (best span) {
 	}
 	// Entities that the sample missed may need more bits to tell apart.
 	least = l.price(best, all, 1<<62)
-	for core, more := best, 1; more <= 6 && t.ids(best).repeats > t.strays && core.bits+more <= maxCoreBits; more++ {
+	for core, more := best, 1; more <= 6 && t.ids(best).repeats > t.misread && core.bits+more <= maxCoreBits; more++ {
 		for s := (span{max(allowed.low, core.low-more), core.bits + more}); s.low <= core.low && s.end() <= allowed.end(); s.low++ {
 			if cost := l.price(s, all, least); cost < least {
 				best, least = s, cost
@@ -97,18 +96,6 @@ func (t *table) findCore(allowed span) (best span) {
 		return span{}
 	}
 	return best
-}
-
-// bursts takes about n items, in four runs from the start to the end.
-func bursts[T any](items []T, n int) (taken []T) {
-	const runs = 4
-	if len(items) <= n {
-		return items
-	}
-	for i := range runs {
-		taken = append(taken, items[i*(len(items)-n/runs)/(runs-1):][:n/runs]...)
-	}
-	return taken
 }
 
 // widenID picks the id among the runs of columns that never change within an entity.
@@ -149,7 +136,7 @@ func (t *table) steadyRuns(columns []column, allowed span) (runs []span) {
 	open := false
 	for c := allowed.low; c < allowed.end(); c++ {
 		switch last := len(runs) - 1; {
-		case columns[c].flips > t.strays:
+		case columns[c].flips > t.misread:
 			open = false
 		case t.constant(columns[c]):
 		case open && c-runs[last].end() < 4 && c-runs[last].low < maxIDBits:
@@ -243,5 +230,3 @@ func (t *table) idCost(id span) float64 {
 	}
 	return entropy(surprises, len(t.rows)) + float64(surprises)*min(float64(id.bits), log2(len(next)))
 }
-
-func median[T cmp.Ordered](values []T) T { return slices.Sorted(slices.Values(values))[len(values)/2] }

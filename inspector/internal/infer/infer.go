@@ -3,16 +3,16 @@
 // The best layout is the one under which the packets are cheapest to describe,
 // as package score prices them: they tell of things that move smoothly, so the
 // right fields are easy to predict. The search goes from the outside in: the tag
-// (tags.go), the width of a record (width.go) or its mask (masks.go), its id
-// (id.go), the cuts between its fields (cuts.go), and their types and names
-// (names.go). A game's log then gives units (units.go), and can also find
-// positions in records that have none of these shapes (anchors.go).
+// (tags.go), the width of a record and the header (width.go, header.go) or its
+// mask (lengths.go, masks.go), its id (id.go), the cuts between its fields
+// (cuts.go, prices.go), and their types and names (names.go, axes.go). A game's
+// log then gives units (units.go), and can also find positions in records that
+// have none of these shapes (anchors.go, rules.go).
 package infer
 
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
 
 	"bitlens/codec/schema"
@@ -92,8 +92,7 @@ func Infer(ctx context.Context, packets []Packet, o Options) (*Draft, error) {
 		}
 	}
 	payloads, orders := prepare(packets, log)
-	noise := score.FindNoise(payloads)
-	if noise.Found() {
+	if noise := score.FindNoise(payloads); noise.Found() {
 		return nil, Refusal(fmt.Sprintf("%s, so they have no layout to find. %s", noise, noise.Advice()))
 	}
 	if isText(payloads) {
@@ -101,10 +100,13 @@ func Infer(ctx context.Context, packets []Packet, o Options) (*Draft, error) {
 	}
 	d := &Draft{Packets: len(packets), Warnings: []string{}}
 	found, err := d.search(ctx, orders, log)
+	if err == nil {
+		err = d.write(found, payloads, o.Over)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return d, d.write(found, payloads, o.Over)
+	return d, nil
 }
 
 // prepare returns the packets as bytes, and as bits in each order. Without times on
@@ -208,7 +210,7 @@ func (d *Draft) write(r *result, payloads []score.Packet, over string) error {
 	if over != "" {
 		head += "over: " + strconv.Quote(over) + "\n"
 	}
-	d.Text, d.Fields = head+w.String(), slices.Clip(w.fields)
+	d.Text, d.Fields = head+w.String(), w.fields
 	d.Fitting = new(score.Scorer).Measure(flow.Layout{Schema: s}, [][]score.Packet{payloads}).Fitting
 	return nil
 }

@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-
-	"bitlens/inspector/internal/english"
 )
 
 // A layout explains one type of message.
@@ -23,6 +21,8 @@ type layout struct {
 	raw, cost         float64 // in bits
 }
 
+func (l *layout) parts() []*part { return append([]*part{l.header}, l.record...) }
+
 // entityParts returns the parts that are about entities.
 func (l *layout) entityParts() []*part {
 	if l.record == nil {
@@ -30,14 +30,6 @@ func (l *layout) entityParts() []*part {
 	}
 	return l.record
 }
-
-func (l *layout) has(name string) bool {
-	return slices.ContainsFunc(l.entityParts(), func(p *part) bool {
-		return slices.ContainsFunc(p.fields, func(f *field) bool { return f.name == name })
-	})
-}
-
-func newPart(width int, msb bool) *part { return &part{table: newTable(width, msb), maskBit: -1} }
 
 // bestLayout explains messages of one type, which are given in each bit order that they may have. It may be nil.
 func bestLayout(ctx context.Context, orders [][]message) *layout {
@@ -53,16 +45,16 @@ func bestLayout(ctx context.Context, orders [][]message) *layout {
 		var tried []*layout
 		for _, f := range candidates {
 			if messages := inOrder(orders, f.msb); len(candidates) > 1 && ctx.Err() == nil {
-				tried = append(tried, f.explain(bursts(messages, max(fewest<<round, int(sampleBits*float64(len(messages))/rawBits(messages))))))
+				tried = append(tried, f.explain(excerpt(messages, max(fewest<<round, int(sampleBits*float64(len(messages))/rawBits(messages))))))
 			}
 		}
 		if tried != nil {
 			rivals := slices.Clone(tried)
-			slices.SortStableFunc(tried, func(a, b *layout) int { return cmp.Compare(a.merit(rivals), b.merit(rivals)) })
+			slices.SortStableFunc(tried, func(a, b *layout) int { return cmp.Compare(a.adjustedCost(rivals), b.adjustedCost(rivals)) })
 			candidates = nil
 			for _, l := range tried {
 				divides := round == 0 && l.width > 0 && tried[0].width%l.width == 0 && !slices.ContainsFunc(candidates, func(f framing) bool { return f.width == l.width })
-				if l.merit(rivals) <= margin*tried[0].merit(rivals) && len(candidates) < 4 || divides {
+				if l.adjustedCost(rivals) <= margin*tried[0].adjustedCost(rivals) && len(candidates) < 4 || divides {
 					candidates = append(candidates, l.framing)
 				}
 			}
@@ -105,13 +97,13 @@ func unrepeated(orders [][]message) (list []framing) {
 	return list
 }
 
-// merit is the cost, less something for having found what games send. A
+// adjustedCost is the cost, less something for having found what games send. A
 // multiple of the true width can learn each entity's habits, so it must win by a margin.
-func (l *layout) merit(rivals []*layout) float64 {
-	merit := l.cost
+func (l *layout) adjustedCost(rivals []*layout) float64 {
+	cost := l.cost
 	if l.positions != nil {
-		if merit *= 0.97; l.id != nil {
-			merit *= 0.97
+		if cost *= 0.97; l.id != nil {
+			cost *= 0.97
 		}
 	}
 	margin := 1.0
@@ -124,14 +116,14 @@ func (l *layout) merit(rivals []*layout) float64 {
 			margin = max(margin, 1.08)
 		}
 	}
-	merit *= margin
+	cost *= margin
 	if l.trailer > 0 || l.padTo > 8 {
-		merit *= 1.005
+		cost *= 1.005
 	}
 	if l.msb {
-		merit++
+		cost++
 	}
-	return merit
+	return cost
 }
 
 // explain cuts and names the fields of the messages that fit.
@@ -189,7 +181,7 @@ func (l *layout) cutAll() {
 			h.known = append(h.known, &field{table: h.table, span: s, name: "count", evidence: "the number of records, in every packet"})
 		}
 	}
-	for _, p := range append([]*part{l.header}, l.record...) {
+	for _, p := range l.parts() {
 		p.cut()
 		l.cost += p.cost
 	}
@@ -205,92 +197,4 @@ func (l *layout) recut() {
 		p.cut()
 	}
 	l.name()
-}
-
-// splitRates cuts a field whose low end goes with the speed of an axis. The axes
-// of a velocity may change only together and by any amount, so differences cannot part them.
-func (l *layout) splitRates() (split bool) {
-	const narrowest = 5
-	for _, axis := range l.positions {
-		m := measureMotion(axis)
-		if l.has(axis.name + "_rate") {
-			continue
-		}
-		for _, p := range l.entityParts() {
-			best, most := (*field)(nil), 0.85
-			for _, f := range p.fields {
-				if f.reading == float || slices.Contains(l.positions, f) || slices.Contains(p.known, f) {
-					continue
-				}
-				for n := narrowest; n <= f.bits-narrowest; n++ {
-					for _, r := range []reading{unsigned, signed} {
-						low := &field{table: p.table, span: span{f.low, n}, reading: r, cost: f.cost / 2}
-						if c := m.follows(low); c > most {
-							best, most = low, c
-						}
-					}
-				}
-			}
-			if best != nil && !slices.ContainsFunc(p.known, func(f *field) bool { return f.overlaps(best.span) }) {
-				p.known, split = append(p.known, best), true
-			}
-		}
-	}
-	return split
-}
-
-// trimAxis takes from a coordinate the few top bits that never change, if it is then as wide as the other.
-func (l *layout) trimAxis() bool {
-	if l.positions == nil {
-		return false
-	}
-	narrowest := slices.MinFunc(l.positions, func(a, b *field) int { return a.bits - b.bits })
-	for _, p := range l.entityParts() {
-		for _, f := range l.positions {
-			s := span{f.low, narrowest.bits}
-			if f.table == p.table && f.reading != float && f.bits > s.bits && f.bits <= s.bits+4 && !slices.Contains(p.known, f) &&
-				!slices.ContainsFunc(p.columns[s.end():f.end()], func(c column) bool { return c.flips > 0 }) {
-				p.known = append(p.known, &field{table: p.table, span: s, cost: f.cost, runnerUp: english.Count(f.bits, "bit") + ", which does as well"})
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// evenAxes widens a coordinate to match the one beside it, over bits that could
-// be its top: a slow one's never change, and may have been taken for the id's.
-func (l *layout) evenAxes() bool {
-	if l.positions == nil {
-		return false
-	}
-	widest := slices.MaxFunc(l.positions, func(a, b *field) int { return a.bits - b.bits })
-	for _, p := range l.entityParts() {
-		for _, f := range p.fields {
-			beside := f.table == widest.table && slices.ContainsFunc(l.positions, func(axis *field) bool { return axis.end() == f.low })
-			wider := span{f.low, widest.bits}
-			if !slices.Contains(l.positions, f) && (!beside || f.name != "field" || f.bits+4 < wider.bits) ||
-				f.reading == float || widest.reading == float || f.bits >= wider.bits || wider.end() > p.width {
-				continue
-			}
-			top := p.columns[f.end()-1].flips
-			if slices.ContainsFunc(p.fields, func(g *field) bool { return g.name == "property" && g.low == f.end() && g.end() == wider.end() }) {
-				top = 0 // it fills the gap exactly
-			}
-			if slices.ContainsFunc(p.columns[f.end():wider.end()], func(c column) bool { return c.set > 0 && c.flips != top && (c.flips > 0 || top >= 16) }) ||
-				slices.ContainsFunc(p.known, func(k *field) bool { return k != l.id && k.overlaps(wider) }) {
-				continue
-			}
-			if l.id != nil && l.id.table == f.table && l.id.overlaps(wider) {
-				rest := span{wider.end(), l.id.end() - wider.end()}
-				if rest.bits < 1 || len(p.ids(rest).codes) != len(p.ids(l.id.span).codes) {
-					continue
-				}
-				l.id.span = rest
-			}
-			p.known = append(p.known, &field{table: p.table, span: wider, cost: f.cost, runnerUp: english.Count(f.bits, "bit") + ", which does as well"})
-			return true
-		}
-	}
-	return false
 }

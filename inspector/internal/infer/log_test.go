@@ -1,11 +1,14 @@
 package infer
 
 import (
+	"encoding/binary"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
+	"bitlens/codec/schema"
 	"bitlens/scenes"
 )
 
@@ -63,5 +66,43 @@ func TestALogThatStandsForTooManyValuesIsRefused(t *testing.T) {
 	}
 	if _, err := readLog(source, scenes.X, scenes.Y, scenes.Z); err == nil || !strings.Contains(err.Error(), "limit of 64,000,000 values") {
 		t.Errorf("got error %v", err)
+	}
+}
+
+func TestAnyColumnOfALogGivesAFieldThatReadsAsIt(t *testing.T) {
+	// Each falls as its code rises, so it takes an expression that names the code.
+	columns := []string{"x", "y", "2nd", "生命", "魔力", "noise"}
+	var r scenes.Recording
+	var packets []Packet
+	for tick := range 200 {
+		time := float64(tick) / 20
+		var data []byte
+		for id := range 3 + tick/100 {
+			data = append(data, byte(id))
+			for i, name := range columns {
+				code := math.Round(30000 + 20000*math.Sin(time*(0.7+0.45*float64(i))+float64(i+2*id)))
+				data = binary.LittleEndian.AppendUint16(data, uint16(code))
+				r.Add(time, strconv.Itoa(id), name, 1000*float64(i)-code/100)
+			}
+		}
+		packets = append(packets, Packet{data, time, true})
+	}
+	log, err := r.Source()
+	if err != nil {
+		t.Fatal(err)
+	}
+	d, err := Infer(t.Context(), packets, Options{Truth: log})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var p schema.Packet
+	if err := parse(t, d.Text).Decode(&p, packets[0].Data); err != nil {
+		t.Fatal(err)
+	}
+	for i, name := range []string{"x", "y", "_2nd", "_", "__", "log_noise"} {
+		want := 1000*float64(i) - float64(binary.LittleEndian.Uint16(packets[0].Data[1+2*i:]))/100
+		if !slices.ContainsFunc(p.Entries, func(e schema.Entry) bool { return e.Field.Name == name && math.Abs(e.Number-want) < 0.01 }) {
+			t.Fatalf("%s is not %g under\n%s", name, want, d.Text)
+		}
 	}
 }

@@ -10,18 +10,18 @@ import (
 // maskedLayout explains messages as records whose masks say which fields follow. It may be nil.
 func maskedLayout(ctx context.Context, orders [][]message) (best *layout) {
 	type start struct {
-		chain
+		lengthRule
 		messages []message
 		wire     []wireBits
 	}
 	var starts []start
 	for _, messages := range orders {
 		wire := inWireOrder(messages)
-		for _, c := range bestChains(ctx, wire) {
+		for _, c := range bestRules(ctx, wire) {
 			starts = append(starts, start{c, messages, wire})
 		}
 	}
-	slices.SortStableFunc(starts, func(a, b start) int { return byGain(a.chain, b.chain) })
+	slices.SortStableFunc(starts, func(a, b start) int { return byGain(a.lengthRule, b.lengthRule) })
 	for _, s := range starts {
 		if best != nil && best.fitting == best.messages && best.count.bits > 0 && best.msb == s.messages[0].msb || s.gain < starts[0].gain/2 {
 			continue
@@ -32,15 +32,15 @@ func maskedLayout(ctx context.Context, orders [][]message) (best *layout) {
 			if 20*fitting < 19*len(s.wire) || ctx.Err() != nil {
 				continue
 			}
-			some, wire := bursts(s.messages, 80), bursts(s.wire, 80)
-			merits := map[int]float64{}
+			some, wire := excerpt(s.messages, 80), excerpt(s.wire, 80)
+			costs := map[int]float64{}
 			for _, lead := range leads {
 				if len(leads) > 1 {
-					merits[lead] = c.explain(some, wire, lead).merit(nil)
+					costs[lead] = c.explain(some, wire, lead).adjustedCost(nil)
 				}
 			}
-			lead := slices.MinFunc(leads, func(a, b int) int { return cmp.Compare(merits[a], merits[b]) })
-			if l := c.explain(s.messages, s.wire, lead); best == nil || l.maskedMerit() < best.maskedMerit() {
+			lead := slices.MinFunc(leads, func(a, b int) int { return cmp.Compare(costs[a], costs[b]) })
+			if l := c.explain(s.messages, s.wire, lead); best == nil || l.maskedCost() < best.maskedCost() {
 				best = l
 			}
 		}
@@ -48,22 +48,24 @@ func maskedLayout(ctx context.Context, orders [][]message) (best *layout) {
 	return best
 }
 
-// maskedMerit holds a long header against a layout: the first record is cheaper as a part of that.
-func (l *layout) maskedMerit() float64 { return l.merit(nil) * (1 + float64(l.header.width)/2000) }
+// maskedCost holds a long header against a layout: the first record is cheaper as a part of that.
+func (l *layout) maskedCost() float64 {
+	return l.adjustedCost(nil) * (1 + float64(l.header.width)/2000)
+}
 
 // complete follows whole messages, for the rare bits. Those that do not fit yet have them.
-func (c *chain) complete(ctx context.Context, messages []wireBits) {
+func (c *lengthRule) complete(ctx context.Context, messages []wireBits) {
 	const some = 48
-	newChainSearch(messages, some, maxDepth).improve(ctx, c, 10)
+	newLengthSearch(messages, some, maxDepth).improve(ctx, c, 10)
 	for range 3 {
 		leads, fitting := c.bestLeads(messages)
 		if fitting == len(messages) || 3*fitting < len(messages) {
 			return
 		}
 		unfit := slices.DeleteFunc(slices.Clone(messages), func(m wireBits) bool { _, fits := c.walk(&m, leads[0]); return fits })
-		mixed := slices.Concat(bursts(unfit, some), bursts(messages, some))
+		mixed := slices.Concat(excerpt(unfit, some), excerpt(messages, some))
 		better := *c
-		newChainSearch(mixed, len(mixed), maxDepth).improve(ctx, &better, 4)
+		newLengthSearch(mixed, len(mixed), maxDepth).improve(ctx, &better, 4)
 		if _, n := better.bestLeads(messages); n <= fitting {
 			return
 		}
@@ -71,19 +73,19 @@ func (c *chain) complete(ctx context.Context, messages []wireBits) {
 	}
 }
 
-// variants adds the chains of which this one may be a misreading: the zeros of
+// variants adds the rules of which this one may be a misreading: the zeros of
 // a wide id pass for a record with an empty mask, and so do those of a header.
-func (c chain) variants() (list []chain) {
+func (c lengthRule) variants() (list []lengthRule) {
 	for _, times := range []int{1, 2} {
 		for _, later := range []int{0, c.base} {
-			list = append(list, chain{first: c.first + later, base: times * c.base, terms: c.terms})
+			list = append(list, lengthRule{first: c.first + later, base: times * c.base, terms: c.terms})
 		}
 	}
 	return list
 }
 
 // bestLeads returns how far before its word a record may start, and how many messages then fit.
-func (c *chain) bestLeads(messages []wireBits) (leads []int, most int) {
+func (c *lengthRule) bestLeads(messages []wireBits) (leads []int, most int) {
 	if len(c.terms) == 0 {
 		return nil, 0
 	}
@@ -101,7 +103,7 @@ func (c *chain) bestLeads(messages []wireBits) (leads []int, most int) {
 }
 
 // explain cuts the header, the part of a record that is always sent, and that of each bit.
-func (c *chain) explain(messages []message, wire []wireBits, lead int) *layout {
+func (c *lengthRule) explain(messages []message, wire []wireBits, lead int) *layout {
 	msb := messages[0].msb
 	f := framing{msb: msb, header: c.first - lead, padTo: 8}
 	l := &layout{framing: f, header: newPart(f.header, msb), messages: len(messages), raw: rawBits(messages)}
@@ -132,7 +134,7 @@ func (c *chain) explain(messages []message, wire []wireBits, lead int) *layout {
 	if above.bits > below.bits {
 		below = above
 	}
-	always.strays = len(always.rows) / 1000
+	always.misread = len(always.rows) / 1000
 	always.linkBy(span{})
 	l.identify(always, below)
 	l.mask.cost = 0.5 * float64(l.mask.bits*len(always.rows))

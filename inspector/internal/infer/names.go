@@ -51,7 +51,7 @@ func measureMotion(f *field) *motion {
 	}
 	if n := float64(len(values)); steps != nil {
 		m.spread = math.Sqrt(max(0, squares/n-sum*sum/n/n))
-		m.step = slices.Sorted(slices.Values(bursts(steps, 2000)))[min(len(steps), 2000)*3/4]
+		m.step = slices.Sorted(slices.Values(excerpt(steps, 2000)))[min(len(steps), 2000)*3/4]
 	}
 	return m
 }
@@ -128,7 +128,7 @@ func (m *motion) follows(rate *field) float64 {
 // name gives every field a type, a name and its evidence.
 func (l *layout) name() {
 	var moving []*motion
-	for _, p := range append([]*part{l.header}, l.record...) {
+	for _, p := range l.parts() {
 		for _, f := range p.fields {
 			if f.keys == "" && f != l.id && f.name != "count" && f.name != "flags" {
 				f.name = ""
@@ -141,7 +141,7 @@ func (l *layout) name() {
 			}
 		}
 	}
-	for _, p := range append([]*part{l.header}, l.record...) {
+	for _, p := range l.parts() {
 		p.absorbConstants()
 	}
 	nameSeq(l.header)
@@ -272,30 +272,4 @@ func hasTwin(m *motion, moving, axes []*motion) bool {
 		}
 	}
 	return n == 2
-}
-
-// A regression fits a straight line by least squares.
-type regression struct{ n, x, y, xx, xy, yy float64 }
-
-// add keeps means and sums about them, so that large values lose nothing.
-func (r *regression) add(x, y float64) {
-	r.n++
-	dx, dy := x-r.x, y-r.y
-	r.x, r.y = r.x+dx/r.n, r.y+dy/r.n
-	r.xx, r.xy, r.yy = r.xx+dx*(x-r.x), r.xy+dx*(y-r.y), r.yy+dy*(y-r.y)
-}
-
-func (r *regression) correlation() float64 {
-	if c := r.xy / math.Sqrt(r.xx*r.yy); r.n >= 8 && !math.IsNaN(c-c) {
-		return c
-	}
-	return 0
-}
-
-// unexplained is the share of the variance of y that the line leaves.
-func (r *regression) unexplained() float64 { return max(0, 1-r.correlation()*r.correlation()) }
-
-func (r *regression) line() (slope, intercept float64) {
-	slope = r.xy / r.xx
-	return slope, r.y - slope*r.x
 }

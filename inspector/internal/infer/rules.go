@@ -15,10 +15,10 @@ import (
 
 // A prefix is one way for a record to start.
 type prefix struct {
-	idFirst        bool
-	idSize, masks  int
-	more           uint64 // the bit of the first mask byte that brings a second, or 0
-	bigEndianWords bool
+	idFirst       bool
+	idSize, masks int    // in bytes
+	more          uint64 // the bit of the first mask byte that brings a second, or 0
+	bigEndianID   bool
 }
 
 func prefixes(big bool) (list []prefix) {
@@ -49,13 +49,13 @@ func (p prefix) read(data []byte, at int) (id, mask uint64, end int) {
 		return v
 	}
 	if p.idFirst {
-		id = take(p.idSize, p.bigEndianWords)
+		id = take(p.idSize, p.bigEndianID)
 	}
 	if mask = take(p.masks, false); mask&p.more != 0 {
 		mask |= take(1, false) << 8
 	}
 	if !p.idFirst {
-		id = take(p.idSize, p.bigEndianWords)
+		id = take(p.idSize, p.bigEndianID)
 	}
 	return id, mask, at
 }
@@ -226,7 +226,7 @@ func sum(values map[uint64]int, used map[string]bool) string {
 // members returns a record's fields, for axes in some order.
 func (p prefix) members(e encoding, shapes map[uint64]shape, records []located, order []int) []node {
 	id := node{name: "id", keys: fmt.Sprintf("type: uint, bits: %d", 8*p.idSize), bits: 8 * p.idSize, evidence: "the log's id, before each of its positions"}
-	if p.bigEndianWords && p.idSize > 1 {
+	if p.bigEndianID && p.idSize > 1 {
 		id.keys += ", endian: big"
 	}
 	wide, used := map[uint64]int{}, map[string]bool{isSet(p.more): true}
@@ -297,7 +297,7 @@ func (p prefix) rule(messages []message, records []located, e encoding, order []
 	slices.Sort(starts)
 	header := starts[len(starts)/20]
 	nodes, from := []node{}, 0
-	at, value, tagged := telltale(messages, firsts, header)
+	at, value, tagged := kindByte(messages, firsts, header)
 	if tagged {
 		from = at + 1
 	}
@@ -326,8 +326,8 @@ func (p prefix) rule(messages []message, records []located, e encoding, order []
 	return append(nodes, group, rest("not explained"))
 }
 
-// telltale returns the byte of a header that best tells messages with records from the others.
-func telltale(messages []message, firsts []located, header int) (best int, value byte, ok bool) {
+// kindByte returns the byte of a header that best tells messages with records from the others.
+func kindByte(messages []message, firsts []located, header int) (best int, value byte, ok bool) {
 	most := 0
 	for at := range header {
 		var values []byte

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"bitlens/inspector/internal/truth"
 	"bitlens/scenes"
@@ -63,8 +64,9 @@ func (l *layout) takeUnits(ctx context.Context, log *gameLog) (offset float64, e
 		return 0, errNoMatch
 	}
 	l.positions = nil
+	names := log.columnNames()
 	for _, m := range found {
-		m.field.name = c.columnName(m.column)
+		m.field.name = names[m.column]
 		m.field.evidence = fmt.Sprintf("follows the log's %s to within %.2g", m.field.name, m.typicalError())
 		m.setKeys()
 		m.part.known = append(slices.DeleteFunc(m.part.known, func(f *field) bool { return f.overlaps(m.field.span) }), m.field)
@@ -81,16 +83,29 @@ func (l *layout) takeUnits(ctx context.Context, log *gameLog) (offset float64, e
 
 var oddCharacters = regexp.MustCompile(`\W+`)
 
-func (c *comparison) columnName(place int) string {
-	column := c.log.columns[place]
-	if column < scenes.FirstExtra {
-		return column.String()
+// reserved are the names that mean something to a schema, or to the stages of this package.
+var reserved = strings.Fields(`seq count id changed removed handle connection entities rotation none left peek
+	field constant flags noise property`)
+
+// columnNames returns a field's name for each of a log's columns. All differ, and an expression can spell each.
+func (l *gameLog) columnNames() (names []string) {
+	for _, column := range l.columns {
+		if column < scenes.FirstExtra {
+			names = append(names, column.String())
+			continue
+		}
+		name := oddCharacters.ReplaceAllString(l.Extra[column-scenes.FirstExtra], "_")
+		if slices.Contains(reserved, name) {
+			name = "log_" + name
+		} else if name == "" || name[0] <= '9' || strings.EqualFold(name, "null") {
+			name = "_" + name
+		}
+		for slices.Contains(names, name) {
+			name += "_"
+		}
+		names = append(names, name)
 	}
-	name := oddCharacters.ReplaceAllString(c.log.Extra[column-scenes.FirstExtra], "_")
-	if slices.Contains([]string{"seq", "count", "id", "changed", "removed", "handle", "connection", "entities"}, name) {
-		return "log_" + name
-	}
-	return name
+	return names
 }
 
 // matchIDs finds the bits in and around the id that spell the log's ids. If none do, both are taken in order.
@@ -326,13 +341,12 @@ func (m *match) setKeys() {
 		f.keys = fmt.Sprintf("type: fixed, bits: %d, step: %s, signed: false", f.bits, number(step))
 	case step > 0 && f.reading == unsigned:
 		f.keys = fmt.Sprintf("type: quantized, bits: %d, min: %s, max: %s", f.bits, number(round(intercept, slack)), number(round(intercept+slope*top, slack)))
+	case f.reading == float: // expressions read only integers
+		f.evidence = fmt.Sprintf("times %.6g, plus %.6g, it %s", slope, intercept, f.evidence)
 	default:
-		value := fmt.Sprintf("%s_code * %s + %s", f.name, decimal(slope), decimal(intercept))
+		value := fmt.Sprintf("%s_code * %.12f + %.12f", f.name, slope, intercept) // with a point, they are reals
 		f.derived = &node{name: f.name, keys: "type: computed, value: " + strconv.Quote(value), evidence: "in the log's units"}
-		if f.name += "_code"; f.reading == float { // expressions read only integers
-			f.derived, f.evidence = nil, fmt.Sprintf("times %.6g, plus %.6g, it %s", slope, intercept, f.evidence)
-			f.name = f.name[:len(f.name)-len("_code")]
-		}
+		f.name += "_code"
 	}
 }
 
@@ -353,6 +367,3 @@ func round(v, slack float64) float64 {
 }
 
 func number(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
-
-// decimal spells a number so that an expression takes it as a real.
-func decimal(v float64) string { return strconv.FormatFloat(v, 'f', 12, 64) }

@@ -3,7 +3,6 @@ package infer
 import (
 	"cmp"
 	"math"
-	"math/bits"
 	"slices"
 )
 
@@ -48,7 +47,7 @@ func framings(orders [][]message) (list []framing) {
 				}) {
 					continue // the same records, with less padding allowed
 				}
-				phases[0].price = measureFlips(messages, &phases[0], pairs, 0).price(messages, &phases[0])
+				phases[0].price = measureFlips(messages, &phases[0], pairs, 0)[0].price(messages, &phases[0])
 				groups = append(groups, phases)
 			}
 		}
@@ -163,12 +162,10 @@ func (a *flips) merge(b *flips) {
 	}
 }
 
-// rowFlips has the flips of each of the first rows, and then those of all the rest.
-type rowFlips []flips
-
-func measureFlips(messages []message, f *framing, pairs [][2]int, apart int) rowFlips {
+// measureFlips returns the flips of each of so many first rows, and then those of all the rest.
+func measureFlips(messages []message, f *framing, pairs [][2]int, apart int) []flips {
 	const mostBits = 2048 // of one message
-	all := make(rowFlips, apart+1)
+	all := make([]flips, apart+1)
 	for i := range all {
 		all[i].columns = make([]int, f.width)
 	}
@@ -213,9 +210,8 @@ func nearest(to []uint64, t *table, expected int) (match int) {
 }
 
 // price is the share of their bits that rows take when they are coded by their flips.
-func (all rowFlips) price(messages []message, f *framing) float64 {
+func (a *flips) price(messages []message, f *framing) float64 {
 	const rateCost = 3 // bits to give a column's rate
-	a := &all[0]
 	if a.rows == 0 {
 		return math.Inf(1)
 	}
@@ -234,108 +230,4 @@ func (all rowFlips) price(messages []message, f *framing) float64 {
 	}
 	rest := float64(left) / float64(total)
 	return rest + (1-rest)*cost/float64(a.rows*f.width)
-}
-
-// entropy is the bits that it takes to say which k of n.
-func entropy(k, n int) float64 {
-	if k <= 0 || k >= n {
-		return 0
-	}
-	p := float64(k) / float64(n)
-	return -float64(n) * (p*math.Log2(p) + (1-p)*math.Log2(1-p))
-}
-
-// findHeader takes into the header the leading rows that are no records.
-func (f *framing) findHeader(messages []message) {
-	var fitting []message
-	var counts []int
-	for _, m := range messages {
-		if n, fits := f.records(&m); fits {
-			fitting, counts = append(fitting, m), append(counts, n)
-		}
-	}
-	most := min(slices.Min(counts), max(0, maxHeaderBits-f.header)/f.width)
-	for rows := 0; rows <= most && slices.Min(counts) < slices.Max(counts); rows++ {
-		if f.count = findCount(fitting, counts, rows, f.header+rows*f.width); f.count.bits > 0 {
-			f.header += rows * f.width
-			return
-		}
-	}
-	most = min(most, slices.Max(counts)/2)
-	all := measureFlips(fitting, f, samplePairs(fitting, 160), most)
-	for i := most - 1; i >= 0; i-- {
-		if all[i].unlike(&all[most]) || all[i].isQuieter(&all[most]) && f.header+(i+1)*f.width <= usualHeaderBits &&
-			f.hasCounter(fitting, i, i+1) && !f.hasCounter(fitting, most, slices.Min(counts)) {
-			f.header += (i + 1) * f.width
-			return
-		}
-		all[most].merge(&all[i])
-	}
-}
-
-// unlike tells whether a row behaves as no record does: it changes
-// where they never do, or keeps its place while they are shuffled.
-func (a *flips) unlike(records *flips) bool {
-	if a.rows == 0 {
-		return false
-	}
-	for c, n := range a.columns {
-		own, theirs := float64(n)/float64(a.rows), float64(records.columns[c])/float64(max(1, records.changed))
-		if own > 0.2 && theirs < 0.004 && records.changed >= 200 {
-			return true
-		}
-	}
-	return 20*a.strayed < a.rows && 2*records.strayed > records.rows
-}
-
-// isQuieter tells whether a row holds still in some columns where records are busy.
-func (a *flips) isQuieter(records *flips) bool {
-	quiet := 0
-	for c, n := range a.columns {
-		if 20*n <= a.rows && 5*records.columns[c] >= records.changed {
-			quiet++
-		}
-	}
-	return quiet >= 2
-}
-
-// hasCounter tells whether some rows have bits that rise by the same step on every tick, as no motion does for long.
-func (f *framing) hasCounter(messages []message, from, to int) bool {
-	const width = 8
-	var intervals []float64
-	for i := 1; i < len(messages); i++ {
-		intervals = append(intervals, messages[i].time-messages[i-1].time)
-	}
-	interval := median(intervals)
-	for at := f.header + from*f.width; at+width <= f.header+to*f.width; at++ {
-		step := func(i int) uint64 {
-			return (messages[i+1].uint(at, width) - messages[i].uint(at, width)) & ones(width)
-		}
-		usual := median([]uint64{step(0), step(len(intervals) / 4), step(len(intervals) / 2), step(len(intervals) * 3 / 4), step(len(intervals) - 1)})
-		odd := 0
-		for i := 0; i < len(intervals) && usual%2 == 1 && 50*odd <= len(intervals); i++ {
-			if ticks := uint64(math.Round(intervals[i] / interval)); step(i) != usual && step(i) != usual*ticks&ones(width) {
-				odd++
-			}
-		}
-		if usual%2 == 1 && 50*odd <= len(intervals) {
-			return true
-		}
-	}
-	return false
-}
-
-// findCount returns the bits of a header that give each message's count, less some rows.
-func findCount(messages []message, counts []int, less, header int) span {
-	n := bits.Len(uint(slices.Max(counts) - less))
-	for at := 0; at+n <= header && n > 1; at++ {
-		i := 0
-		for i < len(messages) && messages[i].uint(at, n) == uint64(counts[i]-less) {
-			i++
-		}
-		if i == len(messages) {
-			return span{at, n}
-		}
-	}
-	return span{}
 }

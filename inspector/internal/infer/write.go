@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -30,10 +31,7 @@ func (f *field) plainKeys() string {
 
 func (p *part) nodes() (nodes []node) {
 	for _, f := range p.fields {
-		keys := f.keys
-		if keys == "" {
-			keys = f.plainKeys()
-		}
+		keys := cmp.Or(f.keys, f.plainKeys())
 		if p.maskBit >= 0 {
 			keys += fmt.Sprintf(", mask_bit: %d", p.maskBit)
 		}
@@ -119,7 +117,7 @@ func (w *writer) list(indent string, nodes []node) {
 			fmt.Fprintf(w, "%s# Runner-up: %s.\n", indent, n.runnerUp)
 		}
 		if n.members == nil && n.cases == nil {
-			fmt.Fprintf(w, "%s- {name: %s, %s}\n", indent, plain(name), n.keys)
+			fmt.Fprintf(w, "%s- {name: %s, %s}\n", indent, name, n.keys)
 			continue
 		}
 		fmt.Fprintf(w, "%s- name: %s\n", indent, name)
@@ -140,12 +138,4 @@ func (w *writer) list(indent string, nodes []node) {
 		fmt.Fprintf(w, "%s  default:\n", indent)
 		w.list(indent+"    ", n.cases[last].members)
 	}
-}
-
-// plain quotes a name from a log if YAML could take it for something else.
-func plain(name string) string {
-	if lower := strings.ToLower(name); lower == "null" || name == "" || name[0] <= '9' {
-		return strconv.Quote("_" + name)
-	}
-	return name
 }

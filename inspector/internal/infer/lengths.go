@@ -23,8 +23,8 @@ const (
 	maxDepth      = 48
 )
 
-// A chain is a rule for the lengths of records.
-type chain struct {
+// A lengthRule gives the length of each record: a base, and more for some bits of its mask.
+type lengthRule struct {
 	first int // where the word of the first record is
 	base  int
 	terms []term
@@ -71,7 +71,7 @@ func (w *wireBits) word(at int) int {
 // countsOn tells whether a word could hold the id after that of the last.
 func countsOn(last, word int) bool { return word > last && last > 0 && (word-last)&(word-last-1) == 0 }
 
-func (c *chain) length(around uint64) int {
+func (c *lengthRule) length(around uint64) int {
 	n := c.base
 	for _, t := range c.terms {
 		n += t.bits * int(around>>t.bit&1)
@@ -79,11 +79,17 @@ func (c *chain) length(around uint64) int {
 	return n
 }
 
-// with returns the chain with more bits for a term, taken from another, or from the base for -1.
-func (c chain) with(bit, more int, from ...int) (chain, bool) {
+// Where the bits for a term may come from, besides another term.
+const (
+	fromBase    = -1
+	fromNowhere = -2
+)
+
+// with returns the rule with more bits for a term, taken from the term of another bit.
+func (c lengthRule) with(bit, more, from int) (lengthRule, bool) {
 	c.terms = slices.Clone(c.terms)
 	add := func(bit, n int) bool {
-		if bit < 0 {
+		if bit == fromBase {
 			c.base += n
 			return c.base >= minBaseBits
 		}
@@ -94,13 +100,13 @@ func (c chain) with(bit, more int, from ...int) (chain, bool) {
 		c.terms[i].bits += n
 		return c.terms[i].bits >= 0 && c.terms[i].bits <= maxTermBits
 	}
-	ok := add(bit, more) && (from == nil || add(from[0], -more))
+	ok := add(bit, more) && (from == fromNowhere || add(from, -more))
 	c.terms = slices.DeleteFunc(c.terms, func(t term) bool { return t.bits == 0 })
 	return c, ok && len(c.terms) <= maxMaskTerms
 }
 
-// A chainSearch scores chains on some messages, as far as a depth.
-type chainSearch struct {
+// A lengthSearch scores rules on some messages, as far as a depth.
+type lengthSearch struct {
 	messages []wireBits
 	depth    int
 	// counts has each word's at each depth, and then at any.
@@ -112,8 +118,8 @@ type chainSearch struct {
 	places [1 << wordBits]int // where each word last was
 }
 
-func newChainSearch(messages []wireBits, n, depth int) *chainSearch {
-	s := &chainSearch{depth: depth, counts: make([]uint16, (depth+1)<<wordBits), gains: make([]float64, n*depth+1)}
+func newLengthSearch(messages []wireBits, n, depth int) *lengthSearch {
+	s := &lengthSearch{depth: depth, counts: make([]uint16, (depth+1)<<wordBits), gains: make([]float64, n*depth+1)}
 	for k := range min(n, len(messages)) {
 		s.messages = append(s.messages, messages[k*len(messages)/min(n, len(messages))])
 	}
@@ -133,13 +139,13 @@ func newChainSearch(messages []wireBits, n, depth int) *chainSearch {
 	return s
 }
 
-// score sets a chain's gain: about the bits saved on the words that it lands on.
-func (s *chainSearch) score(c *chain) {
+// score sets a rule's gain: about the bits saved on the words that it lands on.
+func (s *lengthSearch) score(c *lengthRule) {
 	c.gain = s.count(c) - 4*float64(len(c.terms))
 	s.forget()
 }
 
-func (s *chainSearch) count(c *chain) (gain float64) {
+func (s *lengthSearch) count(c *lengthRule) (gain float64) {
 	for i := range s.messages {
 		m, at := &s.messages[i], c.first
 		for depth, last, step := 0, -1, 0; depth <= s.depth && at+wordBits/2 <= m.size; depth++ {
@@ -165,36 +171,36 @@ func (s *chainSearch) count(c *chain) (gain float64) {
 	return gain
 }
 
-func (s *chainSearch) forget() {
+func (s *lengthSearch) forget() {
 	for _, place := range s.touched {
 		s.counts[place] = 0
 	}
 	s.touched = s.touched[:0]
 }
 
-// A slip is the records after which a familiar word comes so many bits late, or early.
-type slip struct {
+// A lengthError is the records after which a familiar word comes so many bits late, or early.
+type lengthError struct {
 	bits, records int
 	set           [behind + ahead]int // of the bits about their own words
 }
 
-func (s *slip) add(around uint64) {
+func (s *lengthError) add(around uint64) {
 	s.records++
 	for ; around != 0; around &= around - 1 {
 		s.set[bits.TrailingZeros64(around)]++
 	}
 }
 
-// slips follows each message until the chain is lost, and looks about for where
-// it should have led. It returns the records that led right, and the commonest slips.
-func (s *chainSearch) slips(c *chain) (right slip, wrong []slip) {
+// lengthErrors follows each message until the rule is lost, and looks about for where
+// it should have led. It returns the records that led right, and the commonest errors.
+func (s *lengthSearch) lengthErrors(c *lengthRule) (right lengthError, wrong []lengthError) {
 	const reach, most = 200, 10
 	s.count(c)
 	defer s.forget()
 	familiar := func(m *wireBits, at int) bool {
 		return at >= 0 && at+wordBits/2 <= m.size && s.gains[s.counts[s.depth<<wordBits|m.word(at)]] >= max(5.5, s.common[m.word(at)]+2)
 	}
-	wrong = make([]slip, 2*reach+1)
+	wrong = make([]lengthError, 2*reach+1)
 	for i := range s.messages {
 		for m, at, depth, step := &s.messages[i], c.first, 0, 0; depth < s.depth && at < m.size; depth++ {
 			around := m.around(at)
@@ -218,12 +224,12 @@ func (s *chainSearch) slips(c *chain) (right slip, wrong []slip) {
 			break
 		}
 	}
-	slices.SortStableFunc(wrong, func(a, b slip) int { return cmp.Or(b.records-a.records, a.bits-b.bits) })
-	return right, slices.DeleteFunc(wrong[:most], func(s slip) bool { return s.records == 0 })
+	slices.SortStableFunc(wrong, func(a, b lengthError) int { return cmp.Or(b.records-a.records, a.bits-b.bits) })
+	return right, slices.DeleteFunc(wrong[:most], func(s lengthError) bool { return s.records == 0 })
 }
 
-// suspects returns the bits that best tell the records of a slip from those that led right.
-func (s *slip) suspects(right *slip) (list []int) {
+// tellingBits returns the bits that best tell the records of an error from those that led right.
+func (s *lengthError) tellingBits(right *lengthError) (list []int) {
 	const most = 6
 	differs := func(bit int) float64 {
 		return math.Abs(float64(s.set[bit])/float64(s.records) - float64(right.set[bit])/float64(max(1, right.records)))
@@ -237,9 +243,9 @@ func (s *slip) suspects(right *slip) (list []int) {
 	return list[:min(len(list), most)]
 }
 
-// neighbours returns the chains that keep the terms' sizes, which are found
+// neighbours returns the rules that keep the terms' sizes, which are found
 // first, but move them to other bits; and if asked, that have another base or start.
-func (c *chain) neighbours(far bool) (list []chain) {
+func (c *lengthRule) neighbours(far bool) (list []lengthRule) {
 	const near, longestBase = 8, 56
 	for _, t := range c.terms {
 		for bit := max(0, t.bit-near); bit <= min(behind+ahead-1, t.bit+near); bit++ {
@@ -254,41 +260,41 @@ func (c *chain) neighbours(far bool) (list []chain) {
 	for drop := range len(c.terms) + 1 {
 		terms := slices.Delete(slices.Clone(c.terms), drop, min(drop+1, len(c.terms)))
 		for base := minBaseBits; base <= longestBase; base++ {
-			list = append(list, chain{first: c.first, base: base, terms: terms})
+			list = append(list, lengthRule{first: c.first, base: base, terms: terms})
 		}
 	}
 	for first := range min(c.first+longestBase, maxHeaderBits) {
-		list = append(list, chain{first: first, base: c.base, terms: c.terms})
+		list = append(list, lengthRule{first: first, base: c.base, terms: c.terms})
 		// The same mask, with the word elsewhere in the record.
 		terms := slices.Clone(c.terms)
 		for i := range terms {
 			terms[i].bit -= first - c.first
 		}
 		if !slices.ContainsFunc(terms, func(t term) bool { return t.bit < 0 || t.bit >= behind+ahead }) {
-			list = append(list, chain{first: first, base: c.base, terms: terms})
+			list = append(list, lengthRule{first: first, base: c.base, terms: terms})
 		}
 	}
 	return list
 }
 
 // improve makes the best change of one term, so many times or until none helps.
-func (s *chainSearch) improve(ctx context.Context, c *chain, times int) {
+func (s *lengthSearch) improve(ctx context.Context, c *lengthRule, times int) {
 	s.score(c)
 	for ; times > 0 && ctx.Err() == nil; times-- {
 		best := *c
-		try := func(other chain, ok bool) {
+		try := func(other lengthRule, ok bool) {
 			if ok {
 				if s.score(&other); other.gain > best.gain+1 {
 					best = other
 				}
 			}
 		}
-		right, wrong := s.slips(c)
-		for _, slip := range wrong {
-			for _, bit := range slip.suspects(&right) {
-				for _, more := range []int{slip.bits, -slip.bits} {
-					try(c.with(bit, more))
-					try(c.with(bit, more, -1))
+		right, wrong := s.lengthErrors(c)
+		for _, e := range wrong {
+			for _, bit := range e.tellingBits(&right) {
+				for _, more := range []int{e.bits, -e.bits} {
+					try(c.with(bit, more, fromNowhere))
+					try(c.with(bit, more, fromBase))
 					// Bits that are nearly always set together hide behind one term at first.
 					for _, t := range c.terms {
 						try(c.with(bit, more, t.bit))
@@ -306,11 +312,11 @@ func (s *chainSearch) improve(ctx context.Context, c *chain, times int) {
 	}
 }
 
-// firstChains returns, for each place where the first record may start, the fixed lengths that do best.
-func firstChains(messages []wireBits) (chains []chain) {
+// firstRules returns, for each place where the first record may start, the fixed lengths that do best.
+func firstRules(messages []wireBits) (rules []lengthRule) {
 	const stride, longest, mostPlaces = 3, 320, 36
-	s := newChainSearch(messages, 48, 5)
-	for first := 0; first < maxHeaderBits && len(chains) < mostPlaces; first += stride {
+	s := newLengthSearch(messages, 48, 5)
+	for first := 0; first < maxHeaderBits && len(rules) < mostPlaces; first += stride {
 		words := map[int]int{}
 		for i := range s.messages {
 			if m := &s.messages[i]; first < m.size {
@@ -320,35 +326,35 @@ func firstChains(messages []wireBits) (chains []chain) {
 		if len(words) == 0 || slices.Max(slices.Collect(maps.Values(words))) < len(s.messages)/6 {
 			continue
 		}
-		best := chain{first: first, base: wordBits, gain: math.Inf(-1)}
+		best := lengthRule{first: first, base: wordBits, gain: math.Inf(-1)}
 		for c := best; c.base <= longest; c.base++ {
 			if s.score(&c); c.gain > best.gain {
 				best = c
 			}
 		}
-		chains = append(chains, best)
+		rules = append(rules, best)
 	}
-	return chains
+	return rules
 }
 
-func byGain(a, b chain) int { return cmp.Compare(b.gain, a.gain) }
+func byGain(a, b lengthRule) int { return cmp.Compare(b.gain, a.gain) }
 
-// bestChains races the chains, deeper and on more messages in each round.
-func bestChains(ctx context.Context, messages []wireBits) []chain {
-	chains := firstChains(messages)
+// bestRules keeps fewer rules in each round, and tries them deeper and on more messages.
+func bestRules(ctx context.Context, messages []wireBits) []lengthRule {
+	rules := firstRules(messages)
 	for _, round := range []struct{ messages, depth, steps, keep int }{{48, 5, 3, 10}, {64, 12, 9, 4}} {
-		s := newChainSearch(messages, round.messages, round.depth)
-		for i := range chains {
-			s.improve(ctx, &chains[i], round.steps)
+		s := newLengthSearch(messages, round.messages, round.depth)
+		for i := range rules {
+			s.improve(ctx, &rules[i], round.steps)
 		}
-		slices.SortStableFunc(chains, byGain)
-		chains = chains[:min(len(chains), round.keep)]
+		slices.SortStableFunc(rules, byGain)
+		rules = rules[:min(len(rules), round.keep)]
 	}
-	return chains
+	return rules
 }
 
 // ends counts the messages whose records end with only padding left, if each starts so many bits before its word.
-func (c *chain) ends(messages []wireBits, lead int) (n int) {
+func (c *lengthRule) ends(messages []wireBits, lead int) (n int) {
 	for i := 0; i < len(messages) && (i < 64 || 8*n >= i); i++ {
 		if _, fits := c.walk(&messages[i], lead); fits {
 			n++
@@ -358,7 +364,7 @@ func (c *chain) ends(messages []wireBits, lead int) (n int) {
 }
 
 // walk returns where each record starts.
-func (c *chain) walk(m *wireBits, lead int) (starts []int, fits bool) {
+func (c *lengthRule) walk(m *wireBits, lead int) (starts []int, fits bool) {
 	at := c.first - lead
 	for at+c.base <= m.size && at+lead >= 0 && (m.size-at >= 8 || load(m.data, behind+at, m.size-at) != 0) {
 		starts = append(starts, at)
