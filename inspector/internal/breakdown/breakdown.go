@@ -16,7 +16,6 @@ import (
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/capture"
 	"bitlens/inspector/internal/flow"
-	"bitlens/scenes/replication"
 )
 
 // Rows in brackets stand for bytes that belong to nothing named.
@@ -125,8 +124,7 @@ type Tally struct {
 	messages, entities, fields ledger
 	names                      fieldNames
 	seconds                    map[int64]*second
-	motions                    map[*replication.Replay]*motion
-	followed                   []*motion // as they were met
+	motions                    []*motion // as they were met
 	// places and kinds are reused for the entries of each message.
 	places []*place
 	kinds  []*account
@@ -141,8 +139,9 @@ func New(o flow.Options) (*Tally, error) {
 	}
 	t := &Tally{
 		decoder: decoder, flows: map[capture.Flow]*meter{}, pools: map[poolKey]*pool{},
-		rates: map[*schema.Message]float64{}, seconds: map[int64]*second{}, motions: map[*replication.Replay]*motion{},
+		rates: map[*schema.Message]float64{}, seconds: map[int64]*second{},
 	}
+	t.names = fieldNames{byField: map[*schema.Field]*place{}, fields: &t.fields}
 	decoder.Watch = t.enter
 	return t, nil
 }

@@ -19,6 +19,11 @@ import (
 // tally takes ten payloads a second from a server, and checks that every filter picks some of them.
 func tally(t *testing.T, text string, payloads ...[]byte) (*breakdown.Tally, *breakdown.Result) {
 	t.Helper()
+	return tallyAt(t, func(i int) float64 { return float64(i) / 10 }, text, payloads...)
+}
+
+func tallyAt(t *testing.T, time func(i int) float64, text string, payloads ...[]byte) (*breakdown.Tally, *breakdown.Result) {
+	t.Helper()
 	s, err := schema.Parse("game.yaml", []byte("version: 1\n"+text))
 	if err != nil {
 		t.Fatal(err)
@@ -26,7 +31,7 @@ func tally(t *testing.T, text string, payloads ...[]byte) (*breakdown.Tally, *br
 	options := flow.Options{Layout: flow.Layout{Schema: s}}
 	packet := func(i int) *capture.Packet {
 		return &capture.Packet{
-			N: i + 1, Time: float64(i) / 10, Timed: true, Data: payloads[i], Transport: "udp", FromServer: true,
+			N: i + 1, Time: time(i), Timed: true, Data: payloads[i], Transport: "udp", FromServer: true,
 			Src: netip.MustParseAddrPort("192.0.2.1:7777"), Dst: netip.MustParseAddrPort("192.0.2.2:50000"),
 		}
 	}
@@ -175,5 +180,10 @@ func TestARedesignIsTriedOnTheCapturedMotion(t *testing.T) {
 	// Each packet has 46 bytes of ids and positions with their keys. Straight lines need little but a header.
 	if err != nil || s == nil || s.Before != 4600 || s.MaxError != 0.071 || s.After > 800 || s.After < 100 {
 		t.Errorf("got %+v, %v", s, err)
+	}
+	// In two files that were joined, the clock starts again. What is not redesigned must not count as saved.
+	all, _ = tallyAt(t, func(i int) float64 { return float64(i%100) / 10 }, "fields: [{name: m, type: json}]", append(payloads, payloads[:50]...)...)
+	if joined, err := all.Redesign(t.Context()); err != nil || joined == nil || *joined != *s {
+		t.Errorf("joined, got %+v, %v", joined, err)
 	}
 }

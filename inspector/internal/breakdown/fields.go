@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"math"
 	"regexp"
+	"strings"
 
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/flow"
@@ -20,11 +21,12 @@ type place struct {
 type fieldNames struct {
 	byField map[*schema.Field]*place
 	places  int
+	fields  *ledger
 }
 
 // find appends the place of each entry. Within a format that describes itself,
 // the items of a list share a name, and so do members that are keyed by id.
-func (n *fieldNames) find(places []*place, m *flow.Message, fields *ledger) []*place {
+func (n *fieldNames) find(places []*place, m *flow.Message) []*place {
 	entries := m.Values.Entries
 	entity := func(i int) int {
 		if i < 0 || m.Entities == nil {
@@ -36,25 +38,25 @@ func (n *fieldNames) find(places []*place, m *flow.Message, fields *ledger) []*p
 		var at *place
 		switch e := &entries[i]; {
 		case e.Field == nil && e.Kind == schema.Padding:
-			at = &place{account: fields.account(padding)}
+			at = &place{account: n.fields.account(padding)}
 		case e.Field == nil:
-			at = &place{account: fields.account(unread)}
+			at = &place{account: n.fields.account(unread)}
 		case e.Kind == schema.Framing:
 			at = places[e.Parent]
 		case e.Field.Node == nil:
-			at = n.of(m.Schema, e.Field, fields)
+			at = n.of(m.Schema, e.Field)
 		case e.Parent < 0 || entries[e.Parent].Field.Node == nil:
 			// An entity's properties may be a list of values with no names, as in Godot.
-			if at = n.of(m.Schema, e.Field.Node.Source, fields); e.Index >= 0 && entity(e.Parent) >= 0 {
-				at = n.within(at, fmt.Sprintf("[%d]", e.Index), fields)
+			if at = n.of(m.Schema, e.Field.Node.Source); e.Index >= 0 && entity(e.Parent) >= 0 {
+				at = n.within(at, fmt.Sprintf("[%d]", e.Index))
 			}
 		case e.Index >= 0:
 			at = places[e.Parent]
 		case entries[e.Parent].Field.Node.Keyed || isKeyedEntity(m, i):
-			at = n.within(places[e.Parent], ".*", fields)
+			at = n.within(places[e.Parent], ".*")
 		default:
 			if at = places[e.Parent].within[e.Field.Name]; at == nil {
-				if at = n.within(places[e.Parent], "."+e.Field.Name, fields); e.Kind == schema.Value {
+				if at = n.within(places[e.Parent], "."+e.Field.Name); e.Kind == schema.Value {
 					at.Filter = presence(m.Schema, e.Field)
 				}
 			}
@@ -68,13 +70,10 @@ func isKeyedEntity(m *flow.Message, i int) bool {
 	return m.Entities != nil && m.Entities[i] >= 0 && m.Replay.ID(m.Entities[i]) == m.Values.Entries[i].Field.Node.Key
 }
 
-func (n *fieldNames) of(s *schema.Schema, f *schema.Field, fields *ledger) *place {
+func (n *fieldNames) of(s *schema.Schema, f *schema.Field) *place {
 	at := n.byField[f]
 	if at == nil {
-		if n.byField == nil {
-			n.byField = map[*schema.Field]*place{}
-		}
-		at = &place{account: fields.account(s.ShortName(f))}
+		at = &place{account: n.fields.account(s.ShortName(f))}
 		if n.byField[f] = at; !f.SelfDescribing() && f.Shape != schema.Group && f.Shape != schema.Align {
 			at.Filter = presence(s, f)
 		}
@@ -83,21 +82,18 @@ func (n *fieldNames) of(s *schema.Schema, f *schema.Field, fields *ledger) *plac
 }
 
 // within returns a place under another, given the end of its name.
-func (n *fieldNames) within(outer *place, suffix string, fields *ledger) *place {
-	key := suffix
-	if suffix[0] == '.' {
-		key = suffix[1:]
-	}
+func (n *fieldNames) within(outer *place, suffix string) *place {
+	key := strings.TrimPrefix(suffix, ".")
 	if at := outer.within[key]; at != nil {
 		return at
 	}
 	if n.places++; n.places > maxAccounts {
-		return &place{account: fields.account(Others)}
+		return &place{account: n.fields.account(Others)}
 	}
 	if outer.within == nil {
 		outer.within = map[string]*place{}
 	}
-	outer.within[key] = &place{account: fields.account(outer.Name + suffix)}
+	outer.within[key] = &place{account: n.fields.account(outer.Name + suffix)}
 	return outer.within[key]
 }
 

@@ -15,35 +15,33 @@ import (
 // of a list that holds the switch. It returns the type for bits in no entry.
 func (t *Tally) findKinds(m *flow.Message) (rest *account) {
 	entries := m.Values.Entries
-	fill := func(from, to int, kind *account) {
-		for i := from; i < to; i++ {
-			t.kinds[i] = kind
-		}
-	}
-	t.kinds = slices.Grow(t.kinds[:0], len(entries))[:len(entries)]
+	listed := false
 	if layers := m.Layers(); layers != nil && layers.Values.Context.Within() != nil {
 		rest = cmp.Or(t.pool(keyOf(layers.Parent)).kind, t.messages.account(header))
-		fill(0, len(entries), rest)
-		return rest
-	}
-	if at := findSwitch(entries, 0, len(entries)); at >= 0 || !hasListedSwitch(entries) {
+	} else if at := findSwitch(entries, 0, len(entries)); at >= 0 || !hasListedSwitch(entries) {
 		rest = t.kind(m, 0, len(entries), at)
-		fill(0, len(entries), rest)
-		return rest
+	} else {
+		rest, listed = t.messages.account(header), true
 	}
-	rest = t.messages.account(header)
-	fill(0, len(entries), rest)
-	for i := 0; i < len(entries); i++ {
+	t.kinds = slices.Grow(t.kinds[:0], len(entries))[:len(entries)]
+	fill(t.kinds, rest)
+	for i := 0; listed && i < len(entries); i++ {
 		if e := &entries[i]; e.Kind == schema.Record && e.Index >= 0 && holdsSwitch(e.Field) {
 			at := findSwitch(entries, i, e.End)
 			if at < 0 && hasListedSwitch(entries[i+1:e.End]) {
 				continue
 			}
-			fill(i, e.End, t.kind(m, i, e.End, at))
+			fill(t.kinds[i:e.End], t.kind(m, i, e.End, at))
 			i = e.End - 1
 		}
 	}
 	return rest
+}
+
+func fill(kinds []*account, kind *account) {
+	for i := range kinds {
+		kinds[i] = kind
+	}
 }
 
 // findSwitch returns the first switch among some entries that is in no list, or -1.

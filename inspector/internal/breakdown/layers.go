@@ -1,9 +1,8 @@
 package breakdown
 
 import (
-	"slices"
-
 	"cmp"
+	"slices"
 
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/flow"
@@ -60,8 +59,8 @@ func (t *Tally) enter(m *schema.Message, top bool) {
 	}
 }
 
-// handsOn reports whether an entry's bytes become messages of their own.
-func handsOn(e *schema.Entry, lower, fits bool) bool {
+// opens reports whether an entry's bytes become messages of their own.
+func opens(e *schema.Entry, lower, fits bool) bool {
 	return fits && e.Kind == schema.Value && e.Field.Opened() && (lower || len(e.Field.Fields) > 0)
 }
 
@@ -69,7 +68,7 @@ func handsOn(e *schema.Entry, lower, fits bool) bool {
 func (t *Tally) chargeLayer(m *schema.Message) {
 	rate, own := t.rates[m], 8*len(m.Data)
 	for i := range m.Values.Entries {
-		if e := &m.Values.Entries[i]; handsOn(e, true, m.Err == nil) {
+		if e := &m.Values.Entries[i]; opens(e, true, m.Err == nil) {
 			t.handOn(m, e, nil)
 			own -= e.Width
 		}
@@ -109,7 +108,7 @@ func (t *Tally) take(m *flow.Message, visit func(*flow.Message)) {
 		t.pool(poolKey{}).draw(8 * float64(len(m.Data)))
 	}
 	rest := t.findKinds(m)
-	t.places = t.names.find(t.places[:0], m, &t.fields)
+	t.places = t.names.find(t.places[:0], m)
 	nobody, when, left := t.entities.account(noEntity), t.second(m.Time), 8*len(m.Data)
 	owner, entity, followed := -1, nobody, t.follow(m)
 	for i := range m.Values.Entries {
@@ -117,7 +116,7 @@ func (t *Tally) take(m *flow.Message, visit func(*flow.Message)) {
 		if !e.IsSpan() {
 			continue
 		}
-		if left -= e.Width; layers != nil && handsOn(e, false, m.Fault == nil) {
+		if left -= e.Width; layers != nil && opens(e, false, m.Fault == nil) {
 			t.handOn(layers, e, t.kinds[i])
 			continue
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"bitlens/codec/schema"
@@ -16,16 +17,21 @@ import (
 )
 
 const (
-	// A redesign is tried on at most so many positions, of one of the first few flows that have any.
+	// A redesign is tried on so many positions, of one of the first few flows that have any.
 	motionSamples, motionFlows = 10_000, 16
+	// mostSamples bounds the tick that reaches that many, which is otherwise finished.
+	mostSamples = 200_000
 	// sameTick is the seconds within which packets are taken for one round of sending.
 	sameTick = 0.004
+	// mostLate is the seconds that a message may have waited for an earlier one.
+	mostLate = 1
 	// latency is the one-way delay that a Saving assumes, which ages its baselines.
 	latency = 50 * time.Millisecond
 )
 
 // A motion is the start of the positions that one flow carries, and what they cost.
 type motion struct {
+	replay         *replication.Replay
 	flow           string
 	recording      scenes.Recording
 	ticks, samples int
@@ -41,15 +47,19 @@ func (t *Tally) follow(m *flow.Message) *motion {
 	if m.Replay == nil || len(m.Replay.Changed()) == 0 {
 		return nil
 	}
-	own := t.motions[m.Replay]
-	if own == nil && len(t.motions) < motionFlows {
-		own = &motion{flow: m.Flow().String(), recording: scenes.Recording{Numbered: true, Changes: true}, first: m.Seconds()}
-		t.motions[m.Replay], t.followed = own, append(t.followed, own)
+	i := slices.IndexFunc(t.motions, func(o *motion) bool { return o.replay == m.Replay })
+	if i < 0 {
+		if i = len(t.motions); i == motionFlows {
+			return nil
+		}
+		recording := scenes.Recording{Numbered: true, Changes: true}
+		t.motions = append(t.motions, &motion{replay: m.Replay, flow: m.Flow().String(), recording: recording, first: m.Seconds()})
 	}
-	if own == nil {
-		return nil
-	}
-	if own.ticks == 0 || m.Seconds()-own.latest > sameTick {
+	own := t.motions[i]
+	switch since := m.Seconds() - own.latest; {
+	case own.ticks > 0 && since < -mostLate, own.samples >= mostSamples:
+		return nil // the clock has gone back or stands still, so these would all pass for one tick
+	case own.ticks == 0 || since > sameTick:
 		if own.samples >= motionSamples {
 			return nil
 		}
@@ -106,7 +116,7 @@ func (s *Saving) String() string {
 func (t *Tally) Redesign(ctx context.Context) (*Saving, error) {
 	const fewestTicks = 20
 	var o *motion
-	for _, each := range t.followed {
+	for _, each := range t.motions {
 		if each.ticks >= fewestTicks && each.axes != [3]bool{} && (o == nil || each.samples > o.samples) {
 			o = each
 		}

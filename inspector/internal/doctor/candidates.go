@@ -8,7 +8,7 @@ import (
 
 	"bitlens/codec"
 	"bitlens/codec/schema"
-	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/english"
 	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/score"
 )
@@ -125,7 +125,7 @@ func headers(l flow.Layout) (list []change) {
 	}
 	skip := l.Skip
 	for n := max(0, skip-score.MaxHeader); n <= skip+score.MaxHeader; n++ {
-		claim := "each packet starts with a header of " + describe.Count(n, "byte")
+		claim := "each packet starts with a header of " + english.Count(n, "byte")
 		if n == 0 {
 			claim = "the packets have no header to skip"
 		}

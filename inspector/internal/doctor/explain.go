@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"bitlens/codec/schema"
-	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/english"
 	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/score"
 )
@@ -65,7 +65,7 @@ func (s *search) finding(fixes []*trial, noise score.Noise) string {
 	}
 	if f, times := s.wrapping(); f != nil {
 		return fmt.Sprintf("but %s wraps: it runs off one end of its range and comes back at the other, %s. "+
-			"Unless the world wraps too, the sender needs more bits or a coarser step for it", name(f), describe.Count(times, "time"))
+			"Unless the world wraps too, the sender needs more bits or a coarser step for it", name(f), english.Count(times, "time"))
 	}
 	if f := s.inRadians(); f != nil {
 		return fmt.Sprintf("but %s stays within 2π degrees, so it looks as if the sender gives it radians", name(f))

@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"bitlens/codec/schema"
-	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/english"
 )
 
 // A width is a number of bits that one field has, or several share.
@@ -44,11 +44,11 @@ func (w width) by(more int) (change, bool) {
 	if bits < 1 || bits > 64 || slices.ContainsFunc(f.Params, refuses) || f.Holds == schema.Booleans && bits%8 != 0 && bits != 1 {
 		return change{}, false
 	}
-	claim := fmt.Sprintf("%s %s wide, not %d", subject(w.schema, w.fields), describe.Count(bits, "bit"), w.bits)
+	claim := fmt.Sprintf("%s %s wide, not %d", subject(w.schema, w.fields), english.Count(bits, "bit"), w.bits)
 	if w.key == "relative.bits" {
-		claim = fmt.Sprintf("the differences of %s are %s wide, not %d", names(w.schema, w.fields), describe.Count(bits, "bit"), w.bits)
+		claim = fmt.Sprintf("the differences of %s are %s wide, not %d", names(w.schema, w.fields), english.Count(bits, "bit"), w.bits)
 	} else if f.Shape == schema.Rotation {
-		claim = fmt.Sprintf("the components of %s are %s wide, not %d", names(w.schema, w.fields), describe.Count(bits, "bit"), w.bits)
+		claim = fmt.Sprintf("the components of %s are %s wide, not %d", names(w.schema, w.fields), english.Count(bits, "bit"), w.bits)
 	}
 	key, value := w.key, strconv.Itoa(bits)
 	if n, ok := f.Coding.(schema.Integer); ok && n.Offset != 0 && key == "bits" { // setting bits would drop the min

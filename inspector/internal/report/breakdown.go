@@ -11,6 +11,7 @@ import (
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/breakdown"
 	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/english"
 	"bitlens/inspector/internal/truth"
 )
 
@@ -24,17 +25,17 @@ func Breakdown(w io.Writer, name string, s *schema.Schema, r *breakdown.Result, 
 	if r.Seconds > 0 {
 		span = "over " + describe.Number(r.Seconds) + " s"
 	}
-	paragraph(w, "", fmt.Sprintf("Read %s %s: %s in %s, %s.", name, layout, describe.Count(r.Packets, "packet"), describe.Count(len(r.Flows), "flow"), span))
+	paragraph(w, "", fmt.Sprintf("Read %s %s: %s in %s, %s.", name, layout, english.Count(r.Packets, "packet"), english.Count(len(r.Flows), "flow"), span))
 	fmt.Fprintln(w)
 	printTotals(w, r)
 	share := func(bytes float64) string { return percent(bytes / float64(max(1, r.PayloadBytes))) }
 	largest(w, []string{"Flow", "packets", "wire bytes", "kbit/s", "peak"}, r.Flows, 8, func(f breakdown.Flow) []string {
-		return []string{f.Name, describe.Thousands(f.Packets), whole(f.WireBytes), rate(f.Kbps), rate(f.PeakKbps)}
+		return []string{f.Name, english.Thousands(f.Packets), whole(f.WireBytes), rate(f.Kbps), rate(f.PeakKbps)}
 	})
 	largest(w, []string{"Message", "bytes", "share", "count", "each"}, r.Messages, 16, func(m breakdown.Message) []string {
 		row := []string{m.Name, whole(m.Bytes), share(float64(m.Bytes))}
 		if m.Count > 0 {
-			row = append(row, describe.Thousands(m.Count), ratio(m.Bytes, int64(m.Count)))
+			row = append(row, english.Thousands(m.Count), ratio(m.Bytes, int64(m.Count)))
 		}
 		return row
 	})
@@ -80,13 +81,6 @@ func printTotals(w io.Writer, r *breakdown.Result) {
 	table(w, append(rows, row(network, r.WireBytes-r.PayloadBytes), append(row("on the wire", r.WireBytes), rate(r.PeakKbps)))...)
 }
 
-func rate(kbps float64) string {
-	if kbps == 0 {
-		return "-"
-	}
-	return describe.Number(kbps)
-}
-
 // largest prints the first of some items, and counts the rest.
 func largest[T any](w io.Writer, heading []string, items []T, most int, row func(T) []string) {
 	rows := [][]string{heading}
@@ -96,7 +90,7 @@ func largest[T any](w io.Writer, heading []string, items []T, most int, row func
 		rows = append(rows, cells)
 	}
 	if len(items) > most {
-		rows = append(rows, []string{fmt.Sprintf("  and %s more, in --json", describe.Thousands(len(items)-most))})
+		rows = append(rows, []string{fmt.Sprintf("  and %s more, in --json", english.Thousands(len(items)-most))})
 	}
 	table(w, rows...)
 }

@@ -8,6 +8,7 @@ import (
 
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/english"
 	"bitlens/scenes"
 	"bitlens/scenes/replication"
 )
@@ -15,8 +16,8 @@ import (
 // Measurement prints what a run cost in bytes and in error, and what to fix.
 func Measurement(w io.Writer, source scenes.Source, s *schema.Schema, r *replication.Report) {
 	paragraph(w, "", fmt.Sprintf("%s through %s: %s for %s s, in %s, of which %s lost.",
-		source.Info().Name, cmp.Or(s.Name, "the schema"), describe.Count(r.Entities, "entity"), describe.Number(r.Seconds),
-		describe.Count(r.Packets, "packet"), describe.Thousands(r.Lost)))
+		source.Info().Name, cmp.Or(s.Name, "the schema"), english.Count(r.Entities, "entity"), describe.Number(r.Seconds),
+		english.Count(r.Packets, "packet"), english.Thousands(r.Lost)))
 	fmt.Fprintln(w)
 	printCost(w, r)
 	printErrors(w, source, r)
@@ -34,7 +35,7 @@ func printCost(w io.Writer, r *replication.Report) {
 	table(w, []string{"Bandwidth", "kbit/s"},
 		[]string{"  to each client", describe.Number(r.Kbps)},
 		[]string{"  in its busiest second", describe.Number(r.PeakKbps)},
-		[]string{"  from a server with " + describe.Count(r.Players, "player"), describe.Number(r.ServerKbps)})
+		[]string{"  from a server with " + english.Count(r.Players, "player"), describe.Number(r.ServerKbps)})
 }
 
 func printErrors(w io.Writer, source scenes.Source, r *replication.Report) {
@@ -65,7 +66,7 @@ func printErrors(w io.Writer, source scenes.Source, r *replication.Report) {
 	paragraph(w, "", fmt.Sprintf("The worst moment is at %s s, for entity %s.",
 		describe.Number(source.Time(r.WorstFrame)), entityName(source, r.WorstEntity)))
 	if r.Teleports > 0 {
-		fmt.Fprintf(w, "Not counted as error: %s.\n", describe.Count(r.Teleports, "teleport"))
+		fmt.Fprintf(w, "Not counted as error: %s.\n", english.Count(r.Teleports, "teleport"))
 	}
 	fmt.Fprintln(w)
 }
@@ -75,7 +76,7 @@ func printFields(w io.Writer, r *replication.Report) {
 	for _, f := range r.Fields {
 		row := []string{"  " + f.Name, ratio(f.Bits, int64(r.Packets)), percent(float64(f.Bits) / float64(max(1, 8*r.PayloadBytes)))}
 		if f.Error.Max > 0 || f.Min != f.Max {
-			row = append(row, describe.Number(f.Error.Max), describe.Thousands(f.Clamped))
+			row = append(row, describe.Number(f.Error.Max), english.Thousands(f.Clamped))
 		}
 		rows = append(rows, row)
 	}
@@ -102,12 +103,3 @@ func entityName(source scenes.Source, entity int) string {
 	}
 	return strconv.Itoa(entity)
 }
-
-func whole(n int64) string { return describe.Thousands(int(n)) }
-
-// exact has digits enough to choose a --max-error from.
-func exact(v float64) string { return strconv.FormatFloat(v, 'g', 6, 64) }
-
-func ratio(a, b int64) string { return describe.Number(float64(a) / float64(max(1, b))) }
-
-func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/english"
 	"bitlens/scenes"
 )
 
@@ -50,7 +51,7 @@ func Read(w io.Writer, source scenes.Source) {
 		pace = fmt.Sprintf("%s a second, over %s s", describe.Number(r.FPS), describe.Number(source.Time(r.Frames)))
 	}
 	paragraph(w, "", fmt.Sprintf("Read %s: %s in %s, %s.",
-		source.Info().Name, describe.Count(r.Entities, "entity"), describe.Count(r.Frames, "frame"), pace))
+		source.Info().Name, english.Count(r.Entities, "entity"), english.Count(r.Frames, "frame"), pace))
 	var columns []string
 	for _, c := range r.Columns {
 		columns = append(columns, columnWords(c))

@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/english"
 	"bitlens/inspector/internal/terminal"
 )
 
@@ -64,4 +67,25 @@ func shellWords(words []string) string {
 		}
 	}
 	return strings.Join(quoted, " ")
+}
+
+func whole(n int64) string {
+	if n < 0 {
+		return "-" + english.Thousands(int(-n))
+	}
+	return english.Thousands(int(n))
+}
+
+// exact has digits enough to choose a --max-error from.
+func exact(v float64) string { return strconv.FormatFloat(v, 'g', 6, 64) }
+
+func ratio(a, b int64) string { return describe.Number(float64(a) / float64(max(1, b))) }
+
+func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
+
+func rate(kbps float64) string {
+	if kbps == 0 {
+		return "-"
+	}
+	return describe.Number(kbps)
 }

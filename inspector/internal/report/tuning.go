@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/english"
 	"bitlens/scenes"
 	"bitlens/scenes/tune"
 )
@@ -72,14 +73,12 @@ func printLadder(w io.Writer, result *tune.Result) {
 		saved := whole(c.Saved)
 		if c.KeptOut {
 			saved = "kept out"
-		} else if c.Saved < 0 {
-			saved = "-" + whole(-c.Saved)
 		}
 		paragraph(w, fmt.Sprintf("  %-11s %10s  ", c.Name, saved), c.Sentence)
 	}
 	fmt.Fprintln(w)
 	row := func(name string, p tune.Part) []string {
-		return []string{name, describe.Thousands(p.Ticks), whole(p.Before), whole(p.After), percent(float64(p.After) / float64(max(1, p.Before)))}
+		return []string{name, english.Thousands(p.Ticks), whole(p.Before), whole(p.After), percent(float64(p.After) / float64(max(1, p.Before)))}
 	}
 	table(w, []string{"Payload bytes", "ticks", "before", "after", "left"},
 		row("  trained on", result.Trained), row("  not trained on", result.HeldOut))
