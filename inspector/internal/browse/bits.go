@@ -15,6 +15,9 @@ type BitRange struct {
 	Start, Width int
 }
 
+// Has tells whether a bit is in the range.
+func (r BitRange) Has(bit int) bool { return bit >= r.Start && bit < r.Start+r.Width }
+
 // Read returns the range's code in a payload, if it is all there and fits a word.
 func (r BitRange) Read(data []byte, order codec.Order) (uint64, bool) {
 	if r.Width > 64 || r.Start+r.Width > len(data)*8 {

@@ -32,11 +32,11 @@ type Capture struct {
 
 	open    func() (*input.Input, error)
 	tap     *tap.Tap
-	given   []string // the JSON values that the packets are written from
+	values  []string // the JSON values that the packets are written from
 	options Options
 
 	reading     capture.Options
-	recognition job.Job[Protocol]
+	recognition job.Job[flow.Protocol]
 	recognizing bool
 	layer       int // the step of the path that is on show, from 1, or 0 for the message
 	layerOf     int // the message that it was chosen in
@@ -62,7 +62,7 @@ func Empty() *Capture {
 func FromTap(tap *tap.Tap) *Capture { return &Capture{loader: loadTap(tap), tap: tap, Marked: -1} }
 
 // FromValues returns packets that are written from JSON objects, again whenever the schema changes.
-func FromValues(objects []string) *Capture { return &Capture{given: objects, Marked: -1} }
+func FromValues(objects []string) *Capture { return &Capture{values: objects, Marked: -1} }
 
 // Tap returns the live tap that feeds the capture, or nil.
 func (b *Capture) Tap() *tap.Tap { return b.tap }
@@ -74,7 +74,7 @@ func (b *Capture) Live() bool { return b.tap != nil || b.piped && !b.store.Ended
 func (b *Capture) Rereadable() bool { return b.open != nil }
 
 // Written tells whether the packets were written from values, and not captured.
-func (b *Capture) Written() bool { return b.given != nil }
+func (b *Capture) Written() bool { return b.values != nil }
 
 // Configure decodes the capture again, if the schema or the options are new, and tells whether they were.
 func (b *Capture) Configure(s *schema.Schema, o Options) (changed bool, err error) {
@@ -97,7 +97,7 @@ func (b *Capture) Configure(s *schema.Schema, o Options) (changed bool, err erro
 		}
 	}
 	b.keepPlace(s)
-	b.options, b.messages, b.narrow = o, messages, reading.Filter != "" || o.Flow > 0
+	b.options, b.messages, b.filtered = o, messages, reading.Filter != "" || o.Flow > 0
 	b.at, b.plotted, b.diagnosed = cursor{}, plotKey{}, 0
 	b.diagnosis.Stop()
 	b.scanning.Start(func(ctx context.Context, publish func(*scan)) { scanMessages(ctx, messages, o.Flow-1, publish) })
@@ -106,12 +106,12 @@ func (b *Capture) Configure(s *schema.Schema, o Options) (changed bool, err erro
 
 // reload reads the packets again, if they would now be other ones.
 func (b *Capture) reload(s *schema.Schema, o Options) error {
-	if b.given != nil && s != nil {
+	if b.values != nil && s != nil {
 		b.release()
-		b.loader, b.Err = loadValues(s, b.given)
+		b.loader, b.Err = loadValues(s, b.values)
 	}
 	same := o.reading(s)
-	if b.loader != nil && b.reading.Polling && !slices.ContainsFunc(b.Flows(), func(f capture.FlowCount) bool { return f.Flow.Transport == "http" }) {
+	if b.loader != nil && b.reading.Polling && !slices.ContainsFunc(b.store.Flows(), func(f capture.FlowCount) bool { return f.Flow.Transport == "http" }) {
 		same.Polling = true // which has made no difference
 	}
 	if b.open == nil || b.loader != nil && same == b.reading {
@@ -154,7 +154,7 @@ func (b *Capture) keepPlace(next *schema.Schema) {
 func (b *Capture) Update(settled bool) (changed bool) {
 	b.findPlace()
 	s := b.scanning.Result()
-	if changed, b.seen = s != b.seen, s; changed && b.narrow && b.Rows() > 0 && (b.Row() < b.Rows() || !b.scanning.Busy()) {
+	if changed, b.seen = s != b.seen, s; changed && b.filtered && b.Rows() > 0 && (b.Row() < b.Rows() || !b.scanning.Busy()) {
 		b.index = b.RowIndex(min(b.Row(), b.Rows()-1))
 	}
 	if b.Audit.update(b.store, b.messages, settled); settled {

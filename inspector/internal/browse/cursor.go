@@ -28,8 +28,8 @@ const burst = 0.004
 // sameTick is false for packets without times, which are all at 0.
 func sameTick(a, b float64) bool { return a != 0 && math.Abs(a-b) <= burst }
 
-// bring moves a cursor to a packet.
-func (b *Capture) bring(c *cursor, index, selected int) bool {
+// replayTo moves a cursor to a packet.
+func (b *Capture) replayTo(c *cursor, index, selected int) bool {
 	of, axes := b.messages.FlowOf(index), b.axes(index)
 	if of < 0 {
 		return false
@@ -115,16 +115,16 @@ func (b *Capture) Inspect(v *view.Packet, selected int) *view.World {
 	if w != nil {
 		w.Landed, w.Intact = landed, w.Shown
 	}
-	if v.Given = nil; v.Present && b.index < len(b.given) {
+	if v.Given = nil; v.Present && b.index < len(b.values) {
 		v.Given = &schema.Packet{}
-		_, _ = v.Given.ReadJSON(v.Schema, []byte(b.given[b.index])) // the packet was written from them
+		_, _ = v.Given.ReadJSON(v.Schema, []byte(b.values[b.index])) // the packet was written from them
 	}
 	return w
 }
 
 // inspect fills v with a packet, and returns where its flips would put the entities.
 func (b *Capture) inspect(c *cursor, index int, v *view.Packet, selected int) (landed *scenes.State) {
-	if v.Schema = b.messages.Schema; !b.bring(c, index, selected) {
+	if v.Schema = b.messages.Schema; !b.replayTo(c, index, selected) {
 		v.Clear()
 		return nil
 	}

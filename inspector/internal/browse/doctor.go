@@ -25,7 +25,7 @@ func (b *Capture) Diagnosable() bool {
 	if p := b.recognition.Result(); s != nil && p != nil && p.Schema != nil && bytes.Equal(p.Schema.Text(), s.Text()) && b.Counts().With[flow.Failed] == 0 {
 		return false
 	}
-	return s != nil && b.given == nil && b.Rows() > 0 && !document.IsDraft(s)
+	return s != nil && b.values == nil && b.Rows() > 0 && !document.IsDraft(s)
 }
 
 // diagnose starts the doctor once there are enough packets, and again when a stream has doubled.

@@ -14,10 +14,10 @@ import (
 	"bitlens/inspector/internal/job"
 )
 
-// A List is the packets that pass the filter, and the one of them on show.
+// A List is the messages that pass the filter, and the one of them on show. Without layers, each packet is one message.
 type List struct {
 	messages *flow.Stored
-	narrow   bool // a filter or a flow leaves packets out
+	filtered bool // a filter or a flow leaves packets out
 	index    int
 	// wanted is the message to go to once it is read, and wantedPayload the packet, each from 1.
 	wanted, wantedPayload int
@@ -34,7 +34,7 @@ func (b *List) scanned() *scan {
 	return &scan{}
 }
 
-// Len returns the number of packets, listed or not.
+// Len returns the number of messages, listed or not.
 func (b *List) Len() int { return b.messages.Len() }
 
 // Index returns the packet on show, counted from 0.
@@ -42,7 +42,7 @@ func (b *List) Index() int { return b.index }
 
 // Rows returns the number of packets listed.
 func (b *List) Rows() int {
-	if b.narrow {
+	if b.filtered {
 		return len(b.scanned().rows)
 	}
 	return b.Len()
@@ -50,9 +50,9 @@ func (b *List) Rows() int {
 
 // RowIndex returns the packet in a row of the list.
 func (b *List) RowIndex(row int) int {
-	if rows := b.scanned().rows; b.narrow && row >= 0 && row < len(rows) {
+	if rows := b.scanned().rows; b.filtered && row >= 0 && row < len(rows) {
 		return int(rows[row])
-	} else if b.narrow {
+	} else if b.filtered {
 		return b.index
 	}
 	return row
@@ -60,7 +60,7 @@ func (b *List) RowIndex(row int) int {
 
 // Row returns the row of the packet on show, or of the next one listed.
 func (b *List) Row() int {
-	if !b.narrow {
+	if !b.filtered {
 		return b.index
 	}
 	row, _ := slices.BinarySearch(b.scanned().rows, int32(b.index))

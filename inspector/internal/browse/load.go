@@ -35,6 +35,7 @@ type loader struct {
 	progress job.Progress
 	piped    bool // so its end may be far off
 	stopped  atomic.Bool
+	names    []string // of its flows
 }
 
 func load(fill func(ctx context.Context, l *loader) (notes []string, err error)) *loader {
@@ -127,11 +128,17 @@ func (l *loader) Loading() Loading {
 // StopLoading keeps the packets that have been read, and reads no more.
 func (l *loader) StopLoading() { l.stopped.Store(true) }
 
-// Flows returns the capture's flows.
-func (l *loader) Flows() []capture.FlowCount { return l.store.Flows() }
+const namedFlows = 200 // the filter reaches the rest
 
-// FlowCount returns the number of flows.
-func (l *loader) FlowCount() int { return l.store.FlowCount() }
+// FlowNames returns the number and the ends of each of the first flows.
+func (l *loader) FlowNames() []string {
+	if count := min(l.store.FlowCount(), namedFlows); len(l.names) < count {
+		for _, f := range l.store.Flows()[len(l.names):count] {
+			l.names = append(l.names, fmt.Sprintf("%d: %s", len(l.names)+1, f.Flow))
+		}
+	}
+	return l.names
+}
 
 // Check tells why an input gives no packet at all, or returns nil.
 func Check(from io.Reader, head []byte, s *schema.Schema, o Options) error {

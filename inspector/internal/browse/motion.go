@@ -44,7 +44,7 @@ func (b *Capture) Motion(name string) func(context.Context, *job.Progress) (scen
 	return func(ctx context.Context, progress *job.Progress) (scenes.Source, Traffic, error) {
 		var sent sending
 		each(ctx, progress, 0, sent.add)
-		sent.weigh(store, shown)
+		sent.countBytes(store, shown)
 		traffic, recording := sent.traffic(), &scenes.Recording{Name: name, Changes: true}
 		var replay *replication.Replay
 		times, n := sent.evenTimes(traffic.Settings.Rate), 0
@@ -82,8 +82,8 @@ type sending struct {
 	start, end float64
 }
 
-// weigh counts every packet of the flow, with or without a message in it.
-func (s *sending) weigh(store *capture.Store, of int) {
+// countBytes counts every packet of the flow, with or without a message in it.
+func (s *sending) countBytes(store *capture.Store, of int) {
 	var m flow.Message
 	wire := 0
 	for i := range store.Len() {

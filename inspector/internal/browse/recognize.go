@@ -7,21 +7,15 @@ import (
 	"bitlens/inspector/internal/flow"
 )
 
-// Protocol is what a capture was recognised as.
-type Protocol = flow.Protocol
-
-// Auto is the name of the schema that a capture is recognised to have.
-const Auto = flow.Auto
-
 // Recognized returns the capture's protocol, or nil while that is being worked
 // out. The first call starts on it. A live capture is tried again as it grows.
-func (b *Capture) Recognized() *Protocol {
+func (b *Capture) Recognized() *flow.Protocol {
 	if b.recognizing {
 		return b.recognition.Result()
 	}
 	b.recognizing = true
 	store, skip, live := b.store, b.options.Skip, b.Live()
-	b.recognition.Start(func(ctx context.Context, publish func(*Protocol)) {
+	b.recognition.Start(func(ctx context.Context, publish func(*flow.Protocol)) {
 		const most = 20_000 // packets to wait for
 		enough := most
 		if live {

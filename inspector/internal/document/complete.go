@@ -1,7 +1,6 @@
 package document
 
 import (
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -57,27 +56,4 @@ func withColons(keys []string) (words []string) {
 		words = append(words, key+": ")
 	}
 	return words
-}
-
-// Faults returns what is wrong with the text, each with its place.
-func (d *Document) Faults() schema.Errors {
-	if list, ok := errors.AsType[schema.Errors](d.Broken); ok || d.Broken == nil {
-		return list
-	} else if one, ok := errors.AsType[*schema.Error](d.Broken); ok {
-		return schema.Errors{one}
-	}
-	return schema.Errors{{Line: 1, Column: 1, Message: d.Broken.Error()}}
-}
-
-var firstKey = regexp.MustCompile(`(?m)^([ \t]+)(fields|pages) *:`)
-
-// Unindent takes off the margin that a schema or a lesson brings along from
-// source code or a chat. Any other text stays as it is.
-func Unindent(text string) string {
-	margins := firstKey.FindAllStringSubmatch(text, -1)
-	if margins == nil || regexp.MustCompile(`(?m)^(fields|pages) *:`).MatchString(text) {
-		return text
-	}
-	margin := slices.MinFunc(margins, func(a, b []string) int { return len(a[1]) - len(b[1]) })[1]
-	return regexp.MustCompile(`(?m)^`+margin).ReplaceAllString(text, "")
 }

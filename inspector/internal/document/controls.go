@@ -4,13 +4,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
-	"bitlens/assets"
 	"bitlens/codec"
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/describe"
-	"bitlens/inspector/internal/input"
 )
 
 // A Control is the sliders of one field, or of several that move together.
@@ -192,22 +189,3 @@ func (d *Document) Switch(c Control, key string, on bool) (edits []schema.Edit) 
 	}
 	return edits
 }
-
-// MotionPresets returns the presets that can carry a scene, the default first.
-var MotionPresets = sync.OnceValue(func() []string {
-	names := []string{assets.DefaultPreset}
-	for _, name := range assets.Presets() {
-		if s, err := input.Schema(name, nil); err == nil && CarriesMotion(s) && !s.Connected() && !s.Connected() && name != names[0] {
-			names = append(names, name)
-		}
-	}
-	return names
-})
-
-// Transports returns the presets that a schema can be put over.
-var Transports = sync.OnceValue(func() []string {
-	return slices.DeleteFunc(assets.Presets(), func(name string) bool {
-		_, err := schema.Parse(name, input.Bare(name))
-		return err != nil
-	})
-})

@@ -48,17 +48,20 @@ func Open(name string) (Document, error) {
 	if err != nil {
 		return Document{}, err
 	}
-	d := Document{origin: &origin{name, isFile, text, input.ReadFile}, unlinked: map[string]bool{}}
-	d.SetText(text)
+	return load(&origin{name, isFile, text, input.ReadFile})
+}
+
+func load(from *origin) (Document, error) {
+	d := Document{origin: from, unlinked: map[string]bool{}}
+	d.SetText(from.saved)
 	return d, d.Broken
 }
 
 // Parse loads a text that has no file, with settings such as x.bits=10, which count as saved.
 func Parse(name string, text []byte, sets ...string) (Document, error) {
-	d := Document{origin: &origin{name: name}, unlinked: map[string]bool{}}
-	d.SetText(text)
+	d, broken := load(&origin{name: name, saved: text})
 	edits, err := input.Edits(sets)
-	if err = cmp.Or(d.Broken, err); err == nil {
+	if err = cmp.Or(broken, err); err == nil {
 		err = d.Apply(edits...)
 	}
 	d.origin.saved = d.text
@@ -67,39 +70,13 @@ func Parse(name string, text []byte, sets ...string) (Document, error) {
 
 // FromProto returns a schema that reads messages with a .proto file that has no path.
 func FromProto(name string, proto []byte) (Document, error) {
-	d := Document{unlinked: map[string]bool{}, origin: &origin{name: name, saved: fmt.Appendf(nil, "version: 1\nfields:\n  - {name: message, type: protobuf, file: %q}\n", name)}}
-	d.origin.read = func(path string) ([]byte, error) {
+	text := fmt.Appendf(nil, "version: 1\nfields:\n  - {name: message, type: protobuf, file: %q}\n", name)
+	return load(&origin{name: name, saved: text, read: func(path string) ([]byte, error) {
 		if path != name {
 			return nil, fs.ErrNotExist
 		}
 		return proto, nil
-	}
-	d.SetText(d.origin.saved)
-	return d, d.Broken
-}
-
-// Plain returns a layout that sends some roles of motion finely, and only on change, for a search to start from.
-func Plain(roles []string) (Document, error) {
-	text := `version: 1
-name: motion
-about: The captured motion, sent plainly. The search under Tune makes it smaller.
-fields:
-  - {name: seq, type: uint, bits: 16}
-  - {name: count, type: uint, bits: 8}
-  - name: entities
-    repeat: count
-    fields:
-      - {name: id, type: uint, bits: 8}
-      - {name: removed, type: bool}
-`
-	for _, role := range roles {
-		field := role + ", type: float"
-		if role == "qw" {
-			field = "rotation, type: quaternion, bits: 15"
-		}
-		text += "      - {name: " + field + ", optional: true}\n"
-	}
-	return Parse("motion", []byte(text))
+	}})
 }
 
 // Fork returns a document with the same text and file, to be saved on its own.
@@ -198,7 +175,7 @@ func (d *Document) SavePath() string {
 		return d.origin.name
 	}
 	folder, name := filepath.Split(d.Name())
-	if filepath.Ext(name) != ".proto" {
+	if !strings.EqualFold(filepath.Ext(name), ".proto") {
 		folder = ""
 	}
 	return folder + strings.ReplaceAll(strings.TrimSuffix(name, filepath.Ext(name)), ":", "-") + ".yaml"
@@ -233,4 +210,14 @@ func SaveFile(path string, data []byte, overwrite bool) (where string, err error
 		}
 	}
 	return host.Save(path, data)
+}
+
+// Faults returns what is wrong with the text, each with its place.
+func (d *Document) Faults() schema.Errors {
+	if list, ok := errors.AsType[schema.Errors](d.Broken); ok || d.Broken == nil {
+		return list
+	} else if one, ok := errors.AsType[*schema.Error](d.Broken); ok {
+		return schema.Errors{one}
+	}
+	return schema.Errors{{Line: 1, Column: 1, Message: d.Broken.Error()}}
 }

@@ -115,3 +115,16 @@ func (d *Document) FieldAt(line int) (found *schema.Field) {
 	}
 	return found
 }
+
+var firstKey = regexp.MustCompile(`(?m)^([ \t]+)(fields|pages) *:`)
+
+// Unindent takes off the margin that a schema or a lesson brings along from
+// source code or a chat. Any other text stays as it is.
+func Unindent(text string) string {
+	margins := firstKey.FindAllStringSubmatch(text, -1)
+	if margins == nil || regexp.MustCompile(`(?m)^(fields|pages) *:`).MatchString(text) {
+		return text
+	}
+	margin := slices.MinFunc(margins, func(a, b []string) int { return len(a[1]) - len(b[1]) })[1]
+	return regexp.MustCompile(`(?m)^`+margin).ReplaceAllString(text, "")
+}

@@ -1,9 +1,10 @@
-// Package english words counts, for the packages that come before describe.
+// Package english words counts and sentences, for the packages that come before describe.
 package english
 
 import (
 	"fmt"
 	"strconv"
+	"strings"
 )
 
 // Count writes a number of things, as in "1 packet" or "12,000 entities".
@@ -23,3 +24,6 @@ func Thousands(n int) string {
 	}
 	return fmt.Sprintf("%s,%03d", Thousands(n/1000), n%1000)
 }
+
+// Capital starts a phrase, which is not empty, with a capital letter.
+func Capital(phrase string) string { return strings.ToUpper(phrase[:1]) + phrase[1:] }

@@ -6,17 +6,18 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
+	"strings"
+	"sync"
 
 	"bitlens/assets"
 	"bitlens/inspector/internal/host"
 	"bitlens/inspector/internal/input"
 )
 
-// All returns the built-in lessons, then any that came with the web page.
-func All() ([]*Lesson, error) {
+// All returns the built-in lessons, then any that came with the web page. They are shared: do not change them.
+var All = sync.OnceValues(func() ([]*Lesson, error) {
 	all, err := builtin()
 	given := host.Lessons()
 	for _, name := range slices.Sorted(maps.Keys(given)) {
@@ -26,7 +27,7 @@ func All() ([]*Lesson, error) {
 		}
 	}
 	return all, err
-}
+})
 
 // Find returns a lesson by its number, its name or the path of its file.
 func Find(name string) (*Lesson, error) {
@@ -53,9 +54,7 @@ func Listed(name string) (*Lesson, error) {
 	return nil, err
 }
 
-var builtinName = regexp.MustCompile(`^(\d+)-(.*)\.yaml$`)
-
-// builtin returns the lessons that come with bitlens, in order.
+// builtin returns the lessons that come with bitlens, in order. Their files are named NUMBER-NAME.yaml.
 func builtin() ([]*Lesson, error) {
 	files, err := fs.ReadDir(assets.Lessons(), ".")
 	if err != nil {
@@ -71,9 +70,9 @@ func builtin() ([]*Lesson, error) {
 		if err != nil {
 			return nil, err
 		}
-		parts := builtinName.FindStringSubmatch(file.Name())
-		l.Number, _ = strconv.Atoi(parts[1])
-		l.Name, all = parts[2], append(all, l)
+		number, name, _ := strings.Cut(l.Name, "-")
+		l.Number, _ = strconv.Atoi(number)
+		l.Name, all = name, append(all, l)
 	}
 	return all, nil
 }

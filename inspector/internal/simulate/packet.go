@@ -30,12 +30,7 @@ func (m *Simulation) world(t *layoutRun) *view.World {
 }
 
 // PinnedWorld returns the world as the pinned layout gives it, or nil.
-func (m *Simulation) PinnedWorld() *view.World {
-	if m.pinned.schema == nil {
-		return nil
-	}
-	return m.world(&m.pinned)
-}
+func (m *Simulation) PinnedWorld() *view.World { return m.world(&m.pinned) }
 
 // Datagrams returns which packet of the tick is on show, and how many it has.
 func (m *Simulation) Datagrams() (shown, count int) {

@@ -65,32 +65,27 @@ func (s Settings) Scene() scenes.Options {
 // Replication returns the settings of the sender, link and receiver.
 func (s Settings) Replication() (replication.Settings, error) {
 	var names []string
-	for _, named := range replication.Links() {
-		if names = append(names, named.Name); named.Name != cmp.Or(s.Link, "perfect") {
-			continue
-		}
-		link := named.Link
-		return replication.Settings{
-			Rate: s.Rate, Players: s.Players, Seed: s.Seed,
-			Baseline: replication.Baseline(s.Baseline), Keyframe: s.Keyframe,
-			Smoothing: replication.Smoothing(s.Smoothing), Delay: s.Delay,
-			Radius: s.Radius, Viewer: s.Viewer, PacketBudget: s.PacketBudget, DeadReckoning: s.DeadReckoning,
-			Link: replication.Link{
-				Loss:    float64(or(s.Loss, Percent(link.Loss))),
-				Burst:   or(s.Burst, link.Burst),
-				Latency: or(s.Latency, link.Latency),
-				Jitter:  or(s.Jitter, link.Jitter),
-			},
-		}, nil
+	links := replication.Links()
+	for _, named := range links {
+		names = append(names, named.Name)
 	}
-	return replication.Settings{}, fmt.Errorf("there is no link %q; use one of %s", s.Link, strings.Join(names, ", "))
-}
-
-func or[T any](given *T, otherwise T) T {
-	if given == nil {
-		return otherwise
+	i := slices.Index(names, cmp.Or(s.Link, "perfect"))
+	if i < 0 {
+		return replication.Settings{}, fmt.Errorf("there is no link %q; use one of %s", s.Link, strings.Join(names, ", "))
 	}
-	return *given
+	link := links[i].Link
+	return replication.Settings{
+		Rate: s.Rate, Players: s.Players, Seed: s.Seed,
+		Baseline: replication.Baseline(s.Baseline), Keyframe: s.Keyframe,
+		Smoothing: replication.Smoothing(s.Smoothing), Delay: s.Delay,
+		Radius: s.Radius, Viewer: s.Viewer, PacketBudget: s.PacketBudget, DeadReckoning: s.DeadReckoning,
+		Link: replication.Link{
+			Loss:    float64(*cmp.Or(s.Loss, new(Percent(link.Loss)))),
+			Burst:   *cmp.Or(s.Burst, &link.Burst),
+			Latency: *cmp.Or(s.Latency, &link.Latency),
+			Jitter:  *cmp.Or(s.Jitter, &link.Jitter),
+		},
+	}, nil
 }
 
 // A setting reads and writes one of the Settings as text, which is empty for the default.

@@ -201,12 +201,13 @@ func (m *Simulation) advance(target int) {
 // Play moves on by some seconds, and starts again at the end.
 func (m *Simulation) Play(seconds float64) (more bool) {
 	clock := m.clock + seconds
+	most := max(1, 20_000/max(1, m.Info.Entities)) // frames for one picture; past that, it slows down
 	switch frame := m.FrameAt(clock); {
 	case m.Err != nil:
 	case m.frame == m.Info.Frames-1:
 		m.Seek(0)
-	case frame-m.frame > max(1, 20_000/m.Info.Entities): // too much for one picture: slow down
-		m.Seek(m.frame + max(1, 20_000/m.Info.Entities))
+	case frame-m.frame > most:
+		m.Seek(m.frame + most)
 	default:
 		m.Seek(frame)
 		m.clock = clock
@@ -256,12 +257,7 @@ func (m *Simulation) Steer(direction [2]float64) {
 
 // Timed returns a trace of frame numbers with the frame rate that it is shown
 // at, so that a lower send rate skips frames and does not stretch them.
-func Timed(source scenes.Source) scenes.Source {
-	if !source.Info().Untimed {
-		return source
-	}
-	return &timed{source}
-}
+func Timed(source scenes.Source) scenes.Source { return &timed{source} }
 
 type timed struct{ scenes.Source }
 

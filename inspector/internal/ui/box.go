@@ -64,6 +64,17 @@ func (b Box) Within(c Box) Box {
 	return Rect(x, y, max(0, min(b.Right(), c.Right())-x), max(0, min(b.Bottom(), c.Bottom())-y))
 }
 
+// Overlaps tells whether two boxes share some area.
+func (b Box) Overlaps(c Box) bool {
+	both := b.Within(c)
+	return both.W > 0 && both.H > 0
+}
+
+// Nearest returns the point of the box that is closest to p.
+func (b Box) Nearest(p Point) Point {
+	return Pt(Clamp(p.X, b.X, b.Right()), Clamp(p.Y, b.Y, b.Bottom()))
+}
+
 // CutTop takes a strip off the top, and returns it.
 func (b *Box) CutTop(h float64) Box {
 	b.Y, b.H = b.Y+h, b.H-h

@@ -79,18 +79,12 @@ func isWord(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsD
 // next returns the place one character, or one word, before or after the caret.
 func (b *Buffer) next(direction int, word bool) int {
 	at := b.caret
-	passes := func() (rune, bool) {
-		if i := at + min(direction, 0); i >= 0 && i < len(b.text) {
-			return b.text[i], true
-		}
-		return 0, false
-	}
 	for inWord := false; ; at += direction {
-		r, ok := passes()
-		if !ok || !word && at != b.caret || inWord && !isWord(r) {
+		i := at + min(direction, 0) // the character that the next step passes
+		if i < 0 || i >= len(b.text) || !word && at != b.caret || inWord && !isWord(b.text[i]) {
 			return at
 		}
-		inWord = isWord(r)
+		inWord = isWord(b.text[i])
 	}
 }
 

@@ -77,7 +77,9 @@ func (c *Context) Frame(contents func(whole Box)) {
 	if ebiten.CursorShape() != c.cursor {
 		ebiten.SetCursorShape(c.cursor)
 	}
-	c.In.finish()
+	if !c.In.Down {
+		c.In.Dragging = ""
+	}
 }
 
 // Above draws the rest of the frame over all that came before.

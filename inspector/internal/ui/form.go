@@ -124,10 +124,10 @@ func (f *Form) Dropdown(label, hint, current string, options []string) (picked s
 
 // TextBox is a labelled row to type in.
 func (f *Form) TextBox(label, hint, value, placeholder string) (text string, entered bool) {
-	return f.ui.TextBox(f.Labelled(label, hint), TextBox{ID: label, Value: value, Placeholder: placeholder, Style: Body})
+	return f.ui.TextBox(f.Labelled(label, hint), TextBox{ID: label, Value: value, Placeholder: placeholder})
 }
 
-// Slider puts a slider on a row of its own.
+// Slider puts a slider on a row of its own. It returns the value, new or not.
 func (f *Form) Slider(s Slider) (float64, bool) {
 	f.Row(-1)
 	return f.ui.Slider(f.Cell(), s)
@@ -135,7 +135,7 @@ func (f *Form) Slider(s Slider) (float64, bool) {
 
 // Note is wrapped text among the controls.
 func (f *Form) Note(tint Colour, text string) {
-	area := f.Space(len(f.ui.Wrap(Small, text, f.width)) * int(Small.LineHeight()))
+	area := f.Space(int(f.ui.TextHeight(Small, text, f.width)))
 	f.ui.Paragraph(&area, Small, tint, text)
 }
 

@@ -82,13 +82,6 @@ func (in *Input) gesture() (press bool) {
 	return press
 }
 
-// finish ends the frame.
-func (in *Input) finish() {
-	if !in.Down {
-		in.Dragging = ""
-	}
-}
-
 var keyNames = map[ebiten.Key]string{
 	ebiten.KeyLeft: "Left", ebiten.KeyRight: "Right", ebiten.KeyUp: "Up", ebiten.KeyDown: "Down",
 	ebiten.KeyHome: "Home", ebiten.KeyEnd: "End", ebiten.KeyPageUp: "PageUp", ebiten.KeyPageDown: "PageDown",

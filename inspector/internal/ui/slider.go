@@ -86,7 +86,7 @@ func (c *Context) Slider(row Box, s Slider) (v float64, changed bool) {
 	c.Name(s.ID, row)
 	c.Tip(row, s.Hint)
 	c.Text(row.CutLeft(labelWidth), Body, Muted, s.Label)
-	text, entered := c.TextBox(row.CutRight(sliderValue), TextBox{ID: s.ID + " value", Value: strconv.FormatFloat(s.Value, 'g', 6, 64), Style: Body})
+	text, entered := c.TextBox(row.CutRight(sliderValue), TextBox{ID: s.ID + " value", Value: strconv.FormatFloat(s.Value, 'g', 6, 64)})
 	row.CutRight(4)
 	travel := row.Inset(thumbWidth/2, 0)
 	c.Places[s.ID+" track"] = travel

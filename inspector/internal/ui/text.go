@@ -105,6 +105,11 @@ func (c *Canvas) Paragraph(area *Box, s Style, tint Colour, text string) {
 	}
 }
 
+// TextHeight returns the height that Paragraph takes.
+func (c *Canvas) TextHeight(s Style, text string, room float64) float64 {
+	return float64(len(c.Wrap(s, text, room))) * s.LineHeight()
+}
+
 // Fitting returns the first of some wordings that has room, or else the last.
 func (c *Canvas) Fitting(s Style, room float64, wordings ...string) string {
 	for _, text := range wordings {

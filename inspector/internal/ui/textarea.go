@@ -28,7 +28,7 @@ type TextArea struct {
 	rows      []textRow
 	laidOut   [2]int // the changes and the width that the rows are for
 	shown     int    // the caret that was last scrolled to
-	offer     offer
+	offer     completion
 	clickedAt time.Time
 }
 
@@ -45,8 +45,8 @@ type textRow struct {
 	indent          float64
 }
 
-// An offer is the completions on show.
-type offer struct {
+// A completion is the words on offer for the one being typed.
+type completion struct {
 	words         []string
 	typed, chosen int
 }
@@ -100,7 +100,7 @@ func (c *Context) TextArea(id string, b Box, a *TextArea) {
 		a.drawRow(c, a.rows[i], rowBox(i))
 	}
 	if c.focus.id != id {
-		a.offer = offer{}
+		a.offer = completion{}
 		return
 	}
 	row := a.rowOf(a.caret)
@@ -110,11 +110,11 @@ func (c *Context) TextArea(id string, b Box, a *TextArea) {
 }
 
 func (a *TextArea) layOut(c *Context, width float64) {
-	if key := [2]int{a.changes, int(width)}; key != a.laidOut {
-		a.laidOut, a.rows = key, a.rows[:0]
-	} else {
+	key := [2]int{a.changes, int(width)}
+	if key == a.laidOut {
 		return
 	}
+	a.laidOut, a.rows = key, a.rows[:0]
 	for line, start := 1, 0; start <= len(a.text); line++ {
 		_, end := a.line(start)
 		row, x, space := textRow{line: line, lineStart: start, start: start}, 0.0, 0
@@ -174,7 +174,7 @@ func (a *TextArea) point(c *Context, id string, contents Box) {
 	case pressed:
 		c.Focus(id, a)
 		a.moveTo(at, ebiten.IsKeyPressed(ebiten.KeyShift))
-		a.clickedAt, a.offer = time.Now(), offer{}
+		a.clickedAt, a.offer = time.Now(), completion{}
 	case c.In.At != c.In.PressAt:
 		a.moveTo(under(c.In.At), true)
 	}
@@ -182,12 +182,12 @@ func (a *TextArea) point(c *Context, id string, contents Box) {
 
 func (a *TextArea) press(c *Context, key string, page int) bool {
 	o := a.offer
-	a.offer = offer{}
+	a.offer = completion{}
 	name, ctrl, shift := modifiers(key)
 	rows := map[string]int{"Up": -1, "Down": 1, "PageUp": -page, "PageDown": page}[name]
 	switch start, _ := a.line(a.caret); {
 	case len(o.words) > 0 && (key == "Up" || key == "Down"):
-		a.offer = offer{o.words, o.typed, (o.chosen + rows + len(o.words)) % len(o.words)}
+		a.offer = completion{o.words, o.typed, (o.chosen + rows + len(o.words)) % len(o.words)}
 	case len(o.words) > 0 && (key == "Tab" || key == "Enter" && o.chosen > 0):
 		a.anchor = a.caret - o.typed
 		c.Err = a.insert(o.words[o.chosen])

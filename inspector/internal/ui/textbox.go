@@ -21,7 +21,6 @@ func (c *Context) pressedOutside(b Box) bool { return c.In.waiting && !b.Has(c.I
 // no caret, no paste and no way to cancel.
 type TextBox struct {
 	ID, Value, Placeholder string
-	Style                  Style
 	// Stays keeps the keyboard until Enter, whatever else is clicked.
 	Stays bool
 }
@@ -43,9 +42,9 @@ func (c *Context) TextBox(b Box, t TextBox) (text string, entered bool) {
 	c.takesText(b)
 	if c.focus.id != t.ID {
 		if t.Value == "" {
-			c.Text(inner, t.Style, Faint, t.Placeholder)
+			c.Text(inner, Body, Faint, t.Placeholder)
 		}
-		c.Text(inner, t.Style, Ink, t.Value)
+		c.Text(inner, Body, Ink, t.Value)
 		return "", false
 	}
 	c.focus.seen = true
@@ -54,8 +53,8 @@ func (c *Context) TextBox(b Box, t TextBox) (text string, entered bool) {
 		entered, escaped = entered || key == "Enter", escaped || key == "Escape" && !t.Stays
 		return e.press(c, key) || key == "Enter" || escaped || key == "Ctrl+Z" || key == "Ctrl+Y"
 	})
-	if t.typing(c, inner); len(e.text) == 0 {
-		c.Text(inner, t.Style, Faint, t.Placeholder)
+	if c.drawTyping(t.ID, inner); len(e.text) == 0 {
+		c.Text(inner, Body, Faint, t.Placeholder)
 	}
 	if text = strings.TrimSpace(e.String()); !entered && !escaped && (t.Stays || !c.pressedOutside(b)) {
 		return "", false
@@ -64,18 +63,18 @@ func (c *Context) TextBox(b Box, t TextBox) (text string, entered bool) {
 	return text, !escaped && (entered || text != t.Value)
 }
 
-// typing draws the text being edited, slid along so that the caret shows.
-func (t TextBox) typing(c *Context, inner Box) {
+// drawTyping draws the text being edited, slid along so that the caret shows.
+func (c *Context) drawTyping(id string, inner Box) {
 	e, outer := c.focus.buffer, c.Area
 	c.Clip(inner.Inset(-1, 0).Within(outer))
-	along := func(at int) float64 { return c.Measure(t.Style, string(e.text[:at])) }
+	along := func(at int) float64 { return c.Measure(Body, string(e.text[:at])) }
 	line := Rect(inner.X-max(0, along(e.caret)-inner.W+1), inner.Y, along(len(e.text))+4, inner.H)
-	if pressed := c.In.Pressed; c.Dragged(t.ID, inner) {
-		e.moveTo(e.nearest(c, t.Style, 0, len(e.text), c.In.At.X-line.X), !pressed)
+	if pressed := c.In.Pressed; c.Dragged(id, inner) {
+		e.moveTo(e.nearest(c, Body, 0, len(e.text), c.In.At.X-line.X), !pressed)
 	}
 	from, to := e.selection()
 	c.Fill(Rect(line.X+along(from), line.Y+2, along(to)-along(from), line.H-4), Accent.Alpha(0.35))
-	c.Text(line, t.Style, Ink, e.String())
+	c.Text(line, Body, Ink, e.String())
 	c.Fill(Rect(line.X+along(e.caret), line.Y+3, 1, line.H-6), Ink)
 	c.Clip(outer)
 }

@@ -149,7 +149,7 @@ func (in *Inspector) absentDetail() (string, []Fact) {
 		return "", nil
 	}
 	title := f.Name + " · not in this packet"
-	if in.World == nil {
+	if in.World == nil || in.View.Schema != in.World.Schema { // a layer's fields are no entity's
 		return title, nil
 	}
 	held, ok := in.World.values(in.World.Held, f, entity)

@@ -95,15 +95,11 @@ func (v *Packet) RecordOf(entity int) int {
 	if entity < 0 {
 		return -1
 	}
-	for i, e := range v.Entities {
-		if e == entity {
-			for i >= 0 && v.Values.Entries[i].Index < 0 {
-				i = v.Values.Entries[i].Parent
-			}
-			return i
-		}
+	i := slices.Index(v.Entities, entity)
+	for i >= 0 && v.Values.Entries[i].Index < 0 {
+		i = v.Values.Entries[i].Parent
 	}
-	return -1
+	return i
 }
 
 // IsFlipped tells whether the user has inverted a bit.

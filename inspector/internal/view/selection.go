@@ -38,7 +38,8 @@ func (in *Inspector) Refresh() {
 		in.Steps.Rewind()
 	}
 	in.World = in.source.Inspect(&in.View, s.Entity)
-	if s.ID != "" && in.EntityName(s.Entity) != s.ID { // each flow numbers its entities in its own order
+	// Each flow numbers its entities in its own order, and a run may have fewer than it had.
+	if s.ID != "" && in.EntityName(s.Entity) != s.ID || in.simulated() && s.Entity >= len(in.World.Truth.Live) {
 		s.Entity = in.EntityNamed(s.ID)
 	}
 	in.View.Index()

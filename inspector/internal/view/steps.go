@@ -38,6 +38,8 @@ type Guess struct {
 	Message     string
 }
 
+func wrong(bit int, message string) Guess { return Guess{Made: true, WrongBit: bit, Message: message} }
+
 // Rewind goes back to the first step, and forgets the guesses.
 func (s *Stepper) Rewind() {
 	*s = Stepper{On: s.On, Predict: s.Predict, Since: time.Now(), CodesRight: map[int]bool{}}
@@ -115,7 +117,7 @@ func (in *Inspector) GuessCode(text string) {
 	}
 	guess, ok := new(big.Int).SetString(text, base)
 	if !ok || guess.BitLen() > max(e.Width, 64) {
-		in.Steps.Guess = Guess{Made: true, WrongBit: -1, Message: "Type a whole number, such as 300, 0x12c or 0b100101100."}
+		in.Steps.Guess = wrong(-1, "Type a whole number, such as 300, 0x12c or 0b100101100.")
 		return
 	}
 	code := guess.Uint64()
@@ -128,11 +130,10 @@ func (in *Inspector) GuessCode(text string) {
 		in.Reveal()
 		return
 	}
-	in.Steps.Guess = Guess{Made: true, WrongBit: -1, Message: fmt.Sprintf("%s does not fit in %s.", text, describe.Count(e.Width, "bit"))}
+	in.Steps.Guess = wrong(-1, fmt.Sprintf("%s does not fit in %s.", text, describe.Count(e.Width, "bit")))
 	for i := range e.Width {
 		if place := CodePlace(v.Order, e, i); (code^want)>>place&1 != 0 {
-			in.Steps.Guess.WrongBit = e.Bit + i
-			in.Steps.Guess.Message = fmt.Sprintf("Not %s. The first wrong bit is lit: it is worth %d.", text, uint64(1)<<place)
+			in.Steps.Guess = wrong(e.Bit+i, fmt.Sprintf("Not %s. The first wrong bit is lit: it is worth %d.", text, uint64(1)<<place))
 			break
 		}
 	}
@@ -143,18 +144,17 @@ func (in *Inspector) GuessBytes(text string) {
 	v := &in.View
 	guess, err := hex.DecodeString(strings.NewReplacer("0x", "", " ", "", ",", "").Replace(strings.ToLower(text)))
 	if err != nil || len(guess) == 0 {
-		in.Steps.Guess = Guess{Made: true, WrongBit: -1, Message: "Type the bytes as pairs of hex digits, such as 4a 0f."}
+		in.Steps.Guess = wrong(-1, "Type the bytes as pairs of hex digits, such as 4a 0f.")
 		return
 	}
-	in.Steps.Guess = Guess{Made: true, WrongBit: -1, Message: fmt.Sprintf("The packet has %s, not %d.", describe.Count(len(v.Data), "byte"), len(guess))}
+	in.Steps.Guess = wrong(-1, fmt.Sprintf("The packet has %s, not %d.", describe.Count(len(v.Data), "byte"), len(guess)))
 	for bit := range min(v.Bits(), len(guess)*8) {
 		if v.Bit(bit) != (guess[bit/8]&v.Order.Mask(bit) != 0) {
-			in.Steps.Guess.WrongBit = bit
-			in.Steps.Guess.Message = fmt.Sprintf("The first wrong bit is lit. It is in byte %d", bit/8)
+			where := fmt.Sprint("byte ", bit/8)
 			if entry := v.SpanAt(bit); entry >= 0 {
-				in.Steps.Guess.Message += ", and belongs to " + v.Values.Path(entry)
+				where += ", and belongs to " + v.Values.Path(entry)
 			}
-			in.Steps.Guess.Message += "."
+			in.Steps.Guess = wrong(bit, "The first wrong bit is lit. It is in "+where+".")
 			return
 		}
 	}

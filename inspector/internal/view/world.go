@@ -1,6 +1,8 @@
 package view
 
 import (
+	"slices"
+
 	"bitlens/codec/schema"
 	"bitlens/scenes"
 )
@@ -73,12 +75,9 @@ func (w *World) Moved(entity int) bool {
 // FindFields fills in Fields.
 func (w *World) FindFields() {
 	for _, f := range w.Schema.Fields {
-		if column, ok := w.Column(f); ok {
-			for i, axis := range w.Axes {
-				if column == axis && w.Fields[i] == nil {
-					w.Fields[i] = f
-				}
-			}
+		column, ok := w.Column(f)
+		if i := slices.Index(w.Axes[:], column); ok && i >= 0 && w.Fields[i] == nil {
+			w.Fields[i] = f
 		}
 	}
 }

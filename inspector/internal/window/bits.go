@@ -28,29 +28,29 @@ type bitGrid struct {
 	reversed bool // the stream runs right to left within a byte
 }
 
-func (k bitGrid) byteBox(i int) ui.Box {
+func (g bitGrid) byteBox(i int) ui.Box {
 	return ui.Rect(
-		k.contents.X+offsetWidth+float64(i%k.perRow)*(8*k.cell+byteGap),
-		k.contents.Y+float64(i/k.perRow)*packetRow+17, 8*k.cell, 17,
+		g.contents.X+offsetWidth+float64(i%g.perRow)*(8*g.cell+byteGap),
+		g.contents.Y+float64(i/g.perRow)*packetRow+17, 8*g.cell, 17,
 	)
 }
 
 // run returns the box of some bits of the stream that lie within one byte.
-func (k bitGrid) run(bit, count int) ui.Box {
-	b, column := k.byteBox(bit/8), bit%8
-	if k.reversed {
+func (g bitGrid) run(bit, count int) ui.Box {
+	b, column := g.byteBox(bit/8), bit%8
+	if g.reversed {
 		column = 8 - column - count
 	}
-	return ui.Rect(b.X+float64(column)*k.cell, b.Y, float64(count)*k.cell, b.H)
+	return ui.Rect(b.X+float64(column)*g.cell, b.Y, float64(count)*g.cell, b.H)
 }
 
 // bitAt returns the bit nearest to a point, and whether the point is on it.
-func (k bitGrid) bitAt(pt ui.Point, bits int) (int, bool) {
-	row := int(math.Floor((pt.Y - k.contents.Y) / packetRow))
-	i := row*k.perRow + ui.Clamp(int((pt.X-k.contents.X-offsetWidth+byteGap/2)/(8*k.cell+byteGap)), 0, k.perRow-1)
-	b := k.byteBox(max(i, 0))
-	column := ui.Clamp(int((pt.X-b.X)/k.cell), 0, 7)
-	if k.reversed {
+func (g bitGrid) bitAt(pt ui.Point, bits int) (int, bool) {
+	row := int(math.Floor((pt.Y - g.contents.Y) / packetRow))
+	i := row*g.perRow + ui.Clamp(int((pt.X-g.contents.X-offsetWidth+byteGap/2)/(8*g.cell+byteGap)), 0, g.perRow-1)
+	b := g.byteBox(max(i, 0))
+	column := ui.Clamp(int((pt.X-b.X)/g.cell), 0, 7)
+	if g.reversed {
 		column = 7 - column
 	}
 	return ui.Clamp(i*8+column, 0, bits-1), i >= 0 && i*8 < bits && b.Inset(-byteGap/2, -2).Has(pt)
@@ -144,7 +144,7 @@ func (p *packetPanel) pieceName(grid bitGrid, entry, first, count int) string {
 		return "" // one bit has no room for a name; its frame marks it
 	}
 	name := e.Field.Name
-	short := p.Fitting(ui.Small, room, name, p.Shorten(ui.Small, name, room))
+	short := p.Shorten(ui.Small, name, room)
 	if short == "…" || p.Measure(ui.Small, short) > room {
 		short = string([]rune(name + " ")[:1])
 	}
@@ -182,11 +182,11 @@ func (p *packetPanel) bit(b ui.Box, bit int, written bool, digit ui.Colour) {
 		if v.Schema == nil || v.Schema == p.Doc.Schema && document.IsBare(v.Schema) {
 			p.Fill(b, heat(c.ChangeRate(v, bit)).Alpha(0.6))
 		}
-		if bit >= c.Range.Start && bit < c.Range.Start+c.Range.Width {
+		if c.Range.Has(bit) {
 			p.Fill(b, ui.Accent)
 			digit = ui.Black
 		}
-		if compared := c.Compare(v); p.Stage == workspace.Difference && compared != nil && compared.Differs(v, bit) {
+		if p.Stage == workspace.Difference && c.Marked >= 0 && c.Compare(v).Differs(v, bit) {
 			p.Fill(ui.Rect(b.X, b.Y-3, b.W, 3), receivedColour)
 		}
 	}

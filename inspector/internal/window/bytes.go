@@ -80,8 +80,11 @@ func rates(t breakdown.Traffic) string {
 func (p *bytesPanel) show(_, b ui.Box) {
 	found := p.Capture.Audit.Findings()
 	r := found.Bytes
-	if r == nil || r.Packets == 0 {
+	if r == nil {
 		p.Notice(b, ui.Muted, "Counting the bytes...")
+		return
+	} else if r.Packets == 0 {
+		p.Notice(b, ui.Muted, "There are no packets to count.")
 		return
 	}
 	b = b.Inset(ui.Pad, 4)
@@ -97,7 +100,7 @@ func (p *bytesPanel) show(_, b ui.Box) {
 	}
 	if found.Saving != nil && b.H > 150 {
 		text := found.Saving.String()
-		note := b.CutBottom(float64(len(p.Wrap(ui.Small, text, b.W)))*ui.Small.LineHeight() + 4)
+		note := b.CutBottom(p.TextHeight(ui.Small, text, b.W) + 4)
 		note.CutTop(4)
 		p.Paragraph(&note, ui.Small, ui.Muted, text)
 	}
@@ -119,7 +122,7 @@ func (p *bytesPanel) row(b ui.Box, i int, r *breakdown.Result) {
 	if p.Places["bytes of "+row.Name] = b; row.Filter != "" {
 		p.Tip(b, "Click to list only these packets, and again to list them all.")
 		if p.ListRow(b, p.Options.Filter == row.Filter) {
-			p.filter(row.Part)
+			p.toggleFilter(row.Filter)
 		}
 	}
 	if p.by == 0 {
@@ -139,12 +142,12 @@ func (p *bytesPanel) row(b ui.Box, i int, r *breakdown.Result) {
 	p.TextRight(b, ui.Small, ui.Muted, p.Fitting(ui.Small, b.W, row.remark, ""))
 }
 
-// filter lists only a row's packets, or all again.
-func (p *bytesPanel) filter(part breakdown.Part) {
-	if p.Options.Filter == part.Filter {
-		part.Filter = ""
+// toggleFilter lists only a row's packets, or all again.
+func (p *bytesPanel) toggleFilter(filter string) {
+	if p.Options.Filter == filter {
+		filter = ""
 	}
-	p.do(workspace.Set{"filter": part.Filter})
+	p.do(workspace.Set{"filter": filter})
 }
 
 // seriesColour is a type of message's, in the chart and in the list.
@@ -183,7 +186,7 @@ func (p *bytesPanel) stacked(b ui.Box, line breakdown.Timeline) {
 		top = max(top, sum)
 	}
 	times := b.CutBottom(14)
-	p.axis(&b, 0, top)
+	p.axis(&b, 0, top, "")
 	times.CutLeft(axisWidth)
 	p.Text(times, ui.Small, ui.Faint, describe.Number(line.Start)+" s")
 	p.TextRight(times, ui.Small, ui.Faint, describe.Number(line.Start+float64(steps)*line.Step)+" s")

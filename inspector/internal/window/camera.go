@@ -1,6 +1,7 @@
 package window
 
 import (
+	"cmp"
 	"math"
 
 	"bitlens/inspector/internal/ui"
@@ -23,13 +24,13 @@ type projection struct {
 	scale  float64 // layout units to a world unit
 }
 
-func (l projection) place(x, y float64) ui.Point {
-	return l.area.Centre().Add(ui.Pt(x-l.centre.X, l.centre.Y-y).Times(l.scale))
+func (proj projection) place(x, y float64) ui.Point {
+	return proj.area.Centre().Add(ui.Pt(x-proj.centre.X, proj.centre.Y-y).Times(proj.scale))
 }
 
-func (l projection) world(pt ui.Point) ui.Point {
-	d := pt.Sub(l.area.Centre()).Times(1 / l.scale)
-	return ui.Pt(l.centre.X+d.X, l.centre.Y-d.Y)
+func (proj projection) world(pt ui.Point) ui.Point {
+	d := pt.Sub(proj.area.Centre()).Times(1 / proj.scale)
+	return ui.Pt(proj.centre.X+d.X, proj.centre.Y-d.Y)
 }
 
 func (c *camera) projection(area ui.Box, w *view.World) projection {
@@ -37,30 +38,21 @@ func (c *camera) projection(area ui.Box, w *view.World) projection {
 		c.lo, c.hi = ui.Pt(w.Min[0], w.Min[1]), ui.Pt(w.Max[0], w.Max[1])
 	}
 	span := c.hi.Sub(c.lo)
-	least := max(span.X, span.Y) / 8
-	if least == 0 {
-		least = 10
-	}
+	least := cmp.Or(max(span.X, span.Y)/8, 10)
 	scale := max(1, min(area.W-20, (area.H-20)*max(span.X, least)/max(span.Y, least))) / max(span.X, least)
-	if c.zoom != 0 {
-		scale *= c.zoom
-	}
-	return projection{area, c.lo.Toward(c.hi, 0.5).Add(c.pan), scale}
+	return projection{area, c.lo.Toward(c.hi, 0.5).Add(c.pan), scale * cmp.Or(c.zoom, 1)}
 }
 
 // steerCamera pans with a drag and zooms about the mouse with the wheel.
-func (p *worldPanel) steerCamera(id string, l projection) {
+func (p *worldPanel) steerCamera(id string, proj projection) {
 	c := &p.camera
-	if p.Dragged(id, l.area) && p.In.At.Sub(p.In.PressAt).Length() > 3 {
-		c.pan = c.pan.Add(ui.Pt(-p.In.Moved.X, p.In.Moved.Y).Times(1 / l.scale))
+	if p.Dragged(id, proj.area) && p.In.At.Sub(p.In.PressAt).Length() > 3 {
+		c.pan = c.pan.Add(ui.Pt(-p.In.Moved.X, p.In.Moved.Y).Times(1 / proj.scale))
 	}
-	if p.Hovering(l.area) && p.In.Wheel != 0 {
-		before := c.zoom
-		if before == 0 {
-			before = 1
-		}
+	if p.Hovering(proj.area) && p.In.Wheel != 0 {
+		before := cmp.Or(c.zoom, 1)
 		c.zoom = ui.Clamp(before*math.Pow(1.2, p.In.Wheel), 1e-3, 1e6)
-		c.pan = c.pan.Add(l.world(p.In.At).Sub(l.centre).Times(1 - before/c.zoom))
+		c.pan = c.pan.Add(proj.world(p.In.At).Sub(proj.centre).Times(1 - before/c.zoom))
 	}
 }
 

@@ -73,7 +73,7 @@ func (p *changesPanel) show(_, b ui.Box) {
 }
 
 func (p *changesPanel) changeBar(b ui.Box, bit int, rate float64) {
-	if r := p.Capture.Range; bit >= r.Start && bit < r.Start+r.Width {
+	if p.Capture.Range.Has(bit) {
 		p.Fill(b, ui.Accent.Alpha(0.35))
 	}
 	h := math.Ceil(math.Sqrt(rate) * b.H) // so that rare changes still show

@@ -98,11 +98,6 @@ func (p *costPanel) figure(area *ui.Box, label, value, hint string) {
 	p.Text(row, ui.Body, ui.Muted, label)
 }
 
-func (f *frame) subtitle(area *ui.Box, text string) {
-	area.CutTop(6)
-	f.Text(area.CutTop(16), ui.Small, ui.Faint, text)
-}
-
 func (p *costPanel) bar(area *ui.Box, label string, share float64, tint ui.Colour, value string) (row ui.Box) {
 	row = area.CutTop(16)
 	b := row

@@ -48,7 +48,7 @@ func (f *frame) showDialog(whole ui.Box) {
 		return
 	}
 	row, width := f.RowHeight()+1, min(600, whole.W-16)
-	height := 66 + f.HeaderHeight() + float64(len(f.Wrap(ui.Body, d.text, width-4*ui.Pad)))*ui.Body.LineHeight() + float64(len(d.items))*row + float64(d.rows)*(row+3)
+	height := 66 + f.HeaderHeight() + f.TextHeight(ui.Body, d.text, width-4*ui.Pad) + float64(len(d.items))*row + float64(d.rows)*(row+3)
 	if d.list != nil {
 		height = 540 // so that it keeps still as the list changes
 	} else if d.enter != nil {
@@ -100,7 +100,7 @@ func (f *frame) dialogText(b *ui.Box, d *dialog) (chosen func()) {
 	if d.enter == nil {
 		return nil
 	}
-	text, entered := f.TextBox(b.CutTop(f.RowHeight()+4), ui.TextBox{ID: "dialog", Value: d.value, Placeholder: d.placeholder, Style: ui.Body, Stays: true})
+	text, entered := f.TextBox(b.CutTop(f.RowHeight()+4), ui.TextBox{ID: "dialog", Value: d.value, Placeholder: d.placeholder, Stays: true})
 	if b.CutTop(6); entered {
 		return func() { d.enter(text) }
 	}

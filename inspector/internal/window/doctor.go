@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"bitlens/inspector/internal/browse"
 	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/document"
+	"bitlens/inspector/internal/english"
 	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/ui"
 	"bitlens/inspector/internal/workspace"
@@ -49,7 +49,7 @@ func (p *doctorPanel) show(title, rest ui.Box) {
 			p.Paragraph(area, ui.Small, ui.Muted, note)
 		}
 		for _, format := range c.OtherFormats() {
-			if row := area.CutTop(p.HeaderHeight()); p.Button(&row, ui.Button{Label: "Read as " + format, Hint: "Read the same text another way."}) {
+			if p.buttonRow(area, ui.Button{Label: "Read as " + format, Hint: "Read the same text another way."}) {
 				p.do(workspace.Set{"input": format})
 			}
 		}
@@ -118,12 +118,9 @@ func (p *doctorPanel) protocol(area *ui.Box) {
 			return
 		}
 	}
-	text := found.String()
-	p.Paragraph(area, ui.Body, ui.Accent, strings.ToUpper(text[:1])+text[1:]+".")
-	if found.Name != "" && !p.Recognized() {
-		if row := area.CutTop(p.HeaderHeight()); p.Button(&row, ui.Button{Label: "Read as " + found.Name, Hint: "Undo brings back the schema in use."}) {
-			p.do(workspace.Open(browse.Auto))
-		}
+	p.Paragraph(area, ui.Body, ui.Accent, english.Capital(found.String())+".")
+	if found.Name != "" && !p.Recognized() && p.buttonRow(area, ui.Button{Label: "Read as " + found.Name, Hint: "Undo brings back the schema in use."}) {
+		p.do(workspace.Open(flow.Auto))
 	}
 	area.CutTop(4)
 }
@@ -136,7 +133,7 @@ func (p *doctorPanel) offerGuess(area *ui.Box) {
 		return
 	}
 	guess := ui.Button{Label: "Guess a layout", Hint: "Draft a schema from the packets of the flow on show. Undo takes it back.", Primary: none, Disabled: p.Task.Name != ""}
-	if row := area.CutTop(p.HeaderHeight()); p.Button(&row, guess) {
+	if p.buttonRow(area, guess) {
 		p.do(workspace.GuessLayout{})
 	}
 }

@@ -85,9 +85,9 @@ func (p *editorPanel) showFaults(body *ui.Box) {
 	p.area.Faults = p.area.Faults[:0]
 	height := 8 + ui.Small.LineHeight()
 	for _, e := range p.Doc.Faults() {
-		note := strings.TrimPrefix(e.Error(), e.File+":")
-		p.area.Faults = append(p.area.Faults, ui.Fault{Line: e.Line, Column: e.Column, Note: "Line " + note})
-		height += float64(len(p.Wrap(ui.Body, "Line "+note, body.W-3*ui.Pad))) * ui.Body.LineHeight()
+		note := "Line " + strings.TrimPrefix(e.Error(), e.File+":")
+		p.area.Faults = append(p.area.Faults, ui.Fault{Line: e.Line, Column: e.Column, Note: note})
+		height += p.TextHeight(ui.Body, note, body.W-3*ui.Pad)
 	}
 	if len(p.area.Faults) == 0 {
 		return
@@ -116,12 +116,16 @@ var (
 
 func colourYAML(line []rune) []ui.Colour {
 	text, colours := string(line), slices.Repeat([]ui.Colour{ui.Ink}, len(line))
+	at, done := 0, 0 // the same place, in characters and in bytes
 	for _, m := range yamlToken.FindAllStringSubmatchIndex(text, -1) {
 		for group, colour := range yamlColours {
 			if from, to := m[2*group+2], m[2*group+3]; from >= 0 {
-				for i := utf8.RuneCountInString(text[:from]); i < utf8.RuneCountInString(text[:to]); i++ {
-					colours[i] = colour
+				at += utf8.RuneCountInString(text[done:from])
+				for range text[from:to] {
+					colours[at] = colour
+					at++
 				}
+				done = to
 			}
 		}
 	}

@@ -49,7 +49,7 @@ func (p *fieldsPanel) readings(title, rest ui.Box) {
 	}
 	p.Text(title, ui.Strong, ui.Ink, fmt.Sprintf("%s from bit %d", describe.Count(r.Width, "bit"), r.Start))
 	p.ScrollForm("readings", &p.rangeScroll, rest, func(form *ui.Form) {
-		box := ui.TextBox{ID: "field name", Value: p.name, Placeholder: fmt.Sprint("field_", r.Start), Style: ui.Body}
+		box := ui.TextBox{ID: "field name", Value: p.name, Placeholder: fmt.Sprint("field_", r.Start)}
 		fields := r.Fields(&p.View)
 		if len(fields) > 1 {
 			box.Placeholder = "records"
@@ -98,8 +98,5 @@ func (p *fieldsPanel) makeField(form *ui.Form, r browse.BitRange, free bool) {
 			p.bound = v
 		}
 	}
-	order := p.View.Order.String()
-	if name, ok := form.Dropdown("order", "Which end of each byte comes first. This is the schema's bit_order.", order, []string{"lsb", "msb"}); ok && name != order {
-		p.do(workspace.SetOrder(1 - p.View.Order))
-	}
+	p.bitOrder(form, "order", "Which end of each byte comes first. This is the schema's bit_order.")
 }

@@ -155,25 +155,21 @@ func (w *window) askToExport() {
 	w.open(d)
 }
 
-// askToClose closes a tab, once nothing in it would be lost.
-func (w *window) askToClose(t *workspace.Tab) {
-	w.protect(t, func() { w.Do(workspace.CloseTab{Tab: t}) })
-}
-
 // askToQuit closes each tab that has unsaved work, and then the window.
 func (w *window) askToQuit() {
 	i := slices.IndexFunc(w.Tabs, func(t *workspace.Tab) bool { return t.Lesson == nil && (t.Doc.Unsaved() || t.Abandoned() != "") })
 	if w.quit = i < 0; !w.quit {
-		t := w.Tabs[i]
-		w.protect(t, func() {
-			w.Do(workspace.CloseTab{Tab: t})
-			w.askToQuit()
-		})
+		w.askToClose(w.Tabs[i], w.askToQuit)
 	}
 }
 
-// protect asks before going on, if that would lose a tab's changes to a schema.
-func (w *window) protect(t *workspace.Tab, goOn func()) {
+// askToClose closes a tab, but asks first if that would lose changes to a schema. then may be nil.
+func (w *window) askToClose(t *workspace.Tab, then func()) {
+	goOn := func() {
+		if w.Do(workspace.CloseTab{Tab: t}); then != nil {
+			then()
+		}
+	}
 	if !w.Unsaved(t) {
 		goOn()
 		return

@@ -52,7 +52,7 @@ func (w *window) handleKeys() {
 	case w.Key("]"):
 		w.turnTab(1)
 	case !host.Browser && w.Key("Ctrl+W"):
-		w.askToClose(w.Tab)
+		w.askToClose(w.Tab, nil)
 	case w.Key("?"):
 		w.showKeys()
 	case w.Key("+"), w.Key("="):

@@ -27,13 +27,13 @@ func (w *window) layOut(whole ui.Box) {
 	}
 	p, rest := w.tabs[w.Tab], whole
 	if w.toolbar(rest.CutTop(w.HeaderHeight() + 4)); w.Key("F2") {
-		p.showText(!w.writing || w.Focused() != textID)
+		p.showText(!w.editingText || w.Focused() != textID)
 	}
 	if p.guesses != w.Guesses {
-		p.guesses, p.pane, w.writing = w.Guesses, textSlot, true
+		p.guesses, p.pane, w.editingText = w.Guesses, textSlot, true
 	}
 	if captured(w.Tab) && w.Key("/") {
-		p.chosen[controlsSlot], p.pane, w.writing = "Packets", controlsSlot, false
+		p.chosen[controlsSlot], p.pane, w.editingText = "Packets", controlsSlot, false
 		w.Edit("filter", w.Options.Filter, true)
 	}
 	status := rest.CutBottom(statusRow)
@@ -57,7 +57,7 @@ func (w *window) layOut(whole ui.Box) {
 
 // showText shows the schema's text with the keyboard in it, or puts it away.
 func (p *panels) showText(on bool) {
-	if p.writing = on; !on {
+	if p.editingText = on; !on {
 		p.pane, p.maximised = controlsSlot, noSlot
 		return
 	}
@@ -93,7 +93,7 @@ func (p *panels) tile(rest ui.Box) {
 			list = append(list, placed{s, p.cut(s, area, side, preferred)})
 		}
 	}
-	if p.writing {
+	if p.editingText {
 		place(textSlot, &rest, ui.Left, ui.Clamp(p.Size.X*0.36, 360, 720))
 	} else {
 		width := 264.0

@@ -40,7 +40,7 @@ func (p *lessonPanel) height(width float64) float64 {
 	page := p.Lesson.Page()
 	left, right := p.columns()
 	height := func(s ui.Style, text string, room float64) float64 {
-		return float64(len(p.Wrap(s, p.WithFigures(text), room-ui.ScrollbarWidth-8))) * s.LineHeight()
+		return p.TextHeight(s, p.WithFigures(text), room-ui.ScrollbarWidth-8)
 	}
 	need := height(p.prose(), p.PageText(), left)
 	if p.narrow() {
@@ -134,7 +134,7 @@ func (p *lessonPanel) challenge(area *ui.Box) {
 	p.Paragraph(area, p.prose(), ui.Accent, p.WithFigures(page.Challenge))
 	if l.Asks() {
 		row := area.CutTop(p.RowHeight()+5).Inset(0, 2)
-		if text, ok := p.TextBox(row.CutLeft(140), ui.TextBox{ID: "answer", Placeholder: "a number, then Enter", Style: ui.Body}); ok && text != "" {
+		if text, ok := p.TextBox(row.CutLeft(140), ui.TextBox{ID: "answer", Placeholder: "a number, then Enter"}); ok && text != "" {
 			p.do(workspace.Answer(text))
 		}
 		if row.CutLeft(ui.Pad); len(l.Goals) > 0 {
@@ -168,7 +168,7 @@ func (f *frame) chooseLesson() {
 	f.Failed(err)
 	d := &dialog{title: "Learn", text: "Each lesson sets up the inspector and gives you a challenge. Those marked “class” take about twenty minutes together. To load your own, drop its file on the window."}
 	for _, l := range all {
-		item := item{name: "", about: l.Title, run: func() { f.do(workspace.OpenLesson(l.Name)) }}
+		item := item{about: l.Title, run: func() { f.do(workspace.OpenLesson(l.Name)) }}
 		if l.Number > 0 {
 			item.name = strconv.Itoa(l.Number)
 		}
@@ -198,7 +198,7 @@ const passedPages = "passed-pages"
 
 func pageKey(lesson string, page int) string { return fmt.Sprint(lesson, "/", page+1) }
 
-// finished tells whether each of a lesson's challenges has been met, in any session.
+// finished tells whether each of a lesson's challenges has been met, in this run or an earlier one.
 func finished(l *lessons.Lesson) bool {
 	passed, challenges := recall(passedPages), 0
 	for i, page := range l.Pages {

@@ -25,7 +25,7 @@ func (p *worldPanel) loupeBox(stage ui.Box) ui.Box {
 	return b
 }
 
-// magnify magnifies the selected entity as of the last packet: its true position,
+// magnify shows the selected entity as of the last packet: its true position,
 // what the receiver holds, the values that can be sent, and the threshold.
 func (p *worldPanel) magnify(b ui.Box, w *view.World) {
 	p.Clip(b)
@@ -37,11 +37,9 @@ func (p *worldPanel) magnify(b ui.Box, w *view.World) {
 	title, foot := b.CutTop(15).Inset(4, 0), b.CutBottom(15).Inset(4, 0)
 
 	e := p.Selection.Entity
-	truth := ui.Pt(w.Sent.Columns[w.Axes[0]][e], w.Sent.Columns[w.Axes[1]][e])
-	held := ui.Pt(w.Held.Columns[w.Axes[0]][e], w.Held.Columns[w.Axes[1]][e])
+	truth, held := ground(w, w.Sent, e), ground(w, w.Held, e)
 	if w.Fields[0] == nil { // positions come from adding up velocities
-		truth = ui.Pt(w.Truth.Columns[w.Axes[0]][e], w.Truth.Columns[w.Axes[1]][e])
-		held = ui.Pt(w.Shown.Columns[w.Axes[0]][e], w.Shown.Columns[w.Axes[1]][e])
+		truth, held = ground(w, w.Truth, e), ground(w, w.Shown, e)
 	}
 	var step, threshold [2]float64
 	for i, f := range w.Fields {
@@ -54,24 +52,24 @@ func (p *worldPanel) magnify(b ui.Box, w *view.World) {
 	for span < 1.5*max(math.Abs(off.X), math.Abs(off.Y)) && span < 1e30 {
 		span *= 2
 	}
-	l := projection{b, truth.Toward(held, 0.5), b.H / span}
+	proj := projection{b, truth.Toward(held, 0.5), b.H / span}
 	p.Text(title, ui.Small, ui.Accent, "loupe")
 	p.TextRight(title, ui.Small, ui.Ink, "off by "+describe.Number(off.Length()))
 
 	p.Clip(b)
-	gridded := p.grid(l, w.Fields[0], 0, 0.55)
-	gridded = p.grid(l, w.Fields[1], 1, 0.55) || gridded
-	at := l.place(held.X, held.Y)
-	boxed := max(threshold[0], threshold[1])*l.scale > 3
+	gridded := p.grid(proj, w.Fields[0], 0, 0.55)
+	gridded = p.grid(proj, w.Fields[1], 1, 0.55) || gridded
+	at := proj.place(held.X, held.Y)
+	boxed := max(threshold[0], threshold[1])*proj.scale > 3
 	if boxed {
-		size := ui.Pt(threshold[0], threshold[1]).Times(l.scale)
+		size := ui.Pt(threshold[0], threshold[1]).Times(proj.scale)
 		zone := ui.Rect(math.Round(at.X-size.X), math.Round(at.Y-size.Y), math.Round(2*size.X), math.Round(2*size.Y))
 		p.Fill(zone, receivedColour.Alpha(0.1))
 		p.Dashes(zone, receivedColour.Alpha(0.8))
 	}
-	p.Line(at, l.place(truth.X, truth.Y), 1.5, ui.Warning)
+	p.Line(at, proj.place(truth.X, truth.Y), 1.5, ui.Warning)
 	p.Disc(at, 4, receivedColour)
-	p.Ring(l.place(truth.X, truth.Y), 5, 1.5, trueColour)
+	p.Ring(proj.place(truth.X, truth.Y), 5, 1.5, trueColour)
 
 	p.Clip(foot)
 	if gridded {
@@ -85,21 +83,21 @@ func (p *worldPanel) magnify(b ui.Box, w *view.World) {
 }
 
 // grid draws a line at each value that a field can send, if they can be told apart.
-func (p *worldPanel) grid(l projection, f *schema.Field, axis int, strength float64) bool {
-	if f == nil || f.Step*l.scale < 4 {
+func (p *worldPanel) grid(proj projection, f *schema.Field, axis int, strength float64) bool {
+	if f == nil || f.Step*proj.scale < 4 {
 		return false
 	}
-	centre, reach := [2]float64{l.centre.X, l.centre.Y}[axis], max(l.area.W, l.area.H)/l.scale
+	centre, reach := [2]float64{proj.centre.X, proj.centre.Y}[axis], max(proj.area.W, proj.area.H)/proj.scale
 	nearest, _ := f.Coding.Encode(centre)
 	origin, lines := f.Coding.Decode(nearest), int(min(reach/f.Step, 2000))+1
 	for i := -lines; i <= lines; i++ {
 		v := origin + float64(i)*f.Step
-		switch at := l.place(v, v); {
+		switch at := proj.place(v, v); {
 		case v < f.Min-f.Step/2 || v > f.Max+f.Step/2:
 		case axis == 0:
-			p.Fill(ui.Rect(math.Round(at.X), l.area.Y, 1, l.area.H), fieldColour(f).Alpha(strength))
+			p.Fill(ui.Rect(math.Round(at.X), proj.area.Y, 1, proj.area.H), fieldColour(f).Alpha(strength))
 		default:
-			p.Fill(ui.Rect(l.area.X, math.Round(at.Y), l.area.W, 1), fieldColour(f).Alpha(strength))
+			p.Fill(ui.Rect(proj.area.X, math.Round(at.Y), proj.area.W, 1), fieldColour(f).Alpha(strength))
 		}
 	}
 	return true

@@ -22,16 +22,12 @@ func init() {
 
 type listPanel struct {
 	*frame
-	flows    []string // their labels
 	scroll   ui.Scroll
 	followed int // the row last scrolled to
 	row      browse.Row
 }
 
-const (
-	listRow     = 18
-	listedFlows = 200 // the filter reaches the rest
-)
+const listRow = 18
 
 var fitMarks = [...]struct {
 	word, hint string
@@ -46,7 +42,13 @@ var fitMarks = [...]struct {
 }
 
 func (p *listPanel) choose(form *ui.Form) {
-	p.flowPicker(form)
+	flows, current := append([]string{"all"}, p.Capture.FlowNames()...), strconv.Itoa(p.Options.Flow)
+	if p.Options.Flow < len(flows) {
+		current = flows[p.Options.Flow]
+	}
+	if picked, ok := form.Dropdown("flow", "One direction of one conversation.", current, flows); ok {
+		p.do(workspace.Set{"flow": strconv.Itoa(slices.Index(flows, picked))})
+	}
 	const hint = "An expression over the fields, and n, time, len, src, dst, transport. For example: id == 3 && x > 50. (/)"
 	if text, ok := form.TextBox("filter", hint, p.Options.Filter, "len > 20 && seq < 100"); ok {
 		p.do(workspace.Set{"filter": text})
@@ -119,20 +121,6 @@ func (p *listPanel) show(_, column ui.Box) {
 		}
 		columns(row, ui.Ink, mark.tint, strconv.Itoa(r.N), time, strconv.Itoa(r.FlowNumber+1), strconv.Itoa(len(r.Header)+len(r.Data)), r.Summary, mark.word)
 	})
-}
-
-func (p *listPanel) flowPicker(form *ui.Form) {
-	b := p.Capture
-	if flows := b.FlowCount(); flows != len(p.flows)-1 && len(p.flows) <= listedFlows {
-		p.flows = []string{"all"}
-		for i, f := range b.Flows()[:min(flows, listedFlows)] {
-			p.flows = append(p.flows, fmt.Sprintf("%d: %s", i+1, f.Flow))
-		}
-	}
-	flows := p.flows
-	if picked, ok := form.Dropdown("flow", "One direction of one conversation.", flows[min(p.Options.Flow, len(flows)-1)], flows); ok {
-		p.do(workspace.Set{"flow": strconv.Itoa(slices.Index(flows, picked))})
-	}
 }
 
 func (p *listPanel) listFooter(row ui.Box) {

@@ -39,7 +39,7 @@ func (w *window) syncPage() {
 func (w *window) syncAddress() {
 	a := &w.address
 	if given := host.Address(); given != a.text && given != "" {
-		visit, before := workspace.Revisit{Address: given}, w.Tab
+		visit, before := workspace.Visit{Address: given}, w.Tab
 		if name, content := host.Kept(); !a.begun && content != nil {
 			visit.File = new(workspace.OpenData(name, content))
 		}
@@ -58,11 +58,11 @@ func (w *window) syncAddress() {
 		a.draft = ""
 	}
 	draft := ""
-	if w.Doc.Unsaved() && w.Lesson == nil {
+	if w.Modified() {
 		draft = w.Doc.Name() + "\n" + w.Doc.Typed()
 	}
 	host.SetAddress(w.Address())
-	host.SetUnsaved(draft, slices.ContainsFunc(w.Tabs, func(t *workspace.Tab) bool { return t.Lesson == nil && t.Doc.Unsaved() }))
+	host.SetUnsaved(draft, slices.ContainsFunc(w.Tabs, (*workspace.Tab).Modified))
 	w.describeToPage()
 	a.text, a.synced = host.Address(), time.Now()
 }

@@ -8,9 +8,8 @@ import (
 	"bitlens/inspector/internal/ui"
 )
 
-// The hues are from
-// Paul Tol's light scheme, which stays distinct under colour blindness. Nothing
-// is told by colour alone: true is a ring, received a disc, clamped a square.
+// The hues are from Paul Tol's light scheme, which stays distinct under colour blindness.
+// Nothing is told by colour alone: true is a ring, received a disc, clamped a square.
 var (
 	trueColour     = ui.RGB(0xf2f4f7)
 	receivedColour = ui.RGB(0xffb84d)

@@ -21,7 +21,7 @@ type frame struct {
 	// The user's choices of view, which hold in every tab.
 	trails, arrows, loupe bool
 	wireOrder             bool // each byte's bits run in the order they are sent, not as its hex reads
-	writing               bool // the schema's text has the place of the controls
+	editingText           bool // the schema's text has the place of the controls
 	maximised             slot
 	splits                [noSlot]ui.Split
 	firstRun              bool // no slider has been moved yet
@@ -100,7 +100,7 @@ func newPanels(f *frame) *panels {
 	if p.Lesson == nil {
 		return p
 	}
-	if f.writing, f.maximised = false, noSlot; p.Stage == workspace.StepByStep {
+	if f.editingText, f.maximised = false, noSlot; p.Stage == workspace.StepByStep {
 		p.pane = noSlot
 	}
 	for _, name := range slices.Backward(p.Lesson.Page().Highlight) {

@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
-	"strconv"
 
 	"bitlens/assets"
-	"bitlens/inspector/internal/browse"
 	"bitlens/inspector/internal/document"
+	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/samples"
 	"bitlens/inspector/internal/ui"
@@ -70,7 +69,7 @@ func (p *setupPanel) pickers(form *ui.Form) {
 	}
 	presets := document.MotionPresets()
 	if p.Capture != nil {
-		presets = append([]string{noSchema, browse.Auto}, assets.Presets()...)
+		presets = append([]string{noSchema, flow.Auto}, assets.Presets()...)
 	}
 	if name, ok := form.Dropdown("schema", about, current, presets); ok && name == noSchema {
 		p.do(workspace.DropSchema{})
@@ -80,21 +79,14 @@ func (p *setupPanel) pickers(form *ui.Form) {
 }
 
 func (p *setupPanel) runSliders(form *ui.Form) {
-	if m := p.Motion; p.IsScene {
+	if p.IsScene {
 		p.setting(form, ui.Slider{
 			ID: "entities", Label: "entities", Hint: "How many entities the scene has.",
-			Value: float64(m.Info.Entities), Lo: 1, Hi: 10000, Whole: true, Log: true,
+			Value: float64(p.Motion.Info.Entities), Lo: 1, Hi: 10000, Whole: true, Log: true,
 		}, "")
 	}
 	p.setting(form, ui.Slider{
 		ID: "rate", Label: "packets/s", Hint: "The send rate. A packet carries the state of one frame.",
 		Value: p.Rate(), Lo: 1, Hi: 60, Whole: true,
 	}, "")
-}
-
-// setting is a slider for the run setting that has its id.
-func (f *frame) setting(form *ui.Form, s ui.Slider, unit string) {
-	if v, ok := form.Slider(s); ok {
-		f.do(workspace.Set{s.ID: strconv.FormatFloat(v, 'f', -1, 64) + unit})
-	}
 }

@@ -2,7 +2,6 @@ package window
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"bitlens/inspector/internal/document"
@@ -45,7 +44,7 @@ func (p *layoutPanel) fieldControls(form *ui.Form) {
 		if c.Family == "" {
 			form.Cell()
 		} else if form.Checkbox(f.Path+" linked", "linked", "Move the sliders of these axes together.", c.Linked) {
-			p.do(workspace.Link{Control: c, Linked: !c.Linked})
+			p.do(workspace.LinkAxes{Control: c, Linked: !c.Linked})
 		}
 		p.paramSliders(form, c, i == 0)
 		if c.CanGate() && p.Motion != nil {
@@ -82,7 +81,7 @@ func (p *layoutPanel) paramSliders(form *ui.Form, c document.Control, first bool
 			ID: name + "." + param.Key, Label: label, Hint: paramHints[param.Key], Tint: fieldColour(f),
 			Value: param.Value, Lo: param.Min, Hi: param.Max, Whole: param.Whole, Log: !param.Whole, Choices: param.Choices,
 		})
-		if first && p.teaching() && param.Key == "bits" {
+		if first && p.guiding() && param.Key == "bits" {
 			p.Places["first slider"] = p.Places[name+".bits"]
 			p.Glow(p.Places["first slider"].Inset(-2, 0))
 		}
@@ -104,15 +103,9 @@ func (p *layoutPanel) fill(form *ui.Form) {
 		p.fieldControls(form)
 		return
 	}
-	order := p.View.Order.String()
-	if name, ok := form.Dropdown("bit order", "Which end of each byte the packet fills first.", order, []string{"lsb", "msb"}); ok && name != order {
-		p.do(workspace.SetOrder(1 - p.View.Order))
-	}
-	skip := ui.Slider{ID: "skip", Label: "skip", Hint: "Bytes of header to pass over in every packet.", Value: float64(p.Options.Skip), Hi: 64, Whole: true}
+	p.bitOrder(form, "bit order", "Which end of each byte the packet fills first.")
 	if !p.Capture.Written() {
-		if v, ok := form.Slider(skip); ok {
-			p.do(workspace.Set{"skip": strconv.Itoa(int(v))})
-		}
+		p.setting(form, ui.Slider{ID: "skip", Label: "skip", Hint: "Bytes of header to pass over in every packet.", Value: float64(p.Options.Skip), Hi: 64, Whole: true}, "")
 	}
 	form.Space(2)
 	if p.Doc.Schema == nil {
@@ -121,5 +114,5 @@ func (p *layoutPanel) fill(form *ui.Form) {
 	p.fieldControls(form)
 }
 
-// teaching is true on a first run, until the user has moved a slider.
-func (f *frame) teaching() bool { return f.firstRun && f.Lesson == nil && f.Motion != nil }
+// guiding is true on a first run, until the user has moved a slider.
+func (f *frame) guiding() bool { return f.firstRun && f.Lesson == nil && f.Motion != nil }

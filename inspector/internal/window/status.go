@@ -14,7 +14,7 @@ const statusRow = 24
 func (f *frame) message() (string, ui.Colour) {
 	s := f.Status
 	switch fresh := s.Text != "" && !s.Error && time.Since(s.At) < 4*time.Second+time.Duration(len(s.Text))*60*time.Millisecond; {
-	case f.Doc.Broken != nil && !f.writing:
+	case f.Doc.Broken != nil && !f.editingText:
 		return f.Doc.Faults()[0].Error() + ". The last good schema is still running; F2 shows the text.", ui.Warning
 	case fresh && (f.Hint == "" || s.At.After(f.In.MovedAt) || f.In.Touched):
 		return s.Text, ui.Good

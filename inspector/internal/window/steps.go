@@ -170,13 +170,13 @@ func (p *stepsPanel) guesses(b ui.Box, step view.Step) {
 		code, all, width = "code", "or bytes", 76
 	}
 	p.Write(&row, ui.Body, ui.Ink, code)
-	if text, ok := p.TextBox(row.CutLeft(width), ui.TextBox{ID: "guess code", Placeholder: "a number", Style: ui.Body}); ok && text != "" {
+	if text, ok := p.TextBox(row.CutLeft(width), ui.TextBox{ID: "guess code", Placeholder: "a number"}); ok && text != "" {
 		p.do(workspace.Guess{Code: text})
 	}
 	row.CutLeft(12)
 	p.Write(&row, ui.Body, ui.Ink, all)
 	row.CutRight(6)
-	if text, ok := p.TextBox(row, ui.TextBox{ID: "guess bytes", Value: p.bytes, Placeholder: "hex, as 4a 0f", Style: ui.Body}); ok && text != "" {
+	if text, ok := p.TextBox(row, ui.TextBox{ID: "guess bytes", Value: p.bytes, Placeholder: "hex, as 4a 0f"}); ok && text != "" {
 		p.bytes = text
 		p.do(workspace.Guess{Bytes: text})
 	}

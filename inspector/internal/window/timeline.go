@@ -68,8 +68,6 @@ var causes = []struct {
 	{"radius", mint, func(c replication.Causes) float64 { return c.Relevance }},
 }
 
-const axisWidth = 44
-
 // runPlots shows the whole run: mean error by its cause, and bandwidth.
 func (p *timelinePanel) runPlots(title, b ui.Box) {
 	m := p.Motion
@@ -77,7 +75,7 @@ func (p *timelinePanel) runPlots(title, b ui.Box) {
 		p.do(workspace.SeekWorst{})
 	}
 	end := max(m.Time(m.Info.Frames-1), 1e-9)
-	p.Text(title, ui.Body, ui.Ink, fmt.Sprintf("%.2f s of %s", m.Time(m.Frame()), describe.Number(end)))
+	title.CutLeft(max(80, p.Text(title, ui.Body, ui.Ink, fmt.Sprintf("%.2f s of %s", m.Time(m.Frame()), describe.Number(end)))+6))
 	plots := b
 	plots.CutLeft(axisWidth)
 	p.Places["scrub"] = plots
@@ -91,7 +89,7 @@ func (p *timelinePanel) runPlots(title, b ui.Box) {
 		return
 	}
 	columns := summarize(r.Series, end, plots.W, r.Seconds/float64(r.Ticks))
-	errors := b.CutTop(math.Round(b.H * 0.6))
+	errors := b.CutTop(math.Round(b.H * 0.58))
 	legend := errors.CutTop(14)
 	p.Write(&legend, ui.Small, ui.Ink, p.Fitting(ui.Small, legend.W-370, "mean error on screen, from", "error from"))
 	for _, cause := range causes {
@@ -99,19 +97,18 @@ func (p *timelinePanel) runPlots(title, b ui.Box) {
 			p.Swatch(&legend, cause.tint, cause.name)
 		}
 	}
-	legend = b.CutTop(14)
-	p.Write(&legend, ui.Small, ui.Ink, "kbit/s")
-	if r.Lost > 0 {
-		p.Swatch(&legend, ui.Warning, "lost packet")
+	if label := p.Fitting(ui.Small, title.W-11, "lost packet", "lost", ""); r.Lost > 0 && label != "" {
+		p.Swatch(&title, ui.Warning, label)
 	}
+	b.CutTop(5)
 	var worst, busiest float64
 	for i, c := range columns {
 		if worst = max(worst, c.error); i > 0 || len(columns) == 1 { // the first tick sends everything, and would flatten the rest
 			busiest = max(busiest, c.kbps)
 		}
 	}
-	p.axis(&errors, 0, worst)
-	p.axis(&b, 0, busiest)
+	p.axis(&errors, 0, worst, "")
+	p.axis(&b, 0, busiest, "kbit/s")
 	for _, c := range columns {
 		x, y := plots.X+c.X, errors.Bottom()
 		for _, cause := range causes {
@@ -128,21 +125,7 @@ func (p *timelinePanel) runPlots(title, b ui.Box) {
 	x := math.Round(plots.X + m.Time(m.Frame())/end*plots.W)
 	p.Fill(ui.Rect(x, errors.Y, 1, errors.H), ui.Ink)
 	p.Fill(ui.Rect(x, b.Y, 1, b.H), ui.Ink)
-	p.Tip(plots, "Drag to move through the run.")
-}
-
-// axis takes the left of a plot for its bounds.
-func (f *frame) axis(plot *ui.Box, lo, hi float64) {
-	labels := plot.CutLeft(axisWidth)
-	labels.CutRight(4)
-	number := func(v float64) string {
-		return f.Fitting(ui.Small, labels.W, describe.Number(v), fmt.Sprintf("%.2g", v), fmt.Sprintf("%.0e", v))
-	}
-	f.TextRight(labels.CutTop(10), ui.Small, ui.Muted, number(hi))
-	if labels.H > 12 {
-		f.TextRight(labels.CutBottom(10), ui.Small, ui.Faint, number(lo))
-	}
-	f.Fill(ui.Rect(plot.X, plot.Bottom(), plot.W, 1), ui.Rule)
+	p.Tip(plots, "The error above, and the bandwidth below, with a red bar for a lost packet. Drag to move through the run.")
 }
 
 // A column is the ticks that fall on one strip of a plot.
@@ -163,9 +146,8 @@ func summarize(series []replication.Sample, end, width, tick float64) (columns [
 			columns = append(columns, column{X: x, width: ui.Clamp(width-x, 0, max(2, tick/end*width))})
 		}
 		c := &columns[len(columns)-1]
-		k := s.Causes
-		if total := k.Sum(); total >= c.error {
-			c.error, c.causes = total, k
+		if total := s.Causes.Sum(); total >= c.error {
+			c.error, c.causes = total, s.Causes
 		}
 		c.kbps, c.lost = max(c.kbps, float64(s.WireBytes)*8/1000/tick), c.lost || s.Lost > 0
 	}
@@ -197,7 +179,7 @@ func (p *timelinePanel) capturePlot(title, b ui.Box) {
 	now := p.Capture.Now()
 	p.Text(title, ui.Body, ui.Ink, p.Fitting(ui.Body, title.W, fmt.Sprintf("%.2f s of %s", now, describe.Number(max(now, hi.X))), fmt.Sprintf("%.1f s", now), ""))
 	b.CutBottom(3)
-	p.axis(&b, lo.Y, hi.Y)
+	p.axis(&b, lo.Y, hi.Y, "")
 	p.Places["scrub"] = b
 	place := func(time, value float64) ui.Point {
 		return ui.Pt(b.X+(time-lo.X)/max(hi.X-lo.X, 1e-9)*(b.W-2), b.Bottom()-3-(value-lo.Y)/max(hi.Y-lo.Y, 1e-300)*(b.H-6))

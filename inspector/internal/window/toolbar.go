@@ -25,7 +25,7 @@ func (w *window) tools() []tool {
 	tools := []tool{
 		{ui.Button{Label: "Open", Hint: "Open a capture, a trace, a schema or a lesson. Or drop a file here, or paste hex. (Ctrl+O)"}, w.askToOpen},
 		{ui.Button{Label: "Sample capture", Hint: "A capture with a fault to find."}, action(workspace.Open(samples.List()[0].Name))},
-		{ui.Button{Label: "Schema", Hint: "Edit the schema's text. (F2)", On: w.writing && !w.Roomy}, func() { w.tabs[w.Tab].showText(!w.writing || w.Roomy) }},
+		{ui.Button{Label: "Schema", Hint: "Edit the schema's text. (F2)", On: w.editingText && !w.Roomy}, func() { w.tabs[w.Tab].showText(!w.editingText || w.Roomy) }},
 		{ui.Button{Label: "Save", Hint: "Save the schema, with its comments and the flags in use. (Ctrl+S; with Shift, under another name)"}, func() { w.save(false, nil) }},
 		{ui.Button{Label: "Export", Hint: "Write the schema as code, or as a Wireshark dissector. (Ctrl+E)"}, w.askToExport},
 		{ui.Button{Label: "Undo", Hint: "Take back the last change in this tab. (Ctrl+Z)", Disabled: !w.CanUndo()}, action(workspace.Undo{})},
@@ -102,9 +102,9 @@ func (w *window) sourceTabs(row ui.Box) {
 			w.Fill(ui.Rect(b.X, b.Y, b.W, 2), ui.Accent)
 		}
 		if t == w.Tab && w.Cross(&inner, "close tab", "Close this source.") {
-			w.askToClose(t)
+			w.askToClose(t, nil)
 		}
-		if inner.CutLeft(6); t.Lesson == nil && t.Doc.Unsaved() {
+		if inner.CutLeft(6); t.Modified() {
 			w.Disc(inner.CutRight(8).Centre(), 3, receivedColour)
 		}
 		if w.Text(inner, ui.Body, tint, name); w.Clicked(b) {

@@ -55,8 +55,7 @@ func (p *truthPanel) offerLogs(area *ui.Box) {
 		if t.Motion == nil || t.IsScene || t.Captured != nil {
 			continue
 		}
-		row := area.CutTop(p.HeaderHeight())
-		if p.Button(&row, ui.Button{Label: p.Shorten(ui.Body, "Compare with "+filepath.Base(t.Source), row.W-24), Primary: true}) {
+		if p.buttonRow(area, ui.Button{Label: p.Shorten(ui.Body, "Compare with "+filepath.Base(t.Source), area.W-24), Primary: true}) {
 			p.do(workspace.UseAsTruth{Tab: t})
 		}
 	}
@@ -77,7 +76,7 @@ func (p *truthPanel) errorPlot(area *ui.Box, c *truth.Comparison) {
 	p.Text(area.CutTop(14), ui.Small, ui.Ink, "largest error, over time")
 	b := area.CutTop(56)
 	area.CutTop(8)
-	p.axis(&b, 0, c.Error.Max)
+	p.axis(&b, 0, c.Error.Max, "")
 	first, last := c.Moments[0].Time, c.Moments[len(c.Moments)-1].Time
 	place := func(time float64) float64 { return b.X + math.Floor((time-first)/max(last-first, 1e-9)*(b.W-2)/2)*2 }
 	p.Places["error plot"] = b
@@ -101,19 +100,19 @@ func (p *truthPanel) errorPlot(area *ui.Box, c *truth.Comparison) {
 }
 
 // loggedRings draws the game's logged positions, each with a line to its decoded one.
-func (f *frame) loggedRings(l projection, w *view.World) {
+func (f *frame) loggedRings(proj projection, w *view.World) {
 	logged, c := f.Capture.Audit.Logged(f.Capture.Now())
 	if logged == nil {
 		return
 	}
 	for e, live := range w.Shown.Live {
 		if own, paired := c.Entities[w.Name(e)]; live && paired && logged.Live[own] {
-			f.Line(position(l, w, logged, own), position(l, w, w.Shown, e), 1, ui.Warning)
+			f.Line(position(proj, w, logged, own), position(proj, w, w.Shown, e), 1, ui.Warning)
 		}
 	}
 	ring := f.Dot(7, 5.5)
 	for e, live := range logged.Live {
-		if at := position(l, w, logged, e); live && l.area.Has(at) {
+		if at := position(proj, w, logged, e); live && proj.area.Has(at) {
 			f.Sprite(ring, at, trueColour)
 		}
 	}

@@ -2,6 +2,7 @@ package window
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -20,7 +21,7 @@ type tunePanel struct {
 	byBandwidth, keepBounds, redesign bool
 	maxError, maxKbps, headroom       float64
 	maxAngles                         map[string]float64 // by field; 0 leaves it alone
-	keptOut                           map[string]bool    // changes of a redesign, by name
+	keptOut                           map[string]bool    // the changes of a redesign that are unticked
 	scroll                            ui.Scroll
 	started                           time.Time
 }
@@ -46,7 +47,7 @@ func (p *tunePanel) goal() workspace.Search {
 		}
 	}
 	if p.redesign {
-		goal.Redesign, goal.Keep = true, p.unticked()
+		goal.Redesign, goal.Keep = true, slices.Sorted(maps.Keys(p.keptOut))
 	} else if p.keepBounds {
 		goal.Keep = []string{"range"}
 	}
@@ -72,23 +73,15 @@ func (p *tunePanel) fill(form *ui.Form) {
 	if picked, ok := form.Dropdown("find", "What to search for, within the limit below.", current, goals); ok {
 		p.byBandwidth, p.redesign = picked == goals[1], picked == goals[2]
 	}
-	if v, ok := form.Slider(goal); ok {
-		*limit = v
-	}
+	*limit, _ = form.Slider(goal)
 	for _, name := range p.angles() {
-		angle := ui.Slider{
+		p.maxAngles[name], _ = form.Slider(ui.Slider{
 			ID: "max " + name, Label: name + " °", Hint: "The largest error of " + name + " to accept, in degrees. 0 leaves the field as it is.",
 			Value: p.maxAngles[name], Hi: 45, Log: true,
-		}
-		if v, ok := form.Slider(angle); ok {
-			p.maxAngles[name] = v
-		}
+		})
 	}
 	if !p.keepBounds && !p.redesign {
-		headroom := ui.Slider{ID: "headroom", Label: "headroom", Hint: "Bounds are fitted to the motion, plus this many percent. At 0 the error is fitted to it too.", Value: p.headroom, Hi: 100, Whole: true}
-		if v, ok := form.Slider(headroom); ok {
-			p.headroom = v
-		}
+		p.headroom, _ = form.Slider(ui.Slider{ID: "headroom", Label: "headroom", Hint: "Bounds are fitted to the motion, plus this many percent. At 0 the error is fitted to it too.", Value: p.headroom, Hi: 100, Whole: true})
 	}
 	form.Row(-1)
 	if !p.redesign && form.Checkbox("keep", "keep the bounds as they are", "Bounds often come from the level, not from one recording.", p.keepBounds) {
@@ -126,7 +119,7 @@ func (p *tunePanel) result(form *ui.Form, found *simulate.Found) {
 		p.do(workspace.Adopt(r.Point))
 	}
 	if r.Ladder != nil {
-		p.ladder(form, r)
+		p.changes(form, r)
 	}
 	p.frontier(form.Space(190), found)
 	for _, note := range r.Notes {

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"bitlens/inspector/internal/describe"
+	"bitlens/inspector/internal/english"
 	"bitlens/inspector/internal/simulate"
 	"bitlens/inspector/internal/ui"
 	"bitlens/inspector/internal/view"
@@ -26,8 +26,9 @@ func init() {
 
 type worldPanel struct {
 	*frame
-	camera camera
-	solid  bool // the entities have been seen to tumble
+	camera    camera
+	solid     bool   // the entities have been seen to tumble
+	loupeArea ui.Box // empty if there is none
 }
 
 // A side is one picture of the world.
@@ -47,32 +48,25 @@ func (p *worldPanel) show(title, rest ui.Box) {
 	if p.ButtonRight(&title, ui.Button{Label: "Fit", Quiet: true, Hint: "Show all the motion. Drag to pan; the wheel zooms. (F)"}) || p.Key("f") {
 		p.camera = camera{}
 	}
-	if m := p.Motion; m != nil && p.ButtonRight(&title, ui.Button{Label: "Smooth", Quiet: true, Hint: "Interpolate between packets. The wire stays integer. (I)", On: p.smoothed()}) {
+	if p.Motion != nil && p.ButtonRight(&title, ui.Button{Label: "Smooth", Quiet: true, Hint: "Interpolate between packets. The wire stays the same. (I)", On: p.smoothed()}) {
 		p.toggleSmoothing()
 	}
-	for _, t := range []struct {
-		label, hint string
-		on          *bool
-	}{
-		{"Loupe", "Magnify the selected entity, with the values that can be sent. (L)", &p.loupe},
-		{"Arrows", "Velocity: where each entity would be in a second. (V)", &p.arrows},
-		{"Trails", "Where each entity has just been. (T)", &p.trails},
-	} {
-		if title.W > p.ButtonWidth(t.label) && (p.Motion != nil || t.on != &p.loupe) {
-			p.Toggle(&title, t.label, t.hint, t.on)
-		}
+	if p.Motion != nil {
+		p.Toggle(&title, "Loupe", "Magnify the selected entity, with the values that can be sent. (L)", &p.loupe)
 	}
+	p.Toggle(&title, "Arrows", "Velocity: where each entity would be in a second. (V)", &p.arrows)
+	p.Toggle(&title, "Trails", "Where each entity has just been. (T)", &p.trails)
 	p.banner(&rest, w)
-	sides, loupe := p.sides(), p.loupeBox(rest)
-	if p.Clicked(loupe) {
+	if p.loupeArea = p.loupeBox(rest); p.Clicked(p.loupeArea) {
 		p.Sayf("The loupe follows the selected entity. Click another in the world to move it.")
 	}
+	sides := p.sides()
 	width := math.Floor(rest.W / float64(len(sides)))
 	for i, s := range sides {
-		p.side(fmt.Sprint("side ", i), rest.CutLeft(width), loupe, s, i > 0)
+		p.side(fmt.Sprint("side ", i), rest.CutLeft(width), s, i > 0)
 	}
-	if loupe.W > 0 {
-		p.magnify(loupe, w)
+	if p.loupeArea.W > 0 {
+		p.magnify(p.loupeArea, w)
 	}
 	p.camera.frozen = p.Steerable()
 }
@@ -81,11 +75,11 @@ func (p *worldPanel) show(title, rest ui.Box) {
 func (p *worldPanel) banner(rest *ui.Box, w *view.World) {
 	text, tint := p.advice(), ui.Accent
 	if w.Doubt != "" {
-		lines := len(p.Wrap(ui.Body, w.Doubt, rest.W-2*ui.Pad))
-		b := rest.CutTop(float64(lines)*ui.Body.LineHeight() + 8)
+		doubt := english.Capital(w.Doubt)
+		b := rest.CutTop(p.TextHeight(ui.Body, doubt, rest.W-2*ui.Pad) + 8)
 		p.Fill(b, ui.Warning.Alpha(0.13))
 		p.Name("doubt", b)
-		p.Paragraph(new(b.Inset(ui.Pad, 4)), ui.Body, ui.Warning, strings.ToUpper(w.Doubt[:1])+w.Doubt[1:])
+		p.Paragraph(new(b.Inset(ui.Pad, 4)), ui.Body, ui.Warning, doubt)
 	}
 	axis, unsent := w.Unsent()
 	if unsent {
@@ -118,9 +112,9 @@ func (p *worldPanel) advice() string {
 	switch {
 	case p.Steerable() && p.Lesson == nil:
 		return "Steer the selected entity with the arrow keys."
-	case p.teaching() && p.Places["first slider"].W == 0:
+	case p.guiding() && p.Places["first slider"].W == 0:
 		return "Pause with Space, then click a bit to flip it."
-	case p.teaching():
+	case p.guiding():
 		return p.Fitting(ui.Body, p.Area.W-2*ui.Pad,
 			"The client gets only what fits in the bits. Drag the bits slider down; then pause with Space and click a bit.",
 			"Drag the bits slider down. Then pause with Space, and click a bit to flip it.", "Drag the bits slider down.")
@@ -149,7 +143,7 @@ func (p *worldPanel) sides() []side {
 	return []side{{w, true, false, receivedColour, ""}, {w, false, true, receivedColour, "received by the client"}}
 }
 
-func (p *worldPanel) side(id string, b, loupe ui.Box, s side, divided bool) {
+func (p *worldPanel) side(id string, b ui.Box, s side, divided bool) {
 	p.Clip(b)
 	if p.Places[id] = b; divided {
 		p.Fill(ui.Rect(b.X, b.Y, 1, b.H), ui.Rule)
@@ -158,29 +152,29 @@ func (p *worldPanel) side(id string, b, loupe ui.Box, s side, divided bool) {
 	b.CutLeft(1)
 	p.Clip(b)
 	w, free := s.world, b
-	if covered := loupe.Within(b); covered.W > 0 && divided { // the motion is fitted beside the loupe
+	if covered := p.loupeArea.Within(b); covered.W > 0 && divided { // the motion is fitted beside the loupe
 		free.CutLeft(covered.W)
 	} else if covered.W > 0 {
 		free.CutRight(b.Right() - covered.X)
 	}
-	l := p.camera.projection(free, w)
-	l.area, l.centre = b, l.world(b.Centre())
-	if x, y := w.Fields[0], w.Fields[1]; s.received && x != nil && y != nil && min(x.Step, y.Step)*l.scale > 16 {
-		p.grid(l, x, 0, 0.16)
-		p.grid(l, y, 1, 0.16)
+	proj := p.camera.projection(free, w)
+	proj.area, proj.centre = b, proj.world(b.Centre())
+	if x, y := w.Fields[0], w.Fields[1]; s.received && x != nil && y != nil && min(x.Step, y.Step)*proj.scale > 16 {
+		p.grid(proj, x, 0, 0.16)
+		p.grid(proj, y, 1, 0.16)
 	}
-	p.rangeEdge(l, w)
-	p.radius(l, w)
+	p.rangeEdge(proj, w)
+	p.radius(proj, w)
 	if p.In.Pressed && p.Reachable(b, p.In.PressAt) {
-		p.pickEntity(l, s)
+		p.pickEntity(proj, s)
 	}
-	p.steerCamera(id, l)
-	if p.entities(l, s); p.Capture != nil {
-		p.loggedRings(l, w)
+	p.steerCamera(id, proj)
+	if p.entities(proj, s); p.Capture != nil {
+		p.loggedRings(proj, w)
 	}
 
-	length := roundLength(70 / l.scale)
-	bar := ui.Rect(b.X+ui.Pad, b.Bottom()-7, length*l.scale, 1)
+	length := roundLength(70 / proj.scale)
+	bar := ui.Rect(b.X+ui.Pad, b.Bottom()-7, length*proj.scale, 1)
 	caption := ui.Rect(bar.X, bar.Y-15, b.W-2*ui.Pad, 14)
 	if divided {
 		bar.X = b.Right() - ui.Pad - bar.W
@@ -219,15 +213,15 @@ func (p *worldPanel) legend(row ui.Box, s side) {
 }
 
 // radius draws the circle around the viewer within which entities are sent.
-func (p *worldPanel) radius(l projection, w *view.World) {
+func (p *worldPanel) radius(proj projection, w *view.World) {
 	if w.Radius == 0 || w.Viewer < 0 || !w.Truth.Live[w.Viewer] {
 		return
 	}
 	const sides = 96
-	centre := position(l, w, w.Truth, w.Viewer)
+	centre := position(proj, w, w.Truth, w.Viewer)
 	corner := func(i int) ui.Point {
 		sin, cos := math.Sincos(float64(i) * 2 * math.Pi / sides)
-		return centre.Add(ui.Pt(cos, sin).Times(w.Radius * l.scale))
+		return centre.Add(ui.Pt(cos, sin).Times(w.Radius * proj.scale))
 	}
 	for i := range sides {
 		p.Line(corner(i), corner(i+1), 1, mint.Alpha(0.7))
@@ -235,13 +229,13 @@ func (p *worldPanel) radius(l projection, w *view.World) {
 }
 
 // rangeEdge marks where the position fields run out.
-func (p *worldPanel) rangeEdge(l projection, w *view.World) {
+func (p *worldPanel) rangeEdge(proj projection, w *view.World) {
 	x, y := w.Fields[0], w.Fields[1]
 	if x == nil || y == nil || x.Step == 0 && y.Step == 0 {
 		return
 	}
-	far := l.area.Inset(-10, -10)
-	a, b := l.place(x.Min, y.Max), l.place(x.Max, y.Min)
+	far := proj.area.Inset(-10, -10)
+	a, b := proj.place(x.Min, y.Max), proj.place(x.Max, y.Min)
 	a, b = ui.Pt(math.Round(max(a.X, far.X)), math.Round(max(a.Y, far.Y))), ui.Pt(math.Round(min(b.X, far.Right())), math.Round(min(b.Y, far.Bottom())))
 	edge, outside := ui.Rect(a.X, a.Y, b.X-a.X, b.Y-a.Y), far
 	p.Dashes(edge, ui.Warning.Alpha(0.55))
@@ -250,14 +244,14 @@ func (p *worldPanel) rangeEdge(l projection, w *view.World) {
 	p.Fill(outside.CutBottom(outside.Bottom()-edge.Bottom()), shade)
 	p.Fill(outside.CutLeft(edge.X-outside.X), shade)
 	p.Fill(outside.CutRight(outside.Right()-edge.Right()), shade)
-	if label := (ui.Rect(a.X, a.Y-15, edge.W, 14)); l.area.Has(ui.Pt(label.X, label.Y)) && edge.W > 90 {
+	if label := (ui.Rect(a.X, a.Y-15, edge.W, 14)); proj.area.Has(ui.Pt(label.X, label.Y)) && edge.W > 90 {
 		p.Text(label, ui.Small, ui.Warning.Alpha(0.8), "edge of range")
 	}
 }
 
 // pickEntity selects the entity nearest to a click. In a capture, a click on a
 // dot of a trail also goes to the packet that put the entity there.
-func (p *worldPanel) pickEntity(l projection, s side) {
+func (p *worldPanel) pickEntity(proj projection, s side) {
 	w, best, packet, reach := s.world, -1, -1, 14.0
 	consider := func(entity, at int, pt ui.Point) {
 		if d := pt.Sub(p.In.PressAt).Length(); d < reach {
@@ -267,14 +261,14 @@ func (p *worldPanel) pickEntity(l projection, s side) {
 	for _, state := range []*scenes.State{w.Truth, w.Shown} {
 		for e := 0; state != nil && e < len(state.Live); e++ {
 			if state.Live[e] && (s.truth && state == w.Truth || s.received && state == w.Shown) {
-				consider(e, -1, position(l, w, state, e))
+				consider(e, -1, position(proj, w, state, e))
 			}
 		}
 	}
 	if p.Capture != nil && p.trails && reach > 5 {
 		for e := range w.Shown.Live {
 			for _, pt := range w.ShownTrails.Of(e) {
-				consider(e, pt.At, l.place(pt.X, pt.Y))
+				consider(e, pt.At, proj.place(pt.X, pt.Y))
 			}
 		}
 	}

@@ -55,13 +55,13 @@ func (a CloseTab) apply(w *Workspace) error {
 	a.Tab.source.Close()
 	w.Tabs = slices.DeleteFunc(slices.Clone(w.Tabs), func(t *Tab) bool { return t == a.Tab })
 	if w.Tab == a.Tab {
-		if w.Tab, w.Status = a.Tab.opener, (Status{}); !slices.Contains(w.Tabs, w.Tab) {
+		if w.Tab, w.Status = a.Tab.parent, (Status{}); !slices.Contains(w.Tabs, w.Tab) {
 			w.Tab = w.Tabs[len(w.Tabs)-1]
 		}
 	}
 	for _, t := range w.Tabs {
-		if t.opener == a.Tab { // which would keep its memory
-			t.opener = nil
+		if t.parent == a.Tab { // which would keep its memory
+			t.parent = nil
 		}
 	}
 	return nil
@@ -126,4 +126,16 @@ func (a Adopt) apply(w *Workspace) error {
 		w.Sayf("Applied the layout with error %s at %s kbit/s. Undo goes back.", describe.Number(a.Error), describe.Number(a.Kbps))
 	}
 	return err
+}
+
+// UseAsTruth sets the trace of another tab beside the capture on show, as the
+// game's own log. With no Tab it takes the log away.
+type UseAsTruth struct{ Tab *Tab }
+
+func (a UseAsTruth) apply(w *Workspace) error {
+	if w.Capture.Audit.Log = nil; a.Tab != nil {
+		w.Capture.Audit.Log = a.Tab.motion
+		w.show(SideBySide)
+	}
+	return nil
 }

@@ -8,6 +8,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"net"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -24,8 +26,11 @@ import (
 	"bitlens/scenes/replication"
 )
 
-func openSample(t *testing.T) *Workspace {
+func openSample(t *testing.T, prepare ...func(*Workspace)) *Workspace {
 	w := start(t, Start{})
+	for _, each := range prepare {
+		each(w)
+	}
 	w.Do(Open("sample"))
 	settle(t, w)
 	return w
@@ -52,7 +57,7 @@ func TestFromTheSampleToItsFaultyBit(t *testing.T) {
 }
 
 func TestFilterListsOnlyWhatMatches(t *testing.T) {
-	w := openSample(t)
+	w := openSample(t, withoutDoctor)
 	w.Do(Set{"filter": "seq >= 100 && seq < 110"})
 	settle(t, w)
 	if w.Do(Step(100)); w.Capture.Rows() != 10 || w.View.Values.Entries[0].Code != 109 {
@@ -77,6 +82,7 @@ func TestSeekingAnywhereGivesWhatPlayingThroughGives(t *testing.T) {
 		t.Fatal(err)
 	}
 	w := start(t, Start{Schema: "shooter"})
+	withoutDoctor(w)
 	w.Do(Paste(lines.String()))
 	settle(t, w)
 	for _, index := range []int{1100, 3, 700, 701, 699, 255, 256, 1199} {
@@ -223,6 +229,7 @@ func record(t *testing.T, scene, preset string, settings simulate.Settings) (pat
 func TestTuningOnACaptureStartsFromItsOwnBandwidth(t *testing.T) {
 	path, kbps := record(t, "arena", "shooter", simulate.Settings{Link: "wifi"})
 	w := start(t, Start{Schema: "shooter"})
+	withoutDoctor(w)
 	w.Do(Open(path))
 	settle(t, w)
 	w.Do(Seek(200))
@@ -276,7 +283,7 @@ func TestOneHistoryHoldsEditsFlagsAndFlips(t *testing.T) {
 }
 
 func TestALargeFileOfTheWrongKindLeavesTheCaptureOpen(t *testing.T) {
-	w := openSample(t)
+	w := openSample(t, withoutDoctor)
 	for _, text := range []string{strings.Repeat("this is not a packet, at all!\n", 10_000), strings.Repeat("\x89PNG\x00\xff\xfe", 30_000)} {
 		w.Do(Dismiss{})
 		w.Do(Open(write(t, "wrong", text)))
@@ -287,7 +294,7 @@ func TestALargeFileOfTheWrongKindLeavesTheCaptureOpen(t *testing.T) {
 }
 
 func TestAnIndentedPasteIsASchema(t *testing.T) {
-	w := openSample(t)
+	w := openSample(t, withoutDoctor)
 	w.Do(Paste("    " + strings.ReplaceAll(position, "\n", "\n    ")))
 	if settle(t, w); w.Source != "sample" || string(w.Doc.Text()) != position {
 		t.Errorf("%s has %s (%s)", w.Source, w.Doc.Text(), w.Error)
@@ -382,7 +389,7 @@ func TestEachStepOfAPathOpensItsOwnBytes(t *testing.T) {
 	if settle(t, w); w.View.Number != datagram || w.Capture.Index() > shown || len(w.View.Path) < 2 {
 		t.Errorf("over enet, datagram %d became %v", datagram, w.View.Path)
 	}
-	w.Do(Open(browse.Auto))
+	w.Do(Open(flow.Auto))
 	settle(t, w)
 	w.Do(TuneOnCapture{})
 	if settle(t, w); w.Motion == nil || w.Motion.Err != nil || w.Motion.Info.Entities < 10 || w.Rate() != 25 || w.Motion.Report().Error.Max > 1e-3 || w.World.Fields[1] == nil {
@@ -438,5 +445,43 @@ func TestAGuessOverATransportStartsPlayingItsMotion(t *testing.T) {
 	settle(t, w)
 	if w.Update(0.25); !w.Playing || w.World == nil || !slices.Contains(w.World.Shown.Live, true) {
 		t.Errorf("playing is %v, at message %d: %s", w.Playing, w.Capture.Index(), w.Status.Text)
+	}
+}
+
+func TestFlowsAreNamedAfreshWhenAnotherPortIsRead(t *testing.T) {
+	w := start(t, Start{})
+	line := `{"time":0,"src":"192.0.2.1:1","dst":"192.0.2.9:%d","hex":"01"}` + "\n"
+	w.Do(Paste(fmt.Sprintf(line+line, 2000, 3000)))
+	settle(t, w)
+	for _, port := range []string{"2000", "3000"} {
+		w.Do(Set{"port": port})
+		if settle(t, w); len(w.Capture.FlowNames()) != 1 || !strings.Contains(w.Capture.FlowNames()[0], port) {
+			t.Errorf("port %s has the flows %q", port, w.Capture.FlowNames())
+		}
+	}
+}
+
+func TestAFieldOfALayerIsNotTakenForOneOfAnEntity(t *testing.T) {
+	w := start(t, Start{})
+	withoutDoctor(w)
+	w.Do(Paste("0007000000\n"))
+	settle(t, w)
+	transport := write(t, "transport.yaml", `version: 1
+fields:
+  - {name: flags, type: uint, bits: 8}
+  - {name: ack, type: uint, bits: 8, if: flags == 1}
+  - {name: window, type: uint, bits: 8, if: flags == 1} # numbered as x is
+  - {name: data, type: bytes, size: end, open: true}
+`)
+	game := filepath.Join(filepath.Dir(transport), "game.yaml")
+	if err := os.WriteFile(game, []byte(position+"over: transport.yaml\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	openFile(t, w, game)
+	w.Do(SelectEntity(0))
+	w.Do(ShowLayer(1))
+	w.Do(SelectField{w.View.Schema.Fields[2]})
+	if title, facts := w.Detail(); title != "window · not in this packet" || len(facts) > 0 || w.Selection.ID != "7" {
+		t.Errorf("%s, of entity %q: %v", title, w.Selection.ID, facts)
 	}
 }

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -10,6 +11,8 @@ import (
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/browse"
 	"bitlens/inspector/internal/document"
+	"bitlens/inspector/internal/input"
+	"bitlens/inspector/internal/simulate"
 	"bitlens/inspector/internal/view"
 )
 
@@ -20,13 +23,13 @@ type Edit []schema.Edit
 
 func (a Edit) apply(w *Workspace) error { return w.Doc.Apply(a...) }
 
-// Link ties a control's axes together, or frees them.
-type Link struct {
+// LinkAxes ties a control's axes together, or frees them.
+type LinkAxes struct {
 	Control document.Control
 	Linked  bool
 }
 
-func (a Link) apply(w *Workspace) error { return w.Doc.Link(a.Control, a.Linked) }
+func (a LinkAxes) apply(w *Workspace) error { return w.Doc.Link(a.Control, a.Linked) }
 
 // DropSchema reads a capture without a schema.
 type DropSchema struct{}
@@ -173,4 +176,32 @@ func (a Repeat) apply(w *Workspace) error {
 		w.Capture.Range = browse.BitRange{}
 	}
 	return err
+}
+
+// Over puts a transport under the schema, or with "" takes it away. With no schema, its messages are bytes.
+type Over string
+
+func (a Over) apply(w *Workspace) (err error) {
+	w.auto = false
+	switch name, _ := input.Over(string(a), "", nil); {
+	case w.Doc.Schema != nil && (!document.IsBare(w.Doc.Schema) || w.Doc.Unsaved()):
+		return w.Doc.Apply(schema.Edit{Path: "over", Value: string(a)})
+	case a == "":
+		w.Doc = document.Document{}
+	default:
+		w.Doc, err = document.Open(name)
+	}
+	return err
+}
+
+// MapNames says which names of a format that describes itself are an entity's id and position, as --map does.
+type MapNames string
+
+func (a MapNames) apply(w *Workspace) error {
+	settings, err := simulate.Settings{}.With("map", string(a))
+	if err != nil || len(settings.Map) == 0 {
+		return cmp.Or(err, w.Doc.Apply(schema.Edit{Path: "map"}))
+	}
+	pairs, _ := json.Marshal(settings.Map) // strings always marshal, and JSON is YAML
+	return w.Doc.Apply(schema.Edit{Path: "map", Value: string(pairs)})
 }

@@ -23,7 +23,7 @@ func isSwitch(name string) bool {
 	return name == "acked" || name == "smoothed" || strings.HasPrefix(name, "findings.")
 }
 
-func truthy(b bool) float64 {
+func oneIf(b bool) float64 {
 	if b {
 		return 1
 	}
@@ -42,7 +42,7 @@ func (t *Tab) figure(name string) (figure, error) {
 	}
 	if kind, ok := strings.CutPrefix(name, "findings."); ok {
 		found := slices.ContainsFunc(report.Findings, func(f replication.Finding) bool { return f.Kind == kind })
-		return figure{"finding: " + strings.ReplaceAll(kind, "-", " "), truthy(found) + unknown}, nil
+		return figure{"finding: " + strings.ReplaceAll(kind, "-", " "), oneIf(found) + unknown}, nil
 	}
 	dot := strings.LastIndex(name, ".")
 	if dot < 0 || t.View.Schema == nil {
@@ -92,8 +92,8 @@ func (t *Tab) figures(r *replication.Report, unknown float64) map[string]figure 
 		"rate":        {"packets a second", t.Rate()},
 		"loss":        {"percent lost", link.Link.Loss},
 		"latency":     {"latency in ms", link.Link.Latency.Seconds() * 1000},
-		"acked":       {"acknowledgements", truthy(link.Baseline == replication.Acked)},
-		"smoothed":    {"smoothing", truthy(link.Smoothing != "" && link.Smoothing != replication.None)},
+		"acked":       {"acknowledgements", oneIf(link.Baseline == replication.Acked)},
+		"smoothed":    {"smoothing", oneIf(link.Smoothing != "" && link.Smoothing != replication.None)},
 		"bytes":       {"bytes in the packet", float64(len(t.View.Data))},
 		"lost":        {"packets lost", float64(r.Lost) + unknown},
 		"packets":     {"packets", packets},
@@ -101,7 +101,7 @@ func (t *Tab) figures(r *replication.Report, unknown float64) map[string]figure 
 		"fitting":     {"packets that fit", float64(counts.With[flow.Fits])},
 
 		"answer":        {"", answer},
-		"guessed_bytes": {"", truthy(t.Steps.BytesRight)},
+		"guessed_bytes": {"", oneIf(t.Steps.BytesRight)},
 		"guessed_codes": {"", float64(len(t.Steps.CodesRight))},
 		"steps_taken":   {"steps taken", float64(t.Steps.At)},
 	}

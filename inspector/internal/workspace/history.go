@@ -41,14 +41,15 @@ func (t *Tab) CanRedo() bool { return len(t.history.redo) > 0 }
 // Undo takes back the last change in the tab.
 type Undo struct{}
 
-func (Undo) apply(w *Workspace) error { return w.travel(&w.history.undo, &w.history.redo) }
+func (Undo) apply(w *Workspace) error { return w.restore(&w.history.undo, &w.history.redo) }
 
 // Redo makes an undone change again.
 type Redo struct{}
 
-func (Redo) apply(w *Workspace) error { return w.travel(&w.history.redo, &w.history.undo) }
+func (Redo) apply(w *Workspace) error { return w.restore(&w.history.redo, &w.history.undo) }
 
-func (t *Tab) travel(from, to *[]snapshot) error {
+// restore takes the newest snapshot of one stack, and leaves the present on the other.
+func (t *Tab) restore(from, to *[]snapshot) error {
 	if len(*from) == 0 {
 		return nil
 	}

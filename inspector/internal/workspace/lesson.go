@@ -25,7 +25,6 @@ type Lesson struct {
 	Hinted bool
 	Goals  []Goal
 
-	listed *bool
 	answer float64
 	text   string // the page's, with the figures that it opened on
 }
@@ -71,30 +70,31 @@ func setUpPage(l *lessons.Lesson, page int, setup lessons.Setup) (*Tab, error) {
 func CheckLesson(l *lessons.Lesson) error {
 	w := &Workspace{}
 	defer w.Close()
-	for i, page := range l.Pages {
-		err := w.add(setUpPage(l, i, l.SetupOf(i)))
-		if err != nil {
-			return fmt.Errorf("%s, page %d: %w", l.Name, i+1, err)
-		}
-		check := func(name string) string {
-			if _, figureErr := w.figure(name); err == nil {
-				err = figureErr
-			}
-			return ""
-		}
-		lessons.Fill(page.Text+page.Challenge+page.Hint, check)
-		if err == nil {
-			err = w.solve()
-		}
-		lessons.Fill(page.Solution.Text, check)
-		for _, c := range slices.Concat(page.Check, page.Keep) {
-			check(c.Figure)
-		}
-		if err != nil {
+	for i := range l.Pages {
+		if err := w.checkPage(l, i); err != nil {
 			return fmt.Errorf("%s, page %d: %w", l.Name, i+1, err)
 		}
 	}
 	return nil
+}
+
+func (w *Workspace) checkPage(l *lessons.Lesson, at int) error {
+	err := w.add(setUpPage(l, at, l.SetupOf(at)))
+	check := func(name string) string {
+		if err == nil {
+			_, err = w.figure(name)
+		}
+		return ""
+	}
+	page := l.Pages[at]
+	if lessons.Fill(page.Text+page.Challenge+page.Hint, check); err == nil {
+		err = w.solve()
+	}
+	lessons.Fill(page.Solution.Text, check)
+	for _, c := range slices.Concat(page.Check, page.Keep) {
+		check(c.Figure)
+	}
+	return err
 }
 
 // TurnPage goes to a page of the lesson, and sets it up afresh, with a history of its own.
@@ -261,9 +261,6 @@ func (l *Lesson) Next() *lessons.Lesson {
 
 // Listed tells whether a link can name the lesson.
 func (l *Lesson) Listed() bool {
-	if l.listed == nil {
-		found, _ := lessons.Listed(l.Name)
-		l.listed = new(found != nil && found.File == l.File)
-	}
-	return *l.listed
+	found, _ := lessons.Listed(l.Name)
+	return found != nil && found.File == l.File
 }

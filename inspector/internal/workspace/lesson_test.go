@@ -17,13 +17,17 @@ func TestEveryChallengeFailsAtTheStartAndPassesWithItsSolution(t *testing.T) {
 		t.Fatal(err)
 	}
 	var class []int
+	w := start(t, Start{})
+	withoutDoctor(w)
 	for _, l := range all {
 		if l.Class {
 			class = append(class, l.Number)
 		}
+		if !w.Do(OpenLesson(l.Name)) {
+			t.Fatal(w.Error)
+		}
 		for i, page := range l.Pages {
 			t.Run(fmt.Sprint(l.Name, "/", i+1), func(t *testing.T) {
-				w := start(t, Start{Lesson: l.Name})
 				check := func(met bool, facts []lessons.Condition, texts ...string) {
 					t.Helper()
 					if settle(t, w); w.Lesson.Met != met || w.Status.Error {
@@ -45,13 +49,13 @@ func TestEveryChallengeFailsAtTheStartAndPassesWithItsSolution(t *testing.T) {
 					t.Log(w.Lesson.Goals)
 				}
 				w.Do(TurnPage(i))
-				check(false, page.Facts, page.Text, page.Challenge, page.Hint)
 				w.Do(Solve{})
 				check(true, page.Solution.Facts, page.Solution.Text)
-				if w.Do(TurnPage(i)); page.Hint == "" || page.Solution.Text == "" {
+				w.Do(TurnPage(i)) // after the solution, so that this also shows that Reset leaves nothing of it
+				check(false, page.Facts, page.Text, page.Challenge, page.Hint)
+				if page.Hint == "" || page.Solution.Text == "" {
 					t.Error("the challenge lacks a hint or a solution")
 				}
-				check(false, nil)
 			})
 		}
 	}
@@ -145,7 +149,7 @@ func TestALinkRestoresTheView(t *testing.T) {
 	} {
 		from, to := start(t, Start{}), start(t, Start{})
 		arrange(from)
-		to.Do(Visit(from.Address()))
+		to.Do(Visit{Address: from.Address()})
 		if to.Status.Error || to.Address() != from.Address() || string(to.Doc.Schema.Text()) != string(from.Doc.Schema.Text()) ||
 			to.Source != from.Source || to.Stage != from.Stage || to.Steps.Predict != from.Steps.Predict || len(from.LeftOut()) > 0 || (to.Lesson == nil) != (from.Lesson == nil) {
 			t.Errorf("%s: %s\nbecame %s\n%s", name, from.Address(), to.Address(), to.Status.Text)
@@ -155,12 +159,12 @@ func TestALinkRestoresTheView(t *testing.T) {
 
 func TestPublishedLinksKeepWorking(t *testing.T) {
 	w := start(t, Start{})
-	w.Do(Visit("scene=crawl&schema=snapshot&set=x.bits=9&set=y.range=50&rate=5&loss=10&stage=overlay"))
+	w.Do(Visit{Address: "scene=crawl&schema=snapshot&set=x.bits=9&set=y.range=50&rate=5&loss=10&stage=overlay"})
 	x, _ := w.Doc.Schema.Find("x")
 	if w.Source != "crawl" || x.Bits != 9 || w.Rate() != 5 || *w.Settings.Loss != 10 || w.Stage != Overlay {
 		t.Errorf("got %s: %s", w.Address(), w.Status.Text)
 	}
-	if w.Do(Visit("lesson=loss&page=2")); w.Lesson == nil || w.Lesson.At != 1 || *w.Settings.Loss != 30 {
+	if w.Do(Visit{Address: "lesson=loss&page=2"}); w.Lesson == nil || w.Lesson.At != 1 || *w.Settings.Loss != 30 {
 		t.Errorf("got %s: %s", w.Address(), w.Status.Text)
 	}
 }
@@ -168,7 +172,7 @@ func TestPublishedLinksKeepWorking(t *testing.T) {
 func TestALinkNeverOpensAFile(t *testing.T) {
 	for _, key := range []string{"lesson", "schema", "scene"} {
 		w := start(t, Start{})
-		if w.Do(Visit(key + "=" + url.QueryEscape(write(t, "mine.yaml", teacherLesson)))); !w.Status.Error || w.Source != "orbits" {
+		if w.Do(Visit{Address: key + "=" + url.QueryEscape(write(t, "mine.yaml", teacherLesson))}); !w.Status.Error || w.Source != "orbits" {
 			t.Errorf("%s: %s", key, w.Status.Text)
 		}
 	}
@@ -189,7 +193,7 @@ func FuzzLink(f *testing.F) {
 	f.Add("lesson=1&page=3&text=" + pack([]byte(position)))
 	f.Fuzz(func(t *testing.T, address string) {
 		w := start(t, Start{Input: &input.Input{Name: "crawl"}})
-		w.Do(Visit(address))
+		w.Do(Visit{Address: address})
 		if w.Update(0.1); w.Address() == "" && w.Motion != nil {
 			t.Error("the view has no address")
 		}
@@ -206,6 +210,7 @@ func TestLessonsRefuseWrongFixesAndKeepTheirAnswers(t *testing.T) {
 		{"2", 1, ""}, {"2", 1, "x.bits=14 y.bits=14"},
 	} {
 		w := start(t, Start{Lesson: c.lesson})
+		withoutDoctor(w)
 		edits, _ := input.Edits(strings.Fields(c.sets))
 		w.Do(c.page)
 		w.Do(Edit(edits))
@@ -233,18 +238,19 @@ func TestALessonLeavesTheWorkBeforeItAsItWas(t *testing.T) {
 
 func TestAReloadedAddressGivesTheSameCaptureAndSaysWhatALinkLeavesOut(t *testing.T) {
 	file := func() *Request { return new(openBytes("game.txt", []byte("aa84000000\naa84010000\naa84020000\n"))) }
-	from := start(t, Start{})
+	from, to := start(t, Start{}), start(t, Start{})
+	withoutDoctor(from)
+	withoutDoctor(to)
 	from.Do(*file())
 	settle(t, from)
 	for _, a := range []Action{Open("raknet"), Set{"skip": "1"}, Seek(2)} {
 		from.Do(a)
 	}
-	to := start(t, Start{})
-	to.Do(Revisit{from.Address(), file()})
+	to.Do(Visit{from.Address(), file()})
 	if settle(t, to); to.Error != "" || to.Address() != from.Address() || to.View.Number != 3 || !slices.Equal(from.LeftOut(), []string{"your capture"}) {
 		t.Errorf("%s became %s: %s", from.Address(), to.Address(), to.Error)
 	}
-	if to.Do(Visit(from.Address())); to.Error != "" || to.Doc.Name() != "raknet" || !strings.Contains(to.Status.Text, "game.txt") {
+	if to.Do(Visit{Address: from.Address()}); to.Error != "" || to.Doc.Name() != "raknet" || !strings.Contains(to.Status.Text, "game.txt") {
 		t.Errorf("without the file: %+v", to.Status)
 	}
 }

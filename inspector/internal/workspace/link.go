@@ -5,16 +5,15 @@ import (
 	"compress/flate"
 	"encoding/base64"
 	"errors"
-	"fmt"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
 	"bitlens/assets"
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/input"
-	"bitlens/inspector/internal/lessons"
 	"bitlens/inspector/internal/samples"
 )
 
@@ -27,13 +26,12 @@ const maxLink = 64 << 10
 // Address returns the view as a link's fragment. A trace or a capture of the
 // user's own is only named.
 func (t *Tab) Address() string {
-	if t.Captured != nil && t.opener != nil { // which can be made again from its capture
-		return t.opener.Address()
+	if t.Captured != nil && t.parent != nil { // which can be made again from its capture
+		return t.parent.Address()
 	}
 	q := url.Values{}
-	_, isSample := samples.Find(t.Source)
 	switch {
-	case isSample || t.IsScene:
+	case isSample(t.Source) || t.IsScene:
 		q.Set("scene", t.Source)
 	case t.Motion != nil:
 		q.Set("trace", filepath.Base(t.Source))
@@ -52,7 +50,7 @@ func (t *Tab) Address() string {
 	for name, value := range t.Flags() {
 		q.Set(name, value)
 	}
-	if t.Stage == Overlay || t.Stage == StepByStep || t.Stage == ChangeMap || t.Stage == Bytes {
+	if t.Stage != SideBySide && slices.Contains(namedStages, t.Stage) {
 		q.Set("stage", string(t.Stage))
 	}
 	if l := t.Lesson; l != nil && l.Listed() {
@@ -60,20 +58,19 @@ func (t *Tab) Address() string {
 		q.Set("page", strconv.Itoa(l.At+1))
 	}
 	if t.Doc.Schema != nil {
-		t.addSchema(q, isSample)
+		t.addSchema(q)
 	}
 	return strings.ReplaceAll(q.Encode(), "%3D", "=")
 }
 
 // LeftOut lists what is on show and does not travel in a link.
 func (t *Tab) LeftOut() (things []string) {
-	_, isSample := samples.Find(t.Source)
 	for _, thing := range []struct {
 		name string
 		out  bool
 	}{
 		{"your trace", t.Motion != nil && !t.IsScene},
-		{"your capture", t.Capture != nil && !isSample && !t.Capture.Written()},
+		{"your capture", t.Capture != nil && !isSample(t.Source) && !t.Capture.Written()},
 		{"your lesson (serve puts one on a site)", t.Lesson != nil && !t.Lesson.Listed()},
 		{"the text since its last valid state", t.Doc.Broken != nil},
 		{"flipped bits", len(t.View.Flipped) > 0},
@@ -88,10 +85,10 @@ func (t *Tab) LeftOut() (things []string) {
 }
 
 // addSchema names a schema that the other end has, with the edits since. Any other goes whole.
-func (t *Tab) addSchema(q url.Values, isSample bool) {
+func (t *Tab) addSchema(q url.Values) {
 	d := &t.Doc
 	base, isPreset := assets.Preset(d.Name())
-	if sample, _ := samples.Find(t.Source); isSample && d.Name() == sample.Name {
+	if sample, ok := samples.Find(t.Source); ok && d.Name() == sample.Name {
 		base = sample.Schema
 	} else if l := t.Lesson; l != nil && l.Listed() && d.Name() == l.Name {
 		base = []byte(l.SetupOf(l.At).Schema)
@@ -127,14 +124,4 @@ func unpack(packed string) (string, error) {
 		return "", errors.New("its schema is damaged; the link may have been cut short")
 	}
 	return string(text), nil
-}
-
-// linkedLesson finds a lesson among those of the page. A link never names a file.
-func linkedLesson(name, page string) (*Lesson, error) {
-	l, err := lessons.Listed(name)
-	if l == nil {
-		return nil, errors.Join(fmt.Errorf("this site has no lesson %.40q", name), err)
-	}
-	number, _ := strconv.Atoi(page) // anything else is the first page
-	return &Lesson{Lesson: l, At: max(0, min(number, len(l.Pages))-1)}, nil
 }

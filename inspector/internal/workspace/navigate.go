@@ -10,6 +10,7 @@ import (
 )
 
 // This file holds the actions that change what is on show, and not what is saved.
+// A key's action can arrive just after a click has turned to another kind of tab, and then does nothing.
 
 // TogglePlay plays or pauses.
 type TogglePlay struct{}
@@ -85,7 +86,9 @@ func (SeekWorst) apply(w *Workspace) error {
 type SeekFailure int
 
 func (a SeekFailure) apply(w *Workspace) error {
-	if !w.Capture.SeekFailure(int(a)) {
+	if w.Capture == nil {
+		return nil
+	} else if !w.Capture.SeekFailure(int(a)) {
 		w.Sayf("No packet %s this one fails to fit.", map[SeekFailure]string{1: "after", -1: "before"}[a])
 		return nil
 	}
@@ -131,8 +134,10 @@ func (a Show) apply(w *Workspace) error {
 type Mark struct{}
 
 func (Mark) apply(w *Workspace) error {
-	w.Capture.Marked = w.Capture.Index()
-	w.show(Difference)
+	if w.Capture != nil {
+		w.Capture.Marked = w.Capture.Index()
+		w.show(Difference)
+	}
 	return nil
 }
 
@@ -180,7 +185,9 @@ type SelectRange browse.BitRange
 func Between(a, b int) SelectRange { return SelectRange{min(a, b), max(a, b) - min(a, b) + 1} }
 
 func (a SelectRange) apply(w *Workspace) error {
-	w.Playing, w.Capture.Range = w.Playing && a.Width == 0, browse.BitRange(a)
+	if w.Capture != nil {
+		w.Playing, w.Capture.Range = w.Playing && a.Width == 0, browse.BitRange(a)
+	}
 	return nil
 }
 
@@ -229,5 +236,18 @@ func (a Guess) apply(w *Workspace) error {
 	default:
 		w.Reveal()
 	}
+	return nil
+}
+
+// ShowLayer shows the bytes of one step of a message's path, from 1.
+type ShowLayer int
+
+func (a ShowLayer) apply(w *Workspace) error {
+	if int(a) == len(w.View.Path) {
+		a = 0
+	}
+	w.Playing, w.Capture.Range = false, browse.BitRange{}
+	w.Capture.ShowLayer(int(a))
+	w.Refresh()
 	return nil
 }

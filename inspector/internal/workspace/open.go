@@ -15,6 +15,7 @@ import (
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/browse"
 	"bitlens/inspector/internal/document"
+	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/job"
 	"bitlens/inspector/internal/lessons"
@@ -27,15 +28,14 @@ type Open string
 
 func (a Open) apply(w *Workspace) error {
 	name := string(a)
-	_, isPreset := assets.Preset(name)
-	switch _, isSample := samples.Find(name); {
+	switch _, isPreset := assets.Preset(name); {
 	case name != "" && name == w.ClosedTap():
 		t, err := firstTab(w.tap, nil, state{})
 		t.auto = true
 		return w.add(t, err)
-	case isSample:
+	case isSample(name):
 		return w.add(setUp(name, lessons.Setup{Source: name}))
-	case name == browse.Auto && w.Capture != nil:
+	case name == flow.Auto && w.Capture != nil:
 		w.auto, w.Doc = true, document.Document{}
 		return nil
 	case isPreset:
@@ -53,6 +53,11 @@ func (a Open) apply(w *Workspace) error {
 		return errors.New("give the path of a capture, a trace, a schema or a lesson")
 	}
 	return Request{open: func() (*input.Input, error) { return input.Open(name, nil, false) }, hasPath: true}.apply(w)
+}
+
+func isSample(name string) bool {
+	_, ok := samples.Find(name)
+	return ok
 }
 
 // OpenData returns the action that opens a file with no path, as one dropped on a web page.
@@ -146,7 +151,7 @@ func (r Request) openSource(w *Workspace, in *input.Input) (err error) {
 	case r.IsTrace:
 		s, err = w.motionState()
 		s.Settings.Duration, s.Settings.FPS = 0, 0 // those were a scene's
-	case w.Lesson == nil && !w.isGuess():
+	case w.Lesson == nil && !w.schemaIsDefault():
 		s.Doc = w.Doc.Fork()
 		if w.Capture != nil && w.Capture.Len() == 0 { // as after a link that named this file
 			s.Options = w.Options
@@ -170,10 +175,9 @@ func (r Request) openSource(w *Workspace, in *input.Input) (err error) {
 	return nil
 }
 
-// isGuess tells whether the schema on show is one that the user has not chosen, and so says nothing of their packets.
-func (t *Tab) isGuess() bool {
-	_, isSample := samples.Find(t.Doc.Name())
-	return !t.Doc.Unsaved() && (isSample || t.Recognized() || t.Motion != nil && t.Doc.Name() == assets.DefaultPreset)
+// schemaIsDefault tells whether the schema on show is one that the user has not chosen, and so says nothing of their packets.
+func (t *Tab) schemaIsDefault() bool {
+	return !t.Doc.Unsaved() && (isSample(t.Doc.Name()) || t.Recognized() || t.Motion != nil && t.Doc.Name() == assets.DefaultPreset)
 }
 
 // read does the slow part: all of a trace, or enough of a capture to know that it is one.

@@ -1,23 +1,18 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"strings"
 
-	"bitlens/codec/schema"
-	"bitlens/inspector/internal/browse"
 	"bitlens/inspector/internal/document"
-	"bitlens/inspector/internal/input"
+	"bitlens/inspector/internal/english"
+	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/job"
-	"bitlens/inspector/internal/samples"
-	"bitlens/inspector/internal/simulate"
 )
 
 // Protocol returns what the capture on show looks like, or nil if that is not known or of no interest.
-func (t *Tab) Protocol() *browse.Protocol {
-	if _, isSample := samples.Find(t.Source); t.Capture == nil || t.Capture.Written() || isSample && !t.auto {
+func (t *Tab) Protocol() *flow.Protocol {
+	if t.Capture == nil || t.Capture.Written() || isSample(t.Source) && !t.auto {
 		return nil
 	}
 	return t.Capture.Recognized()
@@ -35,8 +30,8 @@ func (w *Workspace) recognize() {
 	if w.auto = more; p == nil || p.SchemaName() == w.Doc.Name() && w.Recognized() {
 		return
 	}
-	said := p.String()
-	if said = strings.ToUpper(said[:1]) + said[1:] + "."; p.Name == "" || p.Transport && w.Doc.Schema != nil && !w.Recognized() {
+	said := english.Capital(p.String()) + "."
+	if p.Name == "" || p.Transport && w.Doc.Schema != nil && !w.Recognized() {
 		if w.Doc.Schema == nil && !w.auto && w.Status.Text == "" {
 			w.Sayf("%s", said)
 		}
@@ -52,47 +47,6 @@ func (w *Workspace) recognize() {
 		w.Sayf("%s", said)
 		return err
 	}))
-}
-
-// Over puts a transport under the schema, or with "" takes it away. With no schema, its messages are bytes.
-type Over string
-
-func (a Over) apply(w *Workspace) (err error) {
-	w.auto = false
-	switch name, _ := input.Over(string(a), "", nil); {
-	case w.Doc.Schema != nil && (!document.IsBare(w.Doc.Schema) || w.Doc.Unsaved()):
-		return w.Doc.Apply(schema.Edit{Path: "over", Value: string(a)})
-	case a == "":
-		w.Doc = document.Document{}
-	default:
-		w.Doc, err = document.Open(name)
-	}
-	return err
-}
-
-// MapNames says which names of a format that describes itself are an entity's id and position, as --map does.
-type MapNames string
-
-func (a MapNames) apply(w *Workspace) error {
-	settings, err := simulate.Settings{}.With("map", string(a))
-	if err != nil || len(settings.Map) == 0 {
-		return cmp.Or(err, w.Doc.Apply(schema.Edit{Path: "map"}))
-	}
-	pairs, _ := json.Marshal(settings.Map) // strings always marshal, and JSON is YAML
-	return w.Doc.Apply(schema.Edit{Path: "map", Value: string(pairs)})
-}
-
-// ShowLayer shows the bytes of one step of a message's path, from 1.
-type ShowLayer int
-
-func (a ShowLayer) apply(w *Workspace) error {
-	if int(a) == len(w.View.Path) {
-		a = 0
-	}
-	w.Playing, w.Capture.Range = false, browse.BitRange{}
-	w.Capture.ShowLayer(int(a))
-	w.Refresh()
-	return nil
 }
 
 // GuessLayout drafts a schema for the flow on show, as `infer` does.

@@ -57,8 +57,8 @@ func (t *Tab) setUpView(setup lessons.Setup) error {
 		t.seek(t.Motion.FrameAt(at.Seconds()))
 	}
 	stage := cmp.Or(Stage(setup.Stage), SideBySide)
-	if !slices.Contains([]Stage{SideBySide, Overlay, StepByStep, ChangeMap, Bytes}, stage) {
-		return fmt.Errorf("stage is %.40q; use side, overlay, steps or changes", setup.Stage)
+	if !slices.Contains(namedStages, stage) {
+		return fmt.Errorf("stage is %.40q; use side, overlay, steps, changes or bytes", setup.Stage)
 	}
 	if !t.hasStage(stage) {
 		stage = SideBySide

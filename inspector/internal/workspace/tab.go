@@ -39,7 +39,7 @@ type Tab struct {
 	source     source
 	reread     motionReader // of a trace that has a file
 	history    history
-	opener     *Tab // the tab to go back to when this one closes
+	parent     *Tab // the tab to go back to when this one closes
 	auto       bool // the schema is to be that of the capture's protocol, once that is known
 	autoEdits  []schema.Edit
 	recognized *schema.Schema // what this gave
@@ -74,7 +74,7 @@ type source interface {
 // Stage is what the largest panel shows.
 type Stage string
 
-// The stages, as links and lessons name them.
+// The stages.
 const (
 	SideBySide Stage = "side"
 	Overlay    Stage = "overlay"
@@ -84,6 +84,9 @@ const (
 	ChangeMap  Stage = "changes" // how often each bit of a flow changes
 	Bytes      Stage = "bytes"   // where a capture's bytes go
 )
+
+// namedStages are those that a lesson or a link may ask for.
+var namedStages = []Stage{SideBySide, Overlay, StepByStep, ChangeMap, Bytes}
 
 func newCaptureTab(name string, c *browse.Capture, s state) (*Tab, error) {
 	t := &Tab{state: s, Inspector: view.Inspect(c), Source: name, Capture: c, source: c, Playing: c.Tap() != nil, Speed: 1, Stage: SideBySide}
@@ -178,6 +181,9 @@ func (t *Tab) show(stage Stage) {
 		t.GoToStep(0)
 	}
 }
+
+// Modified tells whether the schema has changes worth saving. Those of a lesson do not count.
+func (t *Tab) Modified() bool { return t.Lesson == nil && t.Doc.Unsaved() }
 
 // Steerable tells whether the keyboard drives an entity.
 func (t *Tab) Steerable() bool { return t.IsScene && t.Source == "steer" }

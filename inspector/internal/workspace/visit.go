@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -15,17 +14,13 @@ import (
 )
 
 // Visit restores the view that a link's fragment holds.
-type Visit string
-
-func (a Visit) apply(w *Workspace) error { return Revisit{Address: string(a)}.apply(w) }
-
-// Revisit is Visit with the capture or the trace that the link names, as a page has after a reload.
-type Revisit struct {
+type Visit struct {
 	Address string
-	File    *Request // may be nil
+	// File is the capture or the trace that the link names, as a page has after a reload, or nil.
+	File *Request
 }
 
-func (a Revisit) apply(w *Workspace) error {
+func (a Visit) apply(w *Workspace) error {
 	l, err := parseLink(a.Address)
 	if err == nil {
 		err = l.open(w, a.File)
@@ -81,10 +76,10 @@ func parseLink(address string) (l link, err error) {
 			l.pinned, err = schema.Parse("pinned", []byte(text))
 		}
 	}
-	l.Set = append(l.Set, q["set"]...)
-	for q.Del("set"); len(q) > 0; {
-		key := slices.Min(slices.Collect(maps.Keys(q)))
-		l.Settings[key] = take(key)
+	l.Set = slices.Concat(l.Set, q["set"])
+	q.Del("set")
+	for key := range q {
+		l.Settings[key] = q.Get(key)
 	}
 	return l, err
 }
@@ -142,4 +137,14 @@ func (l link) arrange(t *Tab) {
 		t.Steps.Predict = l.Predict
 		t.show(stage)
 	}
+}
+
+// linkedLesson finds a lesson among those of the page. A link never names a file.
+func linkedLesson(name, page string) (*Lesson, error) {
+	l, err := lessons.Listed(name)
+	if l == nil {
+		return nil, errors.Join(fmt.Errorf("this site has no lesson %.40q", name), err)
+	}
+	number, _ := strconv.Atoi(page) // anything else is the first page
+	return &Lesson{Lesson: l, At: max(0, min(number, len(l.Pages))-1)}, nil
 }

@@ -15,6 +15,7 @@ import (
 	"bitlens/codec/schema"
 	"bitlens/inspector/internal/browse"
 	"bitlens/inspector/internal/document"
+	"bitlens/inspector/internal/flow"
 	"bitlens/inspector/internal/input"
 	"bitlens/inspector/internal/samples"
 	"bitlens/inspector/internal/simulate"
@@ -66,23 +67,20 @@ func New(start Start) (*Workspace, error) {
 	s := state{Settings: start.Settings, Options: start.Options}
 	edits, err := input.Edits(start.Sets)
 	isCapture := start.Tap != nil || in.Kind == input.Capture
-	auto := isCapture && (start.Schema == browse.Auto || start.Schema == "" && !slices.ContainsFunc(edits, func(e schema.Edit) bool { return e.Path != "map" }))
+	auto := isCapture && (start.Schema == flow.Auto || start.Schema == "" && !slices.ContainsFunc(edits, func(e schema.Edit) bool { return e.Path != "map" }))
 	if err == nil && !auto {
 		if s.Doc, err = document.Open(cmp.Or(start.Schema, assets.DefaultPreset)); err == nil {
 			err = cmp.Or(s.Doc.Apply(edits...), s.recall(isCapture))
 		}
 	}
 	if err == nil {
-		if err = w.add(firstTab(start.Tap, in, s)); err == nil {
-			err = w.fault()
-			w.auto, w.autoEdits = auto, edits
-			if w.Capture != nil {
-				w.Capture.Audit.Log = start.Truth
-			}
-			if auto { // the filter may be over fields that are still to be recognised
-				err = nil
-			}
-		}
+		err = w.add(firstTab(start.Tap, in, s))
+	}
+	if err == nil && w.Capture != nil {
+		w.auto, w.autoEdits, w.Capture.Audit.Log = auto, edits, start.Truth
+	}
+	if err == nil && !auto { // with auto, the filter may be over fields that are still to be recognised
+		err = w.fault()
 	}
 	if err == nil && start.Lesson != "" {
 		err = OpenLesson(start.Lesson).apply(w)
@@ -195,12 +193,12 @@ func (w *Workspace) add(t *Tab, err error) error {
 		return err
 	case old != nil && (old.Lesson != nil && t.Lesson != nil || old.IsScene && t.IsScene && old.Lesson == nil && t.Lesson == nil && !old.CanUndo()):
 		old.source.Close()
-		w.Tabs[slices.Index(w.Tabs, old)], t.opener = t, old.opener
+		w.Tabs[slices.Index(w.Tabs, old)], t.parent = t, old.parent
 	case len(w.Tabs) == maxTabs:
 		t.source.Close()
 		return fmt.Errorf("the limit of %d tabs are open; close one first", maxTabs)
 	default:
-		w.Tabs, t.opener = append(w.Tabs, t), old
+		w.Tabs, t.parent = append(w.Tabs, t), old
 	}
 	if w.Tab, w.Status = t, (Status{}); t.Motion != nil {
 		w.Sayf("%s", strings.Join(t.Motion.Info.Notes, " "))

@@ -59,6 +59,9 @@ func settle(t testing.TB, w *Workspace) {
 	}
 }
 
+// withoutDoctor saves a test that reads no diagnosis the cost of one: the doctor waits for a drag to end.
+func withoutDoctor(w *Workspace) { w.Hold(true) }
+
 func write(t testing.TB, name, text string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
@@ -138,7 +141,7 @@ func TestADragMovesLinkedAxesAndIsOneUndoStep(t *testing.T) {
 	if field(t, w, "y").Bits != 8 || len(w.View.Data) != 12*3 || w.Motion.Frame() != 100 {
 		t.Errorf("y has %d bits, and frame %d has %d bytes", field(t, w, "y").Bits, w.Motion.Frame(), len(w.View.Data))
 	}
-	w.Do(Link{w.Doc.Controls(true)[0], false})
+	w.Do(LinkAxes{w.Doc.Controls(true)[0], false})
 	w.Do(Edit(w.Doc.Slide(w.Doc.Controls(true)[0], "bits", 9)))
 	if field(t, w, "y").Bits != 8 {
 		t.Error("y followed x though they were unlinked")
@@ -252,7 +255,7 @@ func TestBadInputLeavesWhatIsOpenRunning(t *testing.T) {
 		"bits":        func() { w.Do(Edit(w.Doc.Slide(w.Doc.Controls(true)[0], "bits", 0))) },
 		"rate":        func() { w.Do(Set{"rate": "-1"}) },
 		"entities":    func() { w.Do(Set{"entities": "99999"}) },
-		"link":        func() { w.Do(Visit("scene=%zz")) },
+		"link":        func() { w.Do(Visit{Address: "scene=%zz"}) },
 	} {
 		w.Status = Status{}
 		act()
@@ -366,5 +369,24 @@ func TestARefusedFileOpensWithOtherFlags(t *testing.T) {
 	w.Do(again)
 	if settle(t, w); w.Source != "log.csv" || w.Motion.Info.Max[scenes.Y] != 5 {
 		t.Errorf("opened %s: %s", w.Source, w.Error)
+	}
+}
+
+func TestAnEntityChosenWhileNothingRanIsDroppedWithTheEntities(t *testing.T) {
+	w := start(t, Start{})
+	for _, a := range []Action{Open("rtp"), SelectEntity(11), Set{"entities": "3"}, Open("snapshot")} {
+		w.Do(a)
+	}
+	if w.Error != "" || len(w.World.Truth.Live) != 3 || w.Selection.Entity != -1 {
+		t.Errorf("entity %d of %d is selected: %s", w.Selection.Entity, len(w.World.Truth.Live), w.Error)
+	}
+}
+
+func TestTheKeysOfACaptureDoNothingInAScene(t *testing.T) {
+	w := start(t, Start{})
+	for _, a := range []Action{SeekFailure(1), Mark{}, SelectRange{}} {
+		if !w.Do(a) || w.Stage != SideBySide || !w.Playing {
+			t.Errorf("%T: %s", a, w.Error)
+		}
 	}
 }

@@ -2,15 +2,14 @@ package window
 
 import (
 	"fmt"
-	"slices"
 
 	"bitlens/inspector/internal/describe"
 	"bitlens/inspector/internal/ui"
 	"bitlens/scenes/tune"
 )
 
-// ladder lists the changes of a redesign, each with a tick and a bar for the bytes that it saved.
-func (p *tunePanel) ladder(form *ui.Form, r *tune.Result) {
+// changes lists those of a redesign, each with a tick and a bar for the bytes that it saved.
+func (p *tunePanel) changes(form *ui.Form, r *tune.Result) {
 	form.Heading("Bytes saved by each change")
 	most := int64(1)
 	for _, c := range r.Ladder {
@@ -19,7 +18,9 @@ func (p *tunePanel) ladder(form *ui.Form, r *tune.Result) {
 	for _, c := range r.Ladder {
 		form.Row(-1, -1)
 		if form.Checkbox("change "+c.Name, c.Name, c.Sentence+" Untick it if your engine cannot take it.", !p.keptOut[c.Name]) {
-			p.keptOut[c.Name] = !p.keptOut[c.Name]
+			if p.keptOut[c.Name] = !p.keptOut[c.Name]; !p.keptOut[c.Name] {
+				delete(p.keptOut, c.Name)
+			}
 			p.search()
 		}
 		cell := form.Cell()
@@ -38,15 +39,4 @@ func (p *tunePanel) ladder(form *ui.Form, r *tune.Result) {
 	}
 	share := func(part tune.Part) float64 { return 100 * float64(part.After) / float64(max(1, part.Before)) }
 	form.Note(ui.Muted, fmt.Sprintf("The payload is %.0f%% of what it was on the ticks trained on, and %.0f%% on the others.", share(r.Trained), share(r.HeldOut)))
-}
-
-// unticked names the changes that are to be kept out.
-func (p *tunePanel) unticked() (names []string) {
-	for name, out := range p.keptOut {
-		if out {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
 }
