@@ -226,6 +226,15 @@ func TestDecodeOutputIsATrace(t *testing.T) {
 	}
 }
 
+func TestAFieldThatIsMadeTheClockIsNoExtra(t *testing.T) {
+	const text = "n,time,src,dst,tick,x,y,error\n1,0,,,70,1,2,\n2,1,,,71,2,2,\n"
+	expect(t, read(t, text), "0: 0[70] | 1: 0[71]", scenes.FirstExtra)
+	s := readWith(t, text, scenes.TraceOptions{Columns: map[string]string{"frame": "tick"}})
+	if expect(t, s, "0: 0[1] | 0.05: 0[2]", scenes.X); s.Info().Extra != nil {
+		t.Errorf("the extras are %q", s.Info().Extra)
+	}
+}
+
 func TestDecodeOutputNeedsNeitherIDsNorTimes(t *testing.T) {
 	for _, text := range []string{
 		`{"n":1,"values":{"entities":[{"x":1,"rotation":[0,0,0.6,0.8]},{"x":5}]}}` + "\n" + `{"n":2,"values":{"entities":[{"mask":0},{"x":6}]}}`,

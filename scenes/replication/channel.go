@@ -1,8 +1,6 @@
 package replication
 
 import (
-	"math"
-
 	"bitlens/codec"
 	"bitlens/codec/schema"
 	"bitlens/scenes"
@@ -73,20 +71,16 @@ func (c *channel) quantize(truth *scenes.State, rotations []quaternion, entities
 		gather(c.value, truth.Columns[c.column], entities)
 	}
 	// A heading field of ±180 takes 350 degrees as −10.
-	signed := c.column == scenes.Heading && f.Period == 0 && f.Min < 0 && f.Max < 360 && (!f.Radians || f.Max < 2*math.Pi)
+	signed := c.column == scenes.Heading && f.Period == 0 && f.Min < 0 && f.Max < 360
 	q, _ := f.Coding.(*codec.Quantizer) // calls through this are inlined
 	for _, e := range entities {
 		if signed && c.value[e] > max(180, f.Max) {
 			c.value[e] -= 360
 		}
-		switch {
-		case f.Radians && c.column == scenes.Heading:
-			c.code[e], c.clamped[e] = f.Coding.Encode(c.value[e] * (math.Pi / 180))
-			c.decoded[e] = f.Coding.Decode(c.code[e]) * (180 / math.Pi)
-		case q != nil:
+		if q != nil {
 			c.code[e], c.clamped[e] = q.Encode(c.value[e])
 			c.decoded[e] = q.Decode(c.code[e])
-		default:
+		} else {
 			c.code[e], c.clamped[e] = f.Coding.Encode(c.value[e])
 			c.decoded[e] = f.Coding.Decode(c.code[e])
 		}

@@ -52,8 +52,6 @@ func (p *plan) nodes(steps []*schema.Step, in scope) (nodes []*node, err error) 
 		case s.Op == schema.OpCompute || s.Op == schema.OpAlign || s.Op != schema.OpCase && p.excluded(s.Field):
 		case s.Op == schema.OpWord || s.Op == schema.OpCase || s.Op == schema.OpIf || s.Op == schema.OpFlag:
 			more, err = p.nodes(s.Body, p.enter(s, in))
-		case s.Op == schema.OpUntil:
-			err = p.refuse(s.Field, "a simulation cannot end a list by until; repeat by a field, a number or end")
 		case s.Op == schema.OpRepeat:
 			more, err = p.list(s, in)
 		default:
@@ -198,7 +196,7 @@ func (p *plan) addChannel(n *node, s *schema.Step, column scenes.Column, in scop
 	f := n.field
 	c := &channel{field: f, index: len(p.channels), column: column, gate: n.gate, period: f.Period, conditional: in.conditional}
 	c.always = n.gate == 0 && isMotion(column) && f.Classes == nil
-	if column == scenes.Heading && (c.period == 0 || f.Radians) {
+	if column == scenes.Heading && c.period == 0 {
 		c.period = 360
 	}
 	if n.gate != 0 && !in.conditional {

@@ -121,9 +121,6 @@ func (p *plan) findBaseline(f *schema.Field) error {
 	if f.Relative == nil {
 		return nil
 	}
-	if f.Relative.Last() {
-		return p.refuse(f, "a simulation loses packets, so it cannot send differences from the last value; name an earlier packet, as in baseline: seq - baseline_age")
-	}
 	seq, e := p.schema.Seq, f.Relative.Baseline
 	if !p.relative {
 		// Beyond half its range, a receiver cannot tell an old number from a new one.
@@ -155,14 +152,14 @@ func (p *plan) findRemovalFlag() {
 	}
 }
 
-// pickCase fixes the field that a group switches on. If the source or a longer
-// expression decides, all cases are offered and the encoder takes one.
+// pickCase fixes the field that a group switches on. If the source, a string or a
+// longer expression decides, all cases are offered and the encoder takes one.
 func (p *plan) pickCase(group *schema.Field) error {
 	if group.Switch == nil {
 		return nil
 	}
 	f := group.Switch.Field
-	if f == nil || f.Derived() || p.binding.meaning[f.Index] != unbound || f.Role == "seq" {
+	if f == nil || f.Shape != schema.Number || f.Derived() || p.binding.meaning[f.Index] != unbound || f.Role == "seq" {
 		return nil
 	}
 	var wanted *schema.Case

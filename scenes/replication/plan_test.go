@@ -39,6 +39,7 @@ func TestLayoutsGiveTheseBytes(t *testing.T) {
 			[]string{"\x04\x00\x0a\x01\x0b"}},
 		{"the default case", byteField("k", "") + "{name: m, switch: k, cases: [{value: 0, fields: []}], default: [" + toEnd + "]}", []string{"\x01\x00\x0a\x01\x0b"}},
 		{"a switch on an expression", byteField("k", ", sample: 6") + "{name: m, switch: k & 3, cases: [{value: 2, fields: [" + toEnd + "]}]}", []string{"\x06\x00\x0a\x01\x0b"}},
+		{"a switch on a string", "{name: k, type: string, size: 2, sample: go}, {name: m, switch: k, cases: {no: [], go: [" + toEnd + "]}}", []string{"go\x00\x0a\x01\x0b"}},
 		{"a sized group in a list", byteField("c", "") + "{name: chunks, repeat: c, fields: [" + byteField("n", "") + "{name: g, size: n, fields: [" + toEnd + "]}]}",
 			[]string{"\x01\x04\x00\x0a\x01\x0b"}},
 		{"a size that is full", "{name: n, type: uint, min: 0, max: 3}, {name: pad, type: align}, {name: g, size: n, fields: [" + toEnd + "]}", []string{"\x02\x00\x0a", "\x02\x01\x0b"}},
@@ -70,6 +71,9 @@ func TestLayoutsThatCannotBeSimulatedSayWhy(t *testing.T) {
 		"`sample:`":      n + "{name: e, if: n == 1, repeat: end, " + idAndX + "}",
 		"picks no case":  "{name: k, type: bool, sample: 0}, {name: m, switch: k, cases: [{value: 0, fields: []}, {value: 1, fields: [" + xField + "]}]}",
 		"baseline: n * ": seq + n + "{name: x, type: uint, bits: 8, relative: {baseline: n * 2, bits: 4}}",
+		"is in radians":  xField + ", {name: heading, type: float, unit: radians}",
+		"repeats until":  "{name: e, until: x == 0, " + idAndX + "}",
+		"a last value":   idField + ", {name: x, type: uint, bits: 8, relative: {baseline: last, bits: 4}}",
 		"flag: true":     seq + n + "{name: x, type: uint, bits: 8, relative: {baseline: n, bits: 4}}",
 	} {
 		if _, err := Measure(context.Background(), lineUp(2), layout(t, fields), Settings{}, nil); err == nil || !strings.Contains(err.Error(), want) {

@@ -37,8 +37,6 @@ func (b *binding) appendUpdates(updates []update, p *schema.Packet, r record, en
 			for k, v := range e.Field.Quaternion.Decode(e.Code) {
 				updates = append(updates, update{int32(entity), int32(c) + int32(k), v})
 			}
-		case c == scenes.Heading && e.Field.Radians:
-			updates = append(updates, update{int32(entity), int32(c), compass(finite(e.Number) * (180 / math.Pi))})
 		case c == scenes.Heading:
 			updates = append(updates, update{int32(entity), int32(c), compass(finite(e.Number))})
 		default:

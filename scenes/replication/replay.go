@@ -231,7 +231,7 @@ func (r *Replay) State() *scenes.State {
 				r.shown.Columns[c][at] = e.values[c]
 			}
 		}
-		b.complete(r.shown, nil, r.live)
+		b.complete(r.shown, r.shown, r.live) // a speed or heading that the packets lack stays 0
 		r.drawn = true
 	}
 	return r.shown

@@ -71,7 +71,7 @@ func feed(t *testing.T, r *Replay, s *schema.Schema, from float64, packets ...st
 	}
 }
 
-func TestAReplayJudgesStalenessByFieldAcrossAWrap(t *testing.T) {
+func TestAReplayDropsStaleValuesByFieldAcrossAWrap(t *testing.T) {
 	s := records(t, "{name: x, type: float, optional: true}, {name: y, type: float, optional: true}")
 	r := NewReplay(s)
 	feed(t, r, s, 0, `{"seq":254,"entities":[{"id":9,"x":1,"y":1}]}`)
@@ -104,6 +104,19 @@ func TestAReplayIntegratesVelocities(t *testing.T) {
 	near(t, "y", r.State().Columns[scenes.Y][0], 1, 1e-9)
 	if NewReplay(preset(t, "velocity-heading")) != nil || NewReplay(layout(t, idField)) != nil {
 		t.Error("a schema with no position or velocity has a replay")
+	}
+}
+
+func TestAHeadingBesideJSONIsNoVelocity(t *testing.T) {
+	s := layout(t, "{name: heading, type: uint, bits: 8}, {name: body, type: json, size: end}")
+	var p schema.Packet
+	if err := s.Decode(&p, []byte(`Z{"players":[{"id":7,"x":3,"y":4}]}`)); err != nil {
+		t.Fatal(err)
+	}
+	r := NewReplay(s)
+	r.Apply(&p, 1)
+	if e := r.Changed()[1]; r.ID(e) != "7" || !r.State().Live[e] || r.State().Columns[scenes.X][e] != 3 {
+		t.Errorf("entity %s has x %v", r.ID(e), r.State().Columns[scenes.X][e])
 	}
 }
 

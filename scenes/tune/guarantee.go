@@ -17,11 +17,6 @@ const degree = math.Pi / 180
 
 // rounding is the most that a value within a field's bounds is off by once it is decoded.
 func (v *variable) rounding(f *schema.Field) float64 {
-	if f.Radians {
-		inDegrees := *f
-		inDegrees.Radians = false
-		return v.rounding(&inDegrees) / degree
-	}
 	switch q, _ := f.Coding.(*codec.Quantizer); {
 	case f.Shape == schema.Rotation:
 		// WorstError leaves out the second order, which as a share is under its size in radians.

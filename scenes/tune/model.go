@@ -49,7 +49,7 @@ func (t *tuner) canModel(q *quantity) bool {
 	for _, v := range q.variables {
 		f := v.field
 		switch {
-		case f.Varint != 0 || f.Classes != nil || f.Radians || t.settings.DeadReckoning:
+		case f.Varint != 0 || f.Classes != nil || t.settings.DeadReckoning:
 			return false
 		case isPosition(v.column) && !seen[v.column]:
 			seen[v.column] = true

@@ -3,8 +3,6 @@ package tracefile
 import (
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -54,10 +52,10 @@ func (in *interpreter) readEntities() error {
 
 // nextID returns the best name for an id among the columns that have no role.
 func (in *interpreter) nextID() (best *column) {
-	used, rank := slices.Collect(maps.Values(in.roles)), 0
-	for _, c := range in.columns {
+	rank := 0
+	for _, c := range in.spareColumns() {
 		found, _ := Mapping(nil).Meaning(c.name)
-		if found.Role == "id" && !slices.Contains(used, c) && !c.blank() && (best == nil || found.Rank < rank) && !in.numbersRows(c) {
+		if found.Role == "id" && (best == nil || found.Rank < rank) && !in.numbersRows(c) {
 			best, rank = c, found.Rank
 		}
 	}

@@ -75,6 +75,12 @@ func (in *interpreter) findRoles() (err error) {
 	return in.checkPosition()
 }
 
+// spareColumns returns those that have values and no role.
+func (in *interpreter) spareColumns() []*column {
+	used := slices.Collect(maps.Values(in.roles))
+	return slices.DeleteFunc(slices.Clone(in.columns), func(c *column) bool { return c.blank() || slices.Contains(used, c) })
+}
+
 // applyRemovals rewrites a list of removed ids as rows with a removed flag.
 func (in *interpreter) applyRemovals() {
 	if len(in.removals) == 0 || in.roles["id"] == nil {
@@ -112,12 +118,14 @@ func (in *interpreter) readTimes() error {
 	clock, frame, preferFrames := in.roles["time"], in.roles["frame"], in.choices.preferFrames
 	unit := in.choices.units["time"]
 	if p := in.packets; p != nil {
-		// A field such as seq wraps round, so it counts only if asked for.
+		// A field such as seq wraps round, so it counts only if asked for, and is otherwise an extra.
 		if in.choices.Mapping["time"] == "" {
 			clock = p.time
+			delete(in.roles, "time")
 		}
 		if in.choices.Mapping["frame"] == "" {
 			frame, preferFrames = p.n, false
+			delete(in.roles, "frame")
 		}
 		unit = cmp.Or(unit, "s")
 	}
@@ -190,12 +198,8 @@ func (in *interpreter) readExtras() {
 	for _, role := range motionRoles {
 		taken[role] = true
 	}
-	used := slices.Collect(maps.Values(in.roles))
-	if in.packets != nil {
-		used = slices.DeleteFunc(used, func(c *column) bool { return c == in.roles["frame"] || c == in.roles["time"] })
-	}
-	for _, c := range in.columns {
-		if slices.Contains(used, c) || c.name == "" || c.name == labelColumn || c.blank() {
+	for _, c := range in.spareColumns() {
+		if c.name == "" || c.name == labelColumn {
 			continue
 		}
 		name := strings.ToLower(c.name)

@@ -2,7 +2,6 @@ package tracefile
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 )
@@ -77,11 +76,10 @@ var runNames = []string{"run", "runid", "match", "matchid", "session", "sessioni
 // one: where its value changes, the position goes back to where that value left
 // it. It is enough alone if each of its values belongs to one entity.
 func (in *interpreter) findSeparator() (best *column, alone bool) {
-	rows, used := earliest(in.file), slices.Collect(maps.Values(in.roles))
 	const few = 3
-	most := few
-	for _, c := range in.columns {
-		if slices.Contains(used, c) || c.blank() || slices.Contains(runNames, squeeze(c.name)) {
+	rows, most := earliest(in.file), few
+	for _, c := range in.spareColumns() {
+		if slices.Contains(runNames, squeeze(c.name)) {
 			continue
 		}
 		returns, own := countReturns(in.file, rows, c)
@@ -157,13 +155,13 @@ func (in *interpreter) noteMixing() {
 // noteSuccession finds a column that changes only where the position leaps, as
 // it does if one entity is logged after another.
 func (in *interpreter) noteSuccession() {
-	f, used := in.file, slices.Collect(maps.Values(in.roles))
+	f := in.file
 	leaps := func(row int32) bool {
 		return row > 1 && int(row) < in.rows-1 && f.distance(row-1, row) > nearer*max(f.distance(row-2, row-1), f.distance(row, row+1))
 	}
-	for _, c := range in.columns {
+	for _, c := range in.spareColumns() {
 		changes := 0
-		for row := 1; row < in.rows && changes >= 0 && !slices.Contains(used, c); row++ {
+		for row := 1; row < in.rows && changes >= 0; row++ {
 			if c.key(row) == c.key(row-1) {
 				continue
 			}
