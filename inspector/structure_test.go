@@ -27,6 +27,8 @@ var importOrder = strings.Fields(`
 
 	scenes/internal/tracefile
 	scenes/internal/resend
+	scenes/internal/geometry
+	scenes/internal/decimal
 	scenes
 	scenes/replication
 	scenes/tune

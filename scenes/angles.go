@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"bitlens/scenes/internal/geometry"
 	"bitlens/scenes/internal/tracefile"
 )
 
@@ -25,7 +26,7 @@ func (b *builder) readAngles() {
 	if from, ok := angles["heading"]; ok {
 		b.readHeading(from)
 	} else if b.columns[Heading] != nil {
-		b.store(Heading, func(r int32) float64 { return wrapDegrees(b.value(Heading, r)) })
+		b.store(Heading, func(r int32) float64 { return geometry.WrapDegrees(b.value(Heading, r)) })
 	}
 	if b.given()&rotation == 0 {
 		b.readEuler(angles)
@@ -44,7 +45,7 @@ func (b *builder) readHeading(from Column) {
 			b.note("%s is read as radians; if it is degrees, add --map heading_deg=%[1]s", origin.Title)
 		}
 	}
-	b.store(Heading, func(r int32) float64 { return wrapDegrees(b.value(from, r) * degreesIn[unit]) })
+	b.store(Heading, func(r int32) float64 { return geometry.WrapDegrees(b.value(from, r) * degreesIn[unit]) })
 	b.info.Rounding[Heading] = b.info.Rounding[from] * degreesIn[unit]
 	b.info.Read = slices.DeleteFunc(b.info.Read, func(r Reading) bool { return r.Column == origin.Title })
 	b.info.Read = append(b.info.Read, Reading{"heading", origin.Title, unit})
@@ -127,11 +128,11 @@ func (p *playback) storeRotation(angles, axes []Column, radiansPerUnit float64) 
 		p.columns[c] = &tracefile.Numbers{}
 	}
 	for r := range p.rows {
-		q := quaternion{3: 1}
+		q := geometry.Quaternion{3: 1}
 		for i, c := range angles {
 			var axis [3]float64
 			axis[axes[i]] = 1
-			q = q.after(turnAbout(axis, p.value(c, int32(r))*radiansPerUnit))
+			q = q.After(geometry.TurnAbout(axis, p.value(c, int32(r))*radiansPerUnit))
 		}
 		for i, v := range q {
 			p.columns[QX+Column(i)].Set(r, v+0)

@@ -3,6 +3,8 @@ package scenes
 import (
 	"math"
 	"math/cmplx"
+
+	"bitlens/scenes/internal/geometry"
 )
 
 const tumbleLift = 30
@@ -16,15 +18,15 @@ type tumbler struct {
 	spins  [2]float64 // radians a second
 }
 
-func castTumble(d draw) mover {
-	t := &tumbler{path: d.wander(90, 17), lift: d.wheel(d.between(15, tumbleLift), 8)}
+func spawnTumble(s spawner) mover {
+	t := &tumbler{path: s.wander(90, 17), lift: s.wheel(s.between(15, tumbleLift), 8)}
 	for i := range t.pulses {
-		t.pulses[i] = d.wheel(1.5, d.between(1, 2.5))
+		t.pulses[i] = s.wheel(1.5, s.between(1, 2.5))
 	}
 	for i := range t.axes {
-		z := d.between(-1, 1)
-		around := cmplx.Rect(math.Sqrt(1-z*z), d.angle())
-		t.axes[i], t.spins[i] = [3]float64{real(around), imag(around), z}, d.between(0.5, 1.5)
+		z := s.between(-1, 1)
+		around := cmplx.Rect(math.Sqrt(1-z*z), s.angle())
+		t.axes[i], t.spins[i] = [3]float64{real(around), imag(around), z}, s.between(0.5, 1.5)
 	}
 	return t
 }
@@ -37,8 +39,8 @@ func (t *tumbler) at(seconds float64) pose {
 		swell, _ := pulse.turn(seconds)
 		p.scale[axis] = 2.5 + real(swell)
 	}
-	first := turnAbout(t.axes[0], t.lift.phase+t.spins[0]*seconds)
-	p.rotation = turnAbout(t.axes[1], t.spins[1]*seconds).after(first)
+	first := geometry.TurnAbout(t.axes[0], t.lift.phase+t.spins[0]*seconds)
+	p.rotation = geometry.TurnAbout(t.axes[1], t.spins[1]*seconds).After(first)
 	return p
 }
 
@@ -60,7 +62,7 @@ func (roller) at(seconds float64) pose {
 	position, velocity := rollerTrack.turn(seconds)
 	p := flatPose(position, velocity, velocity)
 	p.position[Z] = cubeRest
-	p.rotation = p.rotation.after(turnAbout([3]float64{Y: 1}, 6*seconds))
+	p.rotation = p.rotation.After(geometry.TurnAbout([3]float64{Y: 1}, 6*seconds))
 	return p
 }
 
@@ -76,19 +78,19 @@ type cube struct {
 	axis [3]float64
 }
 
-func castCube(d draw) mover {
-	if d.index == 0 {
+func spawnCube(s spawner) mover {
+	if s.index == 0 {
 		return roller{}
 	}
-	side := int(math.Ceil(math.Sqrt(float64(d.count - 1))))
+	side := int(math.Ceil(math.Sqrt(float64(s.count - 1))))
 	place := func(cell int) float64 { return cubeField * (float64(2*cell+1)/float64(side) - 1) }
-	c := &cube{home: complex(place((d.index-1)%side), place((d.index-1)/side))}
+	c := &cube{home: complex(place((s.index-1)%side), place((s.index-1)/side))}
 	radius, bearing := cmplx.Polar(c.home)
 	offTrack := radius - rollerTrack.radius
 	c.force = max(0, 1-math.Abs(offTrack)/cubeWake)
-	c.away = cmplx.Rect(math.Copysign(1, offTrack), bearing+d.between(-0.6, 0.6))
+	c.away = cmplx.Rect(math.Copysign(1, offTrack), bearing+s.between(-0.6, 0.6))
 	c.hit = 2*math.Pi*fraction(bearing/(2*math.Pi))/rollerTrack.rate - cubeFlip/3
-	c.axis[d.IntN(2)] = d.sign()
+	c.axis[s.IntN(2)] = s.sign()
 	return c
 }
 
@@ -109,7 +111,7 @@ func (c *cube) at(seconds float64) pose {
 	p := flatPose(from+shove*complex(eased, 0), shove*complex(easing, 0), shove)
 	p.position[Z] = cubeRest + 4*cubeHop*c.force*eased*(1-eased)
 	p.velocity[Z] = 4 * cubeHop * c.force * (1 - 2*eased) * easing
-	p.rotation = turnAbout(c.axis, (laps+eased)*math.Pi/2)
+	p.rotation = geometry.TurnAbout(c.axis, (laps+eased)*math.Pi/2)
 	p.airborne = u < 1
 	return p
 }

@@ -11,8 +11,8 @@ type wheel struct {
 	rate          float64 // radians a second; negative is clockwise
 }
 
-func (d draw) wheel(radius, speed float64) wheel {
-	return wheel{radius, d.angle(), d.sign() * speed / radius}
+func (s spawner) wheel(radius, speed float64) wheel {
+	return wheel{radius, s.angle(), s.sign() * speed / radius}
 }
 
 func (w wheel) turn(seconds float64) (position, velocity complex128) {
@@ -39,13 +39,13 @@ func (c *curve) at(seconds float64) pose {
 }
 
 // wander draws a curve that stays within reach of the origin and under topSpeed.
-func (d draw) wander(reach, topSpeed float64) curve {
-	large, small := reach*d.between(0.3, 0.5), reach*d.between(0.05, 0.08)
+func (s spawner) wander(reach, topSpeed float64) curve {
+	large, small := reach*s.between(0.3, 0.5), reach*s.between(0.05, 0.08)
 	room := reach - large - small
 	return curve{
-		centre: cmplx.Rect(room*d.between(0.6, 1), 2*math.Pi*d.spread()),
-		large:  d.wheel(large, topSpeed*d.between(0.72, 0.8)),
-		small:  d.wheel(small, topSpeed*0.2),
+		centre: cmplx.Rect(room*s.between(0.6, 1), 2*math.Pi*s.spread()),
+		large:  s.wheel(large, topSpeed*s.between(0.72, 0.8)),
+		small:  s.wheel(small, topSpeed*0.2),
 	}
 }
 
@@ -61,23 +61,23 @@ func ellipse(major, minor, tilt, phase, topSpeed float64) *curve {
 
 const cometReach = 125
 
-func castOrbit(d draw) mover {
+func spawnOrbit(s spawner) mover {
 	switch {
-	case d.index == 0:
-		return ellipse(58, 52, 0, d.between(1.9, 2.3), 17)
-	case d.index == 1: // outside ±100 for the first five seconds
-		return ellipse(cometReach, 66, d.between(0.1, 0.2), -0.35, 19)
-	case d.index%12 == 2:
-		return ellipse(cometReach, 66, math.Pi/2+d.between(-0.3, 0.3), d.between(1.2, 1.9)+float64(d.index-2), 19)
+	case s.index == 0:
+		return ellipse(58, 52, 0, s.between(1.9, 2.3), 17)
+	case s.index == 1: // outside ±100 for the first five seconds
+		return ellipse(cometReach, 66, s.between(0.1, 0.2), -0.35, 19)
+	case s.index%12 == 2:
+		return ellipse(cometReach, 66, math.Pi/2+s.between(-0.3, 0.3), s.between(1.2, 1.9)+float64(s.index-2), 19)
 	}
-	major := 20 + 74*fraction(float64(d.index)*math.Sqrt2)
-	tilt := d.angle()
-	phase := 2*math.Pi*d.spread() - tilt
-	return ellipse(major, major*d.between(0.8, 1), tilt, phase, d.sign()*d.between(13, 19))
+	major := 20 + 74*fraction(float64(s.index)*math.Sqrt2)
+	tilt := s.angle()
+	phase := 2*math.Pi*s.spread() - tilt
+	return ellipse(major, major*s.between(0.8, 1), tilt, phase, s.sign()*s.between(13, 19))
 }
 
-func castCrawl(d draw) mover {
-	c := d.wander(15, 1.4)
+func spawnCrawl(s spawner) mover {
+	c := s.wander(15, 1.4)
 	return &c
 }
 
@@ -86,9 +86,9 @@ const swarmWall = 106
 // A bouncer flies straight between the walls of a square box.
 type bouncer struct{ start, velocity complex128 }
 
-func castSwarm(d draw) mover {
-	start := complex(d.between(-swarmWall, swarmWall), d.between(-swarmWall, swarmWall))
-	return &bouncer{start, cmplx.Rect(d.between(10, 19), d.angle())}
+func spawnSwarm(s spawner) mover {
+	start := complex(s.between(-swarmWall, swarmWall), s.between(-swarmWall, swarmWall))
+	return &bouncer{start, cmplx.Rect(s.between(10, 19), s.angle())}
 }
 
 func (b *bouncer) at(seconds float64) pose {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"bitlens/scenes/internal/geometry"
 	"bitlens/scenes/internal/tracefile"
 )
 
@@ -263,7 +264,7 @@ func (p *playback) turn(into *State, r int32) {
 	if p.derived.has(Heading) {
 		if facing := p.rows[r].facing; facing != none {
 			along, across := p.groundVelocity(facing)
-			heading = wrapDegrees(math.Atan2(across, along) * 180 / math.Pi)
+			heading = geometry.WrapDegrees(math.Atan2(across, along) * 180 / math.Pi)
 		}
 		into.Columns[Heading][e] = heading
 	}

@@ -1,6 +1,10 @@
 package scenes
 
-import "math"
+import (
+	"math"
+
+	"bitlens/scenes/internal/geometry"
+)
 
 // A mover is one entity of a built-in scene, as a pure function of time.
 type mover interface {
@@ -11,7 +15,7 @@ type mover interface {
 type pose struct {
 	position, velocity, scale [3]float64
 	heading                   float64 // radians
-	rotation                  quaternion
+	rotation                  geometry.Quaternion
 	airborne, dead            bool
 	// respawned is the second of the latest respawn, or at most 0 if none.
 	respawned float64
@@ -28,7 +32,7 @@ func flatPose(position, velocity, facing complex128) pose {
 		velocity: [3]float64{real(velocity), imag(velocity)},
 		scale:    [3]float64{1, 1, 1},
 		heading:  heading,
-		rotation: turnAbout([3]float64{Z: 1}, heading),
+		rotation: geometry.TurnAbout([3]float64{Z: 1}, heading),
 	}
 }
 
@@ -46,7 +50,7 @@ func (p *pose) store(columns [][]float64, entity int) {
 		columns[QX+Column(i)][entity] = v + 0
 	}
 	columns[Speed][entity] = p.speed()
-	columns[Heading][entity] = wrapDegrees(p.heading * (180 / math.Pi))
+	columns[Heading][entity] = geometry.WrapDegrees(p.heading * (180 / math.Pi))
 }
 
 const (
@@ -85,31 +89,4 @@ func health(entity int, seconds float64, p *pose) float64 {
 		return 0
 	}
 	return 100 - math.Floor(worn*hits)*float64(11+entity%8)
-}
-
-// wrapDegrees brings an angle into [0, 360).
-func wrapDegrees(degrees float64) float64 {
-	degrees -= 360 * math.Floor(degrees/360)
-	if degrees < 0 || degrees >= 360 {
-		return 0
-	}
-	return degrees
-}
-
-// A quaternion is x, y, z, w.
-type quaternion [4]float64
-
-func turnAbout(unitAxis [3]float64, radians float64) quaternion {
-	sin, cos := math.Sincos(radians / 2)
-	return quaternion{unitAxis[0] * sin, unitAxis[1] * sin, unitAxis[2] * sin, cos}
-}
-
-// after is the rotation r followed by q.
-func (q quaternion) after(r quaternion) quaternion {
-	return quaternion{
-		q[3]*r[0] + q[0]*r[3] + q[1]*r[2] - q[2]*r[1],
-		q[3]*r[1] - q[0]*r[2] + q[1]*r[3] + q[2]*r[0],
-		q[3]*r[2] + q[0]*r[1] - q[1]*r[0] + q[2]*r[3],
-		q[3]*r[3] - q[0]*r[0] - q[1]*r[1] - q[2]*r[2],
-	}
 }

@@ -1,7 +1,6 @@
 package scenes
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -34,8 +33,8 @@ type Recording struct {
 	// wins. Otherwise it is gone when its values stop, and they must agree.
 	Changes bool
 
-	file     tracefile.File
-	entities map[string]int32
+	file tracefile.File
+	ids  tracefile.IDTable
 	// latest is each entity's last row.
 	latest  []int
 	columns map[string]*tracefile.Numbers
@@ -46,9 +45,9 @@ type Recording struct {
 // Add records one value of an entity. A column is a motion role, as spelled by
 // Column.String, or else becomes an extra. A NaN holds the value before it.
 func (r *Recording) Add(time float64, id, column string, value float64) {
-	e, known := r.entities[id]
-	if !known || r.file.Times.At(r.latest[e]) != time || r.file.Removed.At(r.latest[e]) > 0 {
-		e = r.begin(time, id)
+	e, isNew := r.entity(id)
+	if r.err == nil && (isNew || r.file.Times.At(r.latest[e]) != time || r.file.Removed.At(r.latest[e]) > 0) {
+		r.addRow(time, e)
 	}
 	if values := r.column(column); r.err == nil && !math.IsNaN(value) {
 		values.Set(r.latest[e], value)
@@ -57,41 +56,37 @@ func (r *Recording) Add(time float64, id, column string, value float64) {
 
 // Remove records that an entity is gone from this time until its next value.
 func (r *Recording) Remove(time float64, id string) {
-	if e := r.begin(time, id); r.err == nil {
+	e, _ := r.entity(id)
+	if r.addRow(time, e); r.err == nil {
 		r.file.Removed.Set(r.latest[e], 1)
 	}
 }
 
 // Tick records a frame in which nothing need have changed.
-func (r *Recording) Tick(time float64) { r.addRow(time, -1) }
+func (r *Recording) Tick(time float64) { r.addRow(time, none) }
 
-func (r *Recording) addRow(time float64, entity int32) {
+// entity returns an id's number, unless there is an error.
+func (r *Recording) entity(id string) (e int32, isNew bool) {
 	if r.err == nil {
-		r.file.Times.Set(len(r.file.Entities), time)
-		r.file.Entities = append(r.file.Entities, entity)
-		r.err = checkSize(len(r.file.Entities), r.extras)
+		e, r.err = r.ids.Number(id)
 	}
+	if isNew = int(e) == len(r.latest); isNew {
+		r.latest = append(r.latest, 0)
+	}
+	return e, isNew
 }
 
-// begin adds a row, and returns its entity unless there is an error.
-func (r *Recording) begin(time float64, id string) int32 {
-	e, known := r.entities[id]
-	if !known && len(r.entities) == tracefile.MaxEntities {
-		r.err = cmp.Or(r.err, tracefile.ErrEntities)
-	}
+func (r *Recording) addRow(time float64, entity int32) {
 	if r.err != nil {
-		return 0
+		return
 	}
-	if !known {
-		if r.entities == nil {
-			r.entities = map[string]int32{}
-		}
-		id, e = strings.Clone(id), int32(len(r.latest))
-		r.entities[id], r.file.IDs, r.latest = e, append(r.file.IDs, id), append(r.latest, 0)
+	row := len(r.file.Entities)
+	if entity != none {
+		r.latest[entity] = row
 	}
-	r.latest[e] = len(r.file.Entities)
-	r.addRow(time, e)
-	return e
+	r.file.Times.Set(row, time)
+	r.file.Entities = append(r.file.Entities, entity)
+	r.err = checkSize(row+1, r.extras)
 }
 
 // column returns the values of a name, which may be new.
@@ -131,7 +126,7 @@ func (r *Recording) Source() (Source, error) {
 		return nil, r.err
 	}
 	file := r.file
-	file.Numbered, file.Changes, file.Staggered = r.Numbered, r.Changes, !r.Changes
+	file.IDs, file.Numbered, file.Changes, file.Staggered = r.ids.IDs, r.Numbered, r.Changes, !r.Changes
 	b := builder{file: &file, options: TraceOptions{Name: r.Name, FPS: r.FPS, Ground: r.Ground}, borrowed: true}
 	return b.build()
 }

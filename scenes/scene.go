@@ -36,30 +36,30 @@ type Options struct {
 	Duration time.Duration
 }
 
-// A design is the recipe of a built-in scene.
-type design struct {
+// A recipe says how to make a built-in scene.
+type recipe struct {
 	Scene
 	// reach bounds X and Y either side of 0; floor and ceiling bound Z.
 	reach, floor, ceiling float64
-	cast                  func(d draw) mover
+	spawn                 func(s spawner) mover
 }
 
-var designs = []design{
-	{Scene{"orbits", "Smooth curves, two of which leave the range.", 12}, cometReach, 0, 0, castOrbit},
-	{Scene{"swarm", "A crowd bouncing in a box just larger than the range.", 60}, swarmWall, 0, 0, castSwarm},
-	{Scene{"crawl", "Motion so slow that steps and thresholds show.", 6}, 15, 0, 0, castCrawl},
-	{Scene{"stop-and-go", "Most entities at rest, where sending only changes pays.", 30}, 98, 0, 0, castStopAndGo},
-	{Scene{"tumble", "Bodies that fly, tumble and pulse: a full 3D transform.", 8}, 90, -tumbleLift, tumbleLift, castTumble},
-	{Scene{"steer", "One entity that you drive with the keyboard.", 8}, 90, 0, 0, castSteer},
-	{Scene{"arena", "Shooter players that run, jump, die and respawn.", 16}, 95, 0, jumpHeight, castArena},
-	{Scene{"cubes", "One cube rolling through a field of cubes at rest.", 901}, cubeField + cubePush, cubeRest, cubeRest + cubeHop, castCube},
+var recipes = []recipe{
+	{Scene{"orbits", "Smooth curves, two of which leave the range.", 12}, cometReach, 0, 0, spawnOrbit},
+	{Scene{"swarm", "A crowd bouncing in a box just larger than the range.", 60}, swarmWall, 0, 0, spawnSwarm},
+	{Scene{"crawl", "Motion so slow that steps and thresholds show.", 6}, 15, 0, 0, spawnCrawl},
+	{Scene{"stop-and-go", "Most entities at rest, where sending only changes pays.", 30}, 98, 0, 0, spawnStopAndGo},
+	{Scene{"tumble", "Bodies that fly, tumble and pulse: a full 3D transform.", 8}, 90, -tumbleLift, tumbleLift, spawnTumble},
+	{Scene{"steer", "One entity that you drive with the keyboard.", 8}, 90, 0, 0, spawnSteer},
+	{Scene{"arena", "Shooter players that run, jump, die and respawn.", 16}, 95, 0, jumpHeight, spawnArena},
+	{Scene{"cubes", "One cube rolling through a field of cubes at rest.", 901}, cubeField + cubePush, cubeRest, cubeRest + cubeHop, spawnCube},
 }
 
 // List returns the built-in scenes. The first is the default.
 func List() []Scene {
-	list := make([]Scene, len(designs))
-	for i, d := range designs {
-		list[i] = d.Scene
+	list := make([]Scene, len(recipes))
+	for i, r := range recipes {
+		list[i] = r.Scene
 	}
 	return list
 }
@@ -68,41 +68,41 @@ func List() []Scene {
 // animation (0 idle, 1 walk, 2 run, 3 jump). Except in cubes, whose grid fills
 // the world, an entity moves the same however many others there are.
 func New(name string, o Options) (Source, error) {
-	d, err := findDesign(name)
+	r, err := findRecipe(name)
 	if err != nil {
 		return nil, err
 	}
-	o.Entities = cmp.Or(o.Entities, d.Entities)
+	o.Entities = cmp.Or(o.Entities, r.Entities)
 	o.FPS = cmp.Or(o.FPS, 60)
 	o.Duration = cmp.Or(o.Duration, 20*time.Second)
 	if err := o.check(); err != nil {
 		return nil, err
 	}
-	s := &stage{movers: make([]mover, o.Entities), info: Info{
-		Name:     d.Name,
+	s := &builtIn{movers: make([]mover, o.Entities), info: Info{
+		Name:     r.Name,
 		Entities: o.Entities,
 		Frames:   max(1, int(math.Round(o.Duration.Seconds()*o.FPS))),
 		FPS:      o.FPS,
 		Extra:    []string{"health", "animation"},
 		Ground:   [2]Column{X, Y},
-		Min:      [3]float64{-d.reach, -d.reach, d.floor},
-		Max:      [3]float64{d.reach, d.reach, d.ceiling},
+		Min:      [3]float64{-r.reach, -r.reach, r.floor},
+		Max:      [3]float64{r.reach, r.reach, r.ceiling},
 	}}
 	for i := range s.movers {
-		s.movers[i] = d.cast(draw{rand.New(rand.NewPCG(o.Seed, uint64(i))), i, o.Entities})
+		s.movers[i] = r.spawn(spawner{rand.New(rand.NewPCG(o.Seed, uint64(i))), i, o.Entities})
 	}
 	return s, nil
 }
 
-func findDesign(name string) (design, error) {
-	if i := slices.IndexFunc(designs, func(d design) bool { return d.Name == name }); i >= 0 {
-		return designs[i], nil
+func findRecipe(name string) (recipe, error) {
+	if i := slices.IndexFunc(recipes, func(r recipe) bool { return r.Name == name }); i >= 0 {
+		return recipes[i], nil
 	}
 	var names []string
-	for _, d := range designs {
-		names = append(names, d.Name)
+	for _, r := range recipes {
+		names = append(names, r.Name)
 	}
-	return design{}, fmt.Errorf("no scene is called %q; the scenes are %s", name, strings.Join(names, ", "))
+	return recipe{}, fmt.Errorf("no scene is called %q; the scenes are %s", name, strings.Join(names, ", "))
 }
 
 func (o Options) check() error {
@@ -122,17 +122,17 @@ func checkFPS(fps float64) error {
 	return fmt.Errorf("%g frames a second is outside the limit of %g to %d", fps, minFPS, maxFPS)
 }
 
-// A stage is a built-in scene as a Source.
-type stage struct {
+// A builtIn is a built-in scene as a Source.
+type builtIn struct {
 	info   Info
 	movers []mover
 }
 
-func (s *stage) Info() Info { return s.info }
+func (s *builtIn) Info() Info { return s.info }
 
-func (s *stage) Time(frame int) float64 { return float64(frame) / s.info.FPS }
+func (s *builtIn) Time(frame int) float64 { return float64(frame) / s.info.FPS }
 
-func (s *stage) Frame(frame int, into *State) {
+func (s *builtIn) Frame(frame int, into *State) {
 	now, before := s.Time(frame), s.Time(frame-1)
 	for i, m := range s.movers {
 		p := m.at(now)
@@ -144,19 +144,19 @@ func (s *stage) Frame(frame int, into *State) {
 	}
 }
 
-// A draw is what one entity is cast from: its place and its own random numbers.
-type draw struct {
+// A spawner makes one entity, from its place and its own random numbers.
+type spawner struct {
 	*rand.Rand
 	index, count int
 }
 
-func (d draw) between(low, high float64) float64 { return low + (high-low)*d.Float64() }
+func (s spawner) between(low, high float64) float64 { return low + (high-low)*s.Float64() }
 
-func (d draw) angle() float64 { return d.between(0, 2*math.Pi) }
+func (s spawner) angle() float64 { return s.between(0, 2*math.Pi) }
 
-func (d draw) sign() float64 { return float64(2*d.IntN(2) - 1) }
+func (s spawner) sign() float64 { return float64(2*s.IntN(2) - 1) }
 
 // spread is in [0, 1), and covers it evenly over any number of entities.
-func (d draw) spread() float64 { return fraction(float64(d.index) * math.Phi) }
+func (s spawner) spread() float64 { return fraction(float64(s.index) * math.Phi) }
 
 func fraction(v float64) float64 { return v - math.Floor(v) }

@@ -1,5 +1,7 @@
 package scenes
 
+import "bitlens/scenes/internal/tracefile"
+
 // A Column names one quantity of every entity. The columns below are motion;
 // a Source may add more after them, listed in Info.Extra.
 type Column int
@@ -27,9 +29,7 @@ const (
 	FirstExtra
 )
 
-var columnNames = [FirstExtra]string{
-	"x", "y", "z", "vx", "vy", "vz", "speed", "heading", "qx", "qy", "qz", "qw", "sx", "sy", "sz",
-}
+var columnNames = [FirstExtra]string(tracefile.MotionRoles)
 
 // String returns the role by which schemas know the column.
 func (c Column) String() string {

@@ -17,7 +17,7 @@ const (
 // (0, 0), and any later steering in s is dropped. A Source other than the steer
 // scene is returned as it is.
 func Steer(s Source, frame int, dx, dy float64) Source {
-	old, ok := s.(*stage)
+	old, ok := s.(*builtIn)
 	if !ok {
 		return s
 	}
@@ -29,22 +29,22 @@ func Steer(s Source, frame int, dx, dy float64) Source {
 	if length := math.Hypot(dx, dy); length > 0 && !math.IsInf(length, 0) {
 		target = complex(dx/length*driveSpeed, dy/length*driveSpeed)
 	}
-	next := &stage{info: old.info, movers: slices.Clone(old.movers)}
+	next := &builtIn{info: old.info, movers: slices.Clone(old.movers)}
 	steered := driver.steered(old.Time(max(frame, 0)), target)
 	next.movers[0] = steered
-	design, _ := findDesign(old.info.Name)
+	recipe, _ := findRecipe(old.info.Name)
 	for axis, reach := range steered.reach(next.Time(next.info.Frames - 1)) {
-		next.info.Min[axis] = min(-design.reach, reach[0])
-		next.info.Max[axis] = max(design.reach, reach[1])
+		next.info.Min[axis] = min(-recipe.reach, reach[0])
+		next.info.Max[axis] = max(recipe.reach, reach[1])
 	}
 	return next
 }
 
-func castSteer(d draw) mover {
-	if d.index == 0 {
+func spawnSteer(s spawner) mover {
+	if s.index == 0 {
 		return &driver{}
 	}
-	c := d.wander(90, 16)
+	c := s.wander(90, 16)
 	return &c
 }
 

@@ -16,9 +16,9 @@ type walker struct {
 // ramp is the seconds that a walker takes to reach full speed, and to stop.
 const ramp = 0.3
 
-func castStopAndGo(d draw) mover {
+func spawnStopAndGo(s spawner) mover {
 	const cycle = 10
-	return &walker{path: d.wander(98, 19), cycle: cycle, stint: cycle * 0.2, lead: cycle*d.spread() + ramp}
+	return &walker{path: s.wander(98, 19), cycle: cycle, stint: cycle * 0.2, lead: cycle*s.spread() + ramp}
 }
 
 // progress is how many seconds of full speed the walker has covered, and the
@@ -63,16 +63,16 @@ type player struct {
 	jumpEvery float64
 }
 
-func castArena(d draw) mover {
-	p := &player{life: d.between(9, 15), jumpEvery: d.between(3, 6)}
-	p.round = p.life + d.between(1, 2)
-	p.age = 0.01 + 0.9*p.life*d.spread()
-	p.cycle = d.between(3, 5)
-	p.stint, p.lead = p.cycle*0.75, d.between(0, p.cycle)
+func spawnArena(s spawner) mover {
+	p := &player{life: s.between(9, 15), jumpEvery: s.between(3, 6)}
+	p.round = p.life + s.between(1, 2)
+	p.age = 0.01 + 0.9*p.life*s.spread()
+	p.cycle = s.between(3, 5)
+	p.stint, p.lead = p.cycle*0.75, s.between(0, p.cycle)
 	p.path = curve{
-		centre: cmplx.Rect(d.between(5, 22), d.angle()),
-		large:  d.wheel(d.between(28, 66), d.between(12.5, 14)),
-		small:  d.wheel(d.between(3, 7), 5),
+		centre: cmplx.Rect(s.between(5, 22), s.angle()),
+		large:  s.wheel(s.between(28, 66), s.between(12.5, 14)),
+		small:  s.wheel(s.between(3, 7), 5),
 	}
 	return p
 }

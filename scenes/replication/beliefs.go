@@ -1,5 +1,7 @@
 package replication
 
+import "iter"
+
 // maxCandidates bounds the values kept for one field of one entity. Past it the
 // sender no longer knows what the receiver holds, and sends until acknowledged.
 const maxCandidates = 128
@@ -44,70 +46,70 @@ func newBeliefs(cells int, baseline Baseline) beliefs {
 
 // sent notes a value that went out in packet seq. If it begins a line of dead
 // reckoning, it is a new candidate even with the code of the last.
-func (l *beliefs) sent(c *cell, seq int, code uint64, value float64, line, lost bool) {
+func (b *beliefs) sent(c *cell, seq int, code uint64, value float64, line, lost bool) {
 	c.stale = lost && (!c.everArrived || c.arrived != code)
 	if !lost {
 		c.arrived, c.everArrived = code, true
 	}
-	c.blocked, c.sure = false, c.sure || !l.acked
-	if c.newest == 0 || l.acked && (line || l.candidates[c.newest].code != code) {
-		l.push(c)
+	c.blocked, c.sure = false, c.sure || !b.acked
+	if c.newest == 0 || b.acked && (line || b.candidates[c.newest].code != code) {
+		b.push(c)
 	}
-	l.candidates[c.newest] = candidate{seq: seq, code: code, value: value}
+	b.candidates[c.newest] = candidate{seq: seq, code: code, value: value}
 	if c.count > maxCandidates {
-		c.sure, c.since = false, l.candidates[c.oldest].seq+1
-		l.pop(c)
+		c.sure, c.since = false, b.candidates[c.oldest].seq+1
+		b.pop(c)
 	}
 }
 
 // acknowledge notes that the receiver has packet seq, which carried the cell,
 // and so can no longer hold anything older.
-func (l *beliefs) acknowledge(c *cell, seq int) {
+func (b *beliefs) acknowledge(c *cell, seq int) {
 	if seq < c.since {
 		return
 	}
 	c.sure = true
-	for c.count > 1 && l.candidates[c.oldest].seq < seq {
-		l.pop(c)
+	for c.count > 1 && b.candidates[c.oldest].seq < seq {
+		b.pop(c)
 	}
 }
 
 // forget makes a cell new again, from packet seq on.
-func (l *beliefs) forget(c *cell, seq int) {
+func (b *beliefs) forget(c *cell, seq int) {
 	for c.count > 0 {
-		l.pop(c)
+		b.pop(c)
 	}
 	c.since, c.newest, c.sure, c.blocked = seq, 0, false, false
 }
 
-func (l *beliefs) push(c *cell) {
-	link := l.free
+func (b *beliefs) push(c *cell) {
+	link := b.free
 	if link == 0 {
-		link = int32(len(l.candidates))
-		l.candidates = append(l.candidates, candidate{})
+		link = int32(len(b.candidates))
+		b.candidates = append(b.candidates, candidate{})
 	}
-	l.free = l.candidates[link].next
+	b.free = b.candidates[link].next
 	if c.count == 0 {
 		c.oldest = link
 	} else {
-		l.candidates[c.newest].next = link
+		b.candidates[c.newest].next = link
 	}
 	c.newest = link
 	c.count++
 }
 
-func (l *beliefs) pop(c *cell) {
+func (b *beliefs) pop(c *cell) {
 	link := c.oldest
-	c.oldest = l.candidates[link].next
-	l.candidates[link].next, l.free = l.free, link
+	c.oldest = b.candidates[link].next
+	b.candidates[link].next, b.free = b.free, link
 	c.count--
 }
 
 // values yields what the receiver may hold, oldest first.
-func (l *beliefs) values(c *cell) func(yield func(*candidate) bool) {
+func (b *beliefs) values(c *cell) iter.Seq[*candidate] {
 	return func(yield func(*candidate) bool) {
-		for link := c.oldest; link != 0 && yield(&l.candidates[link]); {
-			link = l.candidates[link].next
+		for link := c.oldest; link != 0 && yield(&b.candidates[link]); {
+			link = b.candidates[link].next
 		}
 	}
 }

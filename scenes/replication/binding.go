@@ -51,6 +51,14 @@ func motionColumn(f *schema.Field) scenes.Column {
 	return unbound
 }
 
+// columnCount is how many columns a field sends, from its first.
+func columnCount(f *schema.Field) int {
+	if f.Shape == schema.Rotation {
+		return 4
+	}
+	return 1
+}
+
 // bind returns nil for a schema without motion. With twins, groups of the
 // records' name in other cases of a switch are records too, as a full snapshot
 // beside a delta is.
@@ -229,19 +237,21 @@ type record struct {
 // appendRecords finds the records of a decoded packet.
 func (b *binding) appendRecords(records []record, p *schema.Packet) []record {
 	if b.records == nil {
-		return append(records, b.record(p, 0, len(p.Entries)))
+		return b.appendRecord(records, p, 0, len(p.Entries))
 	}
 	for i := 0; i < len(p.Entries); i++ {
 		if e := &p.Entries[i]; e.Kind == schema.Record && b.isRecord[e.Field.Index] {
-			records = append(records, b.record(p, i, e.End))
+			records = b.appendRecord(records, p, i, e.End)
 			i = e.End - 1
 		}
 	}
 	return records
 }
 
-func (b *binding) record(p *schema.Packet, from, to int) record {
-	r := record{from: from, to: to, silent: b.id == nil && b.removed != nil}
+func (b *binding) appendRecord(records []record, p *schema.Packet, from, to int) []record {
+	records = append(records, record{})
+	r := &records[len(records)-1] // filled in place, as copying its flags stalls the processor
+	r.from, r.to, r.silent = from, to, b.id == nil && b.removed != nil
 	for i := from; i < to && (b.id != nil && r.id == nil || b.removed != nil); i++ {
 		if e := &p.Entries[i]; e.Kind == schema.Value || e.Kind == schema.Unresolved {
 			switch c := b.meaning[e.Field.Index]; {
@@ -254,7 +264,7 @@ func (b *binding) record(p *schema.Packet, from, to int) record {
 			}
 		}
 	}
-	return r
+	return records
 }
 
 func isMotion(c scenes.Column) bool { return c >= 0 && c < scenes.FirstExtra }

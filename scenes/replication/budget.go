@@ -23,8 +23,8 @@ func newBudget(bytes, entities int) *budget {
 	return &budget{bytes: bytes, priority: make([]float64, entities), waiting: make([]bool, entities)}
 }
 
-// ration cuts the pending records down to those of highest priority that fit the budget.
-func (p *packer) ration(truth *scenes.State, keyframe bool) error {
+// fitBudget cuts the pending records down to those of highest priority that fit the budget.
+func (p *packer) fitBudget(truth *scenes.State, keyframe bool) error {
 	b := p.budget
 	for _, e := range p.roster.active {
 		b.waiting[e] = false

@@ -43,14 +43,6 @@ func (c *channel) turns() bool { return c.column >= scenes.QX && c.column <= sce
 // isComponent tells one of qx, qy, qz and qw.
 func (c *channel) isComponent() bool { return c.turns() && c.field.Shape == schema.Number }
 
-// width is how many columns the channel sends.
-func (c *channel) width() int {
-	if c.field.Shape == schema.Rotation {
-		return 4
-	}
-	return 1
-}
-
 // quantize encodes the true values of some entities. The rotations are those of
 // the truth, unit and with their signs chosen.
 func (c *channel) quantize(truth *scenes.State, rotations []quaternion, entities []int) {

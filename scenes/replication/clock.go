@@ -47,8 +47,8 @@ type timer struct {
 }
 
 // fires tells whether a period has begun since it was last asked.
-func (m *timer) fires(now float64) bool {
-	before := m.periods
-	m.periods = math.Floor((now + m.slack) * m.rate)
-	return m.periods != before
+func (t *timer) fires(now float64) bool {
+	before := t.periods
+	t.periods = math.Floor((now + t.slack) * t.rate)
+	return t.periods != before
 }

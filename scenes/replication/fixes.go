@@ -12,6 +12,7 @@ import (
 	"bitlens/codec"
 	"bitlens/codec/schema"
 	"bitlens/scenes"
+	"bitlens/scenes/internal/decimal"
 )
 
 // This file works out the edits that findings offer.
@@ -47,16 +48,8 @@ func bitsFor(top float64) int { return max(1, int(math.Ceil(math.Log2(math.Ceil(
 
 // outward rounds bounds away from each other, to three digits of the distance between them.
 func outward(x extent) (low, high float64) {
-	digit := max(-12, int(math.Floor(math.Log10(cmp.Or(x.width(), math.Abs(x.high), 1))))-2)
-	round := func(v, direction float64) float64 {
-		// Going through text gives the float that the schema will be read as.
-		for n := math.Round(v / math.Pow10(digit)); ; n += direction * max(1, math.Abs(n)*1e-15) {
-			if bound, _ := strconv.ParseFloat(fmt.Sprintf("%.0fe%d", n, digit), 64); !((bound-v)*direction < 0) {
-				return bound + 0
-			}
-		}
-	}
-	return round(x.low, -1), round(x.high, 1)
+	place := max(-12, decimal.LastPlace(cmp.Or(x.width(), math.Abs(x.high), 1), 3))
+	return decimal.Floor(x.low, place), decimal.Ceil(x.high, place)
 }
 
 // reach is the symmetric bound that holds some values.

@@ -59,7 +59,7 @@ func newMeter(r *Run) *meter {
 	}
 	for i, c := range channels {
 		if c.column >= 0 {
-			m.fields[i].json = make([]jsonNumber, n*c.width())
+			m.fields[i].json = make([]jsonNumber, n*columnCount(c.field))
 		}
 	}
 	if id := r.binding.id; id != nil {
@@ -140,7 +140,7 @@ func (m *meter) measureRotations() {
 		return
 	}
 	for _, e := range r.packer.relevant {
-		m.rotation.add(r.packer.rotations[e].degrees(r.binding.rotation(quaternionOf(r.ideal.state, e))))
+		m.rotation.add(r.packer.rotations[e].Degrees(r.binding.rotation(quaternionOf(r.ideal.state, e))))
 	}
 }
 

@@ -22,12 +22,12 @@ func (m *meter) measurePlainForms(truth *scenes.State) {
 			continue
 		}
 		frame := len(c.field.Name) + len(`"":,`)
-		if c.width() > 1 {
+		if columnCount(c.field) > 1 {
 			frame += len("[,,,]")
 		}
 		m.jsonBytes += live * int64(frame)
-		m.floatBytes += live * 4 * int64(c.width())
-		for k := range c.width() {
+		m.floatBytes += live * 4 * int64(columnCount(c.field))
+		for k := range columnCount(c.field) {
 			m.jsonBytes += textLength(m.fields[i].json[k*len(truth.Live):], truth.Columns[int(c.column)+k], entities)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"bitlens/codec/schema"
 	"bitlens/scenes"
+	"bitlens/scenes/internal/geometry"
 )
 
 // lifeColumn marks an update that says whether its entity exists.
@@ -38,7 +39,7 @@ func (b *binding) appendUpdates(updates []update, p *schema.Packet, r record, en
 				updates = append(updates, update{int32(entity), int32(c) + int32(k), v})
 			}
 		case c == scenes.Heading:
-			updates = append(updates, update{int32(entity), int32(c), compass(finite(e.Number))})
+			updates = append(updates, update{int32(entity), int32(c), geometry.WrapDegrees(finite(e.Number))})
 		default:
 			updates = append(updates, update{int32(entity), int32(c), finite(e.Number)})
 		}
@@ -56,18 +57,12 @@ type receiver struct {
 }
 
 func (b *binding) newReceiver(entities int) *receiver {
-	r := &receiver{state: b.newState(0), stamps: make([][]int64, len(b.sends)+1)}
-	b.growReceiver(r, entities)
-	return r
-}
-
-func (b *binding) growReceiver(r *receiver, entities int) {
-	b.growState(r.state, entities)
-	r.life = extend(r.life, entities, 0)
-	r.stamps[0] = extend(r.stamps[0], entities, math.MinInt64)
+	r := &receiver{state: b.newState(entities), life: make([]int32, entities), stamps: make([][]int64, len(b.sends)+1)}
+	r.stamps[0] = slices.Repeat([]int64{math.MinInt64}, entities)
 	for _, c := range b.carried {
-		r.stamps[c+1] = extend(r.stamps[c+1], entities, math.MinInt64)
+		r.stamps[c+1] = slices.Clone(r.stamps[0])
 	}
+	return r
 }
 
 // apply takes the updates of packet seq, but for those that a newer packet has overtaken.
@@ -86,17 +81,13 @@ func (r *receiver) apply(updates []update, seq int64) {
 
 // extend lengthens a slice to n with copies of v.
 func extend[T any](s []T, n int, v T) []T {
-	s = slices.Grow(s, max(0, n-len(s)))
-	for len(s) < n {
-		s = append(s, v)
+	had := len(s)
+	if had >= n {
+		return s
+	}
+	s = slices.Grow(s, n-had)[:n]
+	for i := had; i < n; i++ {
+		s[i] = v
 	}
 	return s
-}
-
-func cloneColumns[T any](columns [][]T) [][]T {
-	columns = slices.Clone(columns)
-	for c := range columns {
-		columns[c] = slices.Clone(columns[c])
-	}
-	return columns
 }

@@ -45,10 +45,13 @@ func NewReplay(s *schema.Schema) *Replay {
 	if !r.byRecords {
 		r.binding = &binding{sends: make([]bool, scenes.FirstExtra)}
 	}
-	r.carry()
+	r.binding.orientByAxes()
 	for _, f := range s.Fields {
-		if r.named.wanted = r.named.wanted || holdsPositions(f); f.Entity() != nil && motionColumn(f) != unbound {
-			r.carry(columnsOf(f)...)
+		r.named.wanted = r.named.wanted || holdsPositions(f)
+		if first := motionColumn(f); first != unbound && f.Entity() != nil {
+			for k := range scenes.Column(columnCount(f)) {
+				r.carry(first + k)
+			}
 		}
 	}
 	if b := r.binding; !r.named.wanted && (b.axes == nil || b.polar && b.sends[scenes.Speed] != b.sends[scenes.Heading]) {
@@ -59,28 +62,25 @@ func NewReplay(s *schema.Schema) *Replay {
 	return r
 }
 
-func columnsOf(f *schema.Field) []scenes.Column {
-	if f.Shape == schema.Rotation {
-		return []scenes.Column{scenes.QX, scenes.QY, scenes.QZ, scenes.QW}
+// carry notes that the packets have a column.
+func (r *Replay) carry(c scenes.Column) {
+	if r.binding.sends[c] {
+		return
 	}
-	return []scenes.Column{motionColumn(f)}
+	b := *r.binding
+	b.sends, b.carried, b.axes = slices.Clone(b.sends), append(slices.Clip(b.carried), c), nil
+	b.sends[c] = true
+	b.orientByAxes()
+	r.binding = &b
 }
 
-// carry notes that the packets have some columns.
-func (r *Replay) carry(columns ...scenes.Column) {
-	b := *r.binding
-	b.sends, b.carried, b.axes = slices.Clone(b.sends), slices.Clone(b.carried), nil
-	for _, c := range columns {
-		if !b.sends[c] {
-			b.sends[c], b.carried = true, append(b.carried, c)
-		}
-	}
+// orientByAxes takes the ground to be XY, or XZ if there is z and no y.
+func (b *binding) orientByAxes() {
 	ground := [2]scenes.Column{scenes.X, scenes.Y}
 	if b.sends[scenes.Z] && !b.sends[scenes.Y] {
 		ground[1] = scenes.Z
 	}
 	b.orient(ground)
-	r.binding = &b
 }
 
 // Apply takes a decoded packet, already resolved against its History, that was
@@ -90,10 +90,7 @@ func (r *Replay) Apply(p *schema.Packet, time float64) (entities []int) {
 	if elapsed := time - r.time; elapsed > 0 && r.binding.integrates {
 		r.binding.integrate(r.State(), elapsed, indices(len(r.all)))
 	}
-	r.entities = slices.Grow(r.entities[:0], len(p.Entries))[:len(p.Entries)]
-	for i := range r.entities {
-		r.entities[i] = -1
-	}
+	r.entities = extend(r.entities[:0], len(p.Entries), -1)
 	r.begin(time, r.order.newest, p.Whole())
 	if p.Context.Restart {
 		r.removeAll(func(*entity) bool { return true })
@@ -124,7 +121,7 @@ func (r *Replay) takePacket(p *schema.Packet, time float64) {
 	if builds && r.stamp < r.order.newest {
 		return // a late snapshot
 	}
-	if r.marked.rebased, r.marked.adrift = builds, builds && !r.restore(age); builds && p.Whole() {
+	if r.marked.rebased, r.marked.baseMissing = builds, builds && !r.restore(age); builds && p.Whole() {
 		defer r.keepSnapshot()
 	}
 	r.takeRecords(p)
@@ -146,7 +143,8 @@ func (b *binding) listed(p *schema.Packet) bool {
 }
 
 func (r *Replay) takeRecords(p *schema.Packet) {
-	b := r.binding
+	b, at := r.binding, -1
+	var values motionValues
 	for place, rec := range r.records {
 		id := rec.id
 		if id == nil && b.id != nil {
@@ -160,8 +158,7 @@ func (r *Replay) takeRecords(p *schema.Packet) {
 		} else if place == 0 {
 			r.countPlaces(len(r.records))
 		}
-		at, ok := r.index[key]
-		if !ok {
+		if at = r.lookup(key, at+1); at < 0 {
 			if at = r.add(key, label(p, id, key.number)); at < 0 {
 				continue
 			}
@@ -175,11 +172,13 @@ func (r *Replay) takeRecords(p *schema.Packet) {
 		} else if !rec.silent {
 			r.revive(at)
 		}
+		var given columnSet
 		for i := rec.from; i < rec.to; i++ {
 			if e := &p.Entries[i]; (e.Kind == schema.Value || e.Kind == schema.Unresolved) && b.meaning[e.Field.Index] >= 0 {
-				eachValue(e, b.meaning[e.Field.Index], func(c scenes.Column, v float64) { r.set(at, c, v) })
+				given |= values.read(e, b.meaning[e.Field.Index])
 			}
 		}
+		r.setAll(at, given, &values)
 	}
 }
 

@@ -3,11 +3,13 @@ package replication
 import (
 	"maps"
 	"math"
+	"math/bits"
 	"slices"
 	"strconv"
 
 	"bitlens/codec/schema"
 	"bitlens/scenes"
+	"bitlens/scenes/internal/geometry"
 )
 
 const maxReplayEntities = 65_536
@@ -16,6 +18,9 @@ const maxReplayEntities = 65_536
 type columnSet uint16
 
 func (s columnSet) has(c scenes.Column) bool { return s>>c&1 != 0 }
+
+// motionValues is indexed by Column.
+type motionValues [scenes.FirstExtra]float64
 
 type entityKey struct {
 	scope  string // the kind of thing that it is, where ids are only unique among those
@@ -26,7 +31,7 @@ type entityKey struct {
 type entity struct {
 	id     string
 	key    entityKey
-	values [scenes.FirstExtra]float64
+	values motionValues
 	// stamps holds the place in the flow of the packet that set each value, and last of the one that said whether it exists.
 	stamps [scenes.FirstExtra + 1]int64
 	// A column is lost if it has a value that cannot be worked out, and doubtful if that came in a packet that failed.
@@ -76,126 +81,154 @@ type population struct {
 	changed []int
 }
 
-func (r *population) begin(time float64, stamp int64, sound bool) {
-	r.packet++
-	r.now, r.stamp, r.sound, r.changed = time, stamp, sound, r.changed[:0]
+func (p *population) begin(time float64, stamp int64, sound bool) {
+	p.packet++
+	p.now, p.stamp, p.sound, p.changed = time, stamp, sound, p.changed[:0]
+}
+
+// lookup returns the entity of a key, or -1. Packets mostly list entities in the
+// order in which they first came, so a guess spares most of the hashing.
+func (p *population) lookup(key entityKey, guess int) int {
+	if guess < len(p.all) && p.all[guess].key == key {
+		return guess
+	}
+	if at, ok := p.index[key]; ok {
+		return at
+	}
+	return -1
 }
 
 // add makes an entity that is not yet live. It returns -1 if there is no room.
-func (r *population) add(key entityKey, id string) int {
-	at := len(r.all)
-	for at == maxReplayEntities && len(r.dead) > 0 {
-		if old := &r.all[r.dead[0]]; !old.live && old.changed != r.packet {
-			if at = r.dead[0]; r.index[old.key] == at {
-				delete(r.index, old.key)
+func (p *population) add(key entityKey, id string) int {
+	at := len(p.all)
+	for at == maxReplayEntities && len(p.dead) > 0 {
+		if old := &p.all[p.dead[0]]; !old.live && old.changed != p.packet {
+			if at = p.dead[0]; p.index[old.key] == at {
+				delete(p.index, old.key)
 			}
 		}
-		r.dead = r.dead[1:]
+		p.dead = p.dead[1:]
 	}
 	if at == maxReplayEntities {
-		r.full = true
+		p.full = true
 		return -1
-	} else if at == len(r.all) {
-		r.all = append(r.all, entity{})
+	} else if at == len(p.all) {
+		p.all = append(p.all, entity{})
 	}
-	e := &r.all[at]
-	*e = entity{id: id, key: key, born: r.now, time: math.Inf(-1), rank: math.MaxInt}
+	e := &p.all[at]
+	*e = entity{id: id, key: key, born: p.now, time: math.Inf(-1), rank: math.MaxInt}
 	for c := range e.stamps {
 		e.stamps[c] = math.MinInt64
 	}
-	if r.index == nil {
-		r.index = map[entityKey]int{}
+	if p.index == nil {
+		p.index = map[entityKey]int{}
 	}
-	r.index[key] = at
+	p.index[key] = at
 	return at
 }
 
 // met notes that the packet names an entity, and tells whether it has already.
-func (r *population) met(at int) (again bool) {
-	again, r.all[at].met = r.all[at].met == r.packet, r.packet
+func (p *population) met(at int) (again bool) {
+	again, p.all[at].met = p.all[at].met == p.packet, p.packet
 	return again
 }
 
-func (r *population) change(at int) {
-	if e := &r.all[at]; e.changed != r.packet && e.placed {
-		e.changed, r.changed = r.packet, append(r.changed, at)
+func (p *population) change(at int) {
+	if e := &p.all[at]; e.changed != p.packet && e.placed {
+		e.changed, p.changed = p.packet, append(p.changed, at)
 	}
 }
 
 // newest stamps a column, or with FirstExtra the entity's life, unless a newer packet has.
-func (r *population) newest(e *entity, c scenes.Column) bool {
-	if r.stamp < e.stamps[c] {
+func (p *population) newest(e *entity, c scenes.Column) bool {
+	if p.stamp < e.stamps[c] {
 		return false
 	}
-	e.stamps[c] = r.stamp
+	e.stamps[c] = p.stamp
 	return true
 }
 
-func (r *population) revive(at int) {
-	if e := &r.all[at]; r.newest(e, scenes.FirstExtra) && !e.live {
-		e.live, r.live = true, append(r.live, at)
+func (p *population) revive(at int) {
+	if e := &p.all[at]; p.newest(e, scenes.FirstExtra) && !e.live {
+		e.live, p.live = true, append(p.live, at)
 	}
 }
 
-func (r *population) remove(at int) {
-	if e := &r.all[at]; r.newest(e, scenes.FirstExtra) && e.live {
-		r.live = slices.DeleteFunc(r.live, func(other int) bool { return other == at })
-		r.bury(at)
+func (p *population) remove(at int) {
+	if e := &p.all[at]; p.newest(e, scenes.FirstExtra) && e.live {
+		p.live = slices.DeleteFunc(p.live, func(other int) bool { return other == at })
+		p.markRemoved(at)
 	}
 }
 
-func (r *population) bury(at int) {
-	e := &r.all[at]
-	if e.live = false; r.timed {
+func (p *population) markRemoved(at int) {
+	e := &p.all[at]
+	if e.live = false; p.timed {
 		e.known, e.lost = 0, 0 // its id may go to another
 	}
-	if r.change(at); len(r.dead) < 2*maxReplayEntities {
-		r.dead = append(r.dead, at)
+	if p.change(at); len(p.dead) < 2*maxReplayEntities {
+		p.dead = append(p.dead, at)
 	}
 }
 
-func (r *population) removeAll(gone func(*entity) bool) {
-	r.live = slices.DeleteFunc(r.live, func(at int) bool {
-		if !gone(&r.all[at]) {
+func (p *population) removeAll(gone func(*entity) bool) {
+	p.live = slices.DeleteFunc(p.live, func(at int) bool {
+		if !gone(&p.all[at]) {
 			return false
 		}
-		r.bury(at)
+		p.markRemoved(at)
 		return true
 	})
 }
 
-// set gives an entity a value. NaN is one that cannot be known.
-func (r *population) set(at int, c scenes.Column, v float64) {
-	e, bit := &r.all[at], columnSet(1)<<c
-	if r.timed && r.now < e.time-1 || !r.newest(e, c) {
+// setAll gives an entity the values of some columns. NaN is one that cannot be known.
+func (p *population) setAll(at int, columns columnSet, values *motionValues) {
+	e := &p.all[at]
+	if p.timed && p.now < e.time-1 {
 		return
 	}
-	e.time, e.placed, r.sent = max(e.time, r.now), true, r.sent|bit
-	e.known, e.lost, e.doubtful = e.known&^bit, e.lost&^bit, e.doubtful&^bit
-	if math.IsNaN(v) {
-		e.lost |= bit
-	} else {
-		e.values[c], e.known = finite(v), e.known|bit
+	var known, lost columnSet
+	for ; columns != 0; columns &= columns - 1 {
+		switch c := scenes.Column(bits.TrailingZeros16(uint16(columns))); {
+		case !p.newest(e, c):
+		case math.IsNaN(values[c]):
+			lost |= 1 << c
+		default:
+			e.values[c], known = finite(values[c]), known|1<<c
+		}
 	}
-	if !r.sound {
-		e.doubtful |= bit
+	taken := known | lost
+	if taken == 0 {
+		return
+	}
+	e.time, e.placed, p.sent = max(e.time, p.now), true, p.sent|taken
+	e.known, e.lost, e.doubtful = e.known&^taken|known, e.lost&^taken|lost, e.doubtful&^taken
+	if !p.sound {
+		e.doubtful |= taken
 	}
 	if e.live {
-		r.change(at)
+		p.change(at)
 	}
 }
 
+// set is setAll for one column.
+func (p *population) set(at int, c scenes.Column, v float64) {
+	var values motionValues
+	values[c] = v
+	p.setAll(at, 1<<c, &values)
+}
+
 // lose forgets every value, since a message that is missing may have changed it.
-func (r *population) lose() {
-	for _, at := range r.live {
-		e := &r.all[at]
+func (p *population) lose() {
+	for _, at := range p.live {
+		e := &p.all[at]
 		e.known, e.lost = 0, e.lost|e.known
 	}
 }
 
 // unique returns an id that no live entity has.
-func (r *population) unique(id string, key entityKey) string {
-	if !slices.ContainsFunc(r.live, func(at int) bool { return r.all[at].id == id }) {
+func (p *population) unique(id string, key entityKey) string {
+	if !slices.ContainsFunc(p.live, func(at int) bool { return p.all[at].id == id }) {
 		return id
 	} else if key.scope != handleScope {
 		return key.scope + "/" + id
@@ -203,14 +236,14 @@ func (r *population) unique(id string, key entityKey) string {
 	return id + "#" + strconv.FormatInt(key.number, 10)
 }
 
-func (r *population) clone() population {
-	c := *r
-	c.all, c.index, c.live, c.dead, c.changed = slices.Clone(r.all), maps.Clone(r.index), slices.Clone(r.live), slices.Clone(r.dead), nil
+func (p *population) clone() population {
+	c := *p
+	c.all, c.index, c.live, c.dead, c.changed = slices.Clone(p.all), maps.Clone(p.index), slices.Clone(p.live), slices.Clone(p.dead), nil
 	return c
 }
 
-// eachValue gives the columns that an entry sets, from its first, with NaN for what is unresolved.
-func eachValue(e *schema.Entry, first scenes.Column, take func(scenes.Column, float64)) {
+// read takes an entry's columns, from its first, and returns them. What is unresolved is NaN.
+func (m *motionValues) read(e *schema.Entry, first scenes.Column) columnSet {
 	v := e.Number
 	if e.Kind == schema.Unresolved {
 		v = math.NaN()
@@ -218,13 +251,15 @@ func eachValue(e *schema.Entry, first scenes.Column, take func(scenes.Column, fl
 	switch {
 	case e.Field.Shape == schema.Rotation:
 		for k, component := range e.Field.Quaternion.Decode(e.Code) {
-			take(first+scenes.Column(k), component+0*v)
+			m[int(first)+k] = component + 0*v
 		}
+		return 0b1111 << first
 	case first != scenes.Heading || math.IsNaN(v):
-		take(first, v)
+		m[first] = v
 	case e.Field.Radians:
-		take(first, compass(finite(v)*(180/math.Pi)))
+		m[first] = geometry.WrapDegrees(finite(v) * (180 / math.Pi))
 	default:
-		take(first, compass(finite(v)))
+		m[first] = geometry.WrapDegrees(finite(v))
 	}
+	return 1 << first
 }

@@ -14,13 +14,13 @@ import (
 
 type marked struct {
 	handles  map[int64]handle
-	defaults map[int64]defaults
+	defaults map[int64]motionValues
 	// allDefaults is set while every message since a `clears` has come, so that an entity with none has zeros.
 	allDefaults bool
 
 	snapshots [keptSnapshots]heldSnapshot
-	// rebased is set if this packet builds on a snapshot, and adrift if that is missing.
-	rebased, adrift bool
+	// rebased is set if this packet builds on a snapshot, and baseMissing if that is not held.
+	rebased, baseMissing bool
 }
 
 // A handle is another number by which packets know an entity.
@@ -29,8 +29,6 @@ type handle struct {
 	key    entityKey // of that entity, whose place may since have gone to another
 	order  int       // among its handles
 }
-
-type defaults [scenes.FirstExtra]float64
 
 // handleScope keeps handles apart from ids. No collection has a name that cannot be printed.
 const handleScope = "\x00"
@@ -53,8 +51,8 @@ func (r *Replay) takeMentions(p *schema.Packet) {
 			r.removeAll(func(*entity) bool { return true })
 			r.marked = marked{allDefaults: true}
 		case schema.SetsDefaults:
-			var values defaults
-			eachMarked(p, m, func(c scenes.Column, v float64) { values[c] = v })
+			var values motionValues
+			values.readMention(p, m)
 			put(&r.marked.defaults, m.ID, values)
 		case schema.Removes:
 			if at := r.find(m); at >= 0 {
@@ -102,20 +100,18 @@ func (r *Replay) update(p *schema.Packet, m *schema.Mention) {
 	fresh := !r.all[at].live
 	r.met(at)
 	r.revive(at)
-	var given columnSet
-	eachMarked(p, m, func(c scenes.Column, v float64) {
-		given |= 1 << c
-		r.set(at, c, v)
-	})
+	var values motionValues
+	given := values.readMention(p, m)
+	r.setAll(at, given, &values)
 	if m.Effect == schema.UpdatesDefaults && (fresh || !r.marked.rebased) {
-		values, ok := r.marked.defaults[m.ID]
+		defaults, ok := r.marked.defaults[m.ID]
 		ok = ok || r.marked.allDefaults && r.marked.defaults != nil && !p.Context.Waiting
 		for _, c := range r.binding.carried {
-			if !ok || r.marked.adrift {
-				values[c] = math.NaN()
+			if !ok || r.marked.baseMissing {
+				defaults[c] = math.NaN()
 			}
 			if !given.has(c) {
-				r.set(at, c, values[c])
+				r.set(at, c, defaults[c])
 			}
 		}
 	}
@@ -161,19 +157,18 @@ func (r *Replay) introduce(p *schema.Packet, m *schema.Mention) int {
 	return at
 }
 
-// eachMarked gives the values of a Mention's fields of motion. Of two with one role, the first counts.
-func eachMarked(p *schema.Packet, m *schema.Mention, take func(scenes.Column, float64)) {
-	var taken columnSet
-	for i := m.From; i < m.To; i++ {
+// readMention takes a Mention's fields of motion, and returns their columns. Of two with one role, the first counts.
+func (m *motionValues) readMention(p *schema.Packet, mention *schema.Mention) (given columnSet) {
+	for i := mention.From; i < mention.To; i++ {
 		e := &p.Entries[i]
 		if e.Kind != schema.Value && e.Kind != schema.Unresolved || e.Field.Role == "" {
 			continue
 		}
-		if c := motionColumn(e.Field); c != unbound && !taken.has(c) && e.Field.Entity() == m.Field {
-			taken |= 1 << c
-			eachValue(e, c, take)
+		if c := motionColumn(e.Field); c != unbound && !given.has(c) && e.Field.Entity() == mention.Field {
+			given |= m.read(e, c)
 		}
 	}
+	return given
 }
 
 // takeProperties finds a position among values that have no names: the first

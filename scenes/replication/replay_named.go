@@ -37,8 +37,8 @@ type list struct {
 // After so many packets, a list that has never been partial is taken to hold all that exist.
 const wholeListPackets = 10
 
-// A setting is what the names on the way to an object say.
-type setting struct {
+// A nameContext is what the names on the way to an object say.
+type nameContext struct {
 	event, name string // the innermost key, or else the event
 	noun        string
 	removal     bool
@@ -54,14 +54,14 @@ func (n named) clone() named {
 	return n
 }
 
-func (n *named) under(s setting, name string) setting {
+func (n *named) under(s nameContext, name string) nameContext {
 	t := n.term(name)
 	s.name, s.noun, s.removal, s.listed, s.argument = name, cmp.Or(t.noun, s.noun), s.removal || t.removal, false, nil
 	return s
 }
 
 // within adds what an object's own members say of those beside them.
-func (n *named) within(s setting, p *schema.Packet, object int) setting {
+func (n *named) within(s nameContext, p *schema.Packet, object int) nameContext {
 	for i := object + 1; i < p.Entries[object].End; i = p.Entries[i].End {
 		switch e := &p.Entries[i]; {
 		case e.Kind != schema.Value:
@@ -81,7 +81,7 @@ func (r *Replay) takeTrees(p *schema.Packet) {
 	for i := 0; i < len(p.Entries); i++ {
 		if f := p.Entries[i].Field; f != nil && f.Node != nil {
 			if source := f.Node.Source; holdsPositions(source) && source.Entity() == nil {
-				r.walk(p, i, setting{})
+				r.walk(p, i, nameContext{})
 			}
 			i = p.Entries[i].End - 1
 		}
@@ -99,7 +99,7 @@ func (r *Replay) takeTrees(p *schema.Packet) {
 }
 
 // walk looks for entities in entry i.
-func (r *Replay) walk(p *schema.Packet, i int, s setting) {
+func (r *Replay) walk(p *schema.Packet, i int, s nameContext) {
 	e, n := &p.Entries[i], &r.named
 	if e.Kind != schema.Record && e.Kind != schema.List || e.Field.Type == "unplaced" {
 		return
@@ -149,16 +149,16 @@ func (r *Replay) walk(p *schema.Packet, i int, s setting) {
 	}
 }
 
-// list notes that the packet has the list that a setting names.
-func (n *named) list(s setting) {
+// list notes that the packet has the list that a nameContext names.
+func (n *named) list(s nameContext) {
 	if name := (fieldName{s.event, s.name}); !slices.Contains(n.listed, name) {
 		n.listed = append(n.listed, name)
 	}
 }
 
 // takeObject applies an object, if it is an entity.
-func (r *Replay) takeObject(p *schema.Packet, object int, in setting, keyed bool) {
-	s := r.named.sight(p, object, in, keyed)
+func (r *Replay) takeObject(p *schema.Packet, object int, in nameContext, keyed bool) {
+	s := r.named.readObject(p, object, in, keyed)
 	if !s.identified || s.rank >= 0 && slices.Contains(controlNouns, in.noun) {
 		return
 	}
@@ -203,7 +203,7 @@ func (r *Replay) takeObject(p *schema.Packet, object int, in setting, keyed bool
 		if axis != nil && s.ranks[c] == s.rank {
 			r.setNamed(p, at, scenes.Column(c), axis)
 		} else if s.zeros && r.named.mapping[scenes.Column(c).String()] != "" {
-			r.carryOne(scenes.Column(c))
+			r.carry(scenes.Column(c))
 			r.set(at, scenes.Column(c), 0)
 		}
 	}
@@ -225,20 +225,14 @@ func (r *Replay) findNamed(noun string, number int64, exact bool) int {
 	return at
 }
 
-func (r *Replay) removeNamed(s setting, number int64) {
+func (r *Replay) removeNamed(s nameContext, number int64) {
 	if at := r.findNamed(s.noun, number, false); at >= 0 {
 		r.remove(at)
 	}
 }
 
-func (r *Replay) carryOne(c scenes.Column) {
-	if !r.binding.sends[c] {
-		r.carry(c)
-	}
-}
-
 func (r *Replay) setNamed(p *schema.Packet, at int, c scenes.Column, axis *schema.Entry) {
-	r.carryOne(c)
+	r.carry(c)
 	if r.named.noted[c] != axis.Field {
 		r.named.noted[c] = axis.Field
 		put(&r.named.columns, fieldName{axis.Field.Parent.Name, axis.Field.Name}, c)

@@ -19,7 +19,7 @@ type heldSnapshot struct {
 }
 
 type heldEntity struct {
-	values defaults
+	values motionValues
 	known  columnSet
 }
 

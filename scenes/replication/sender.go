@@ -137,7 +137,7 @@ func (s *sender) orient(truth, last *scenes.State) {
 		if s.binding.sends[scenes.QW] {
 			toward = quaternionOf(last, e)
 		}
-		s.rotations[e] = quaternionOf(truth, e).unit().near(toward)
+		s.rotations[e] = quaternionOf(truth, e).Unit().Near(toward)
 	}
 }
 
@@ -178,7 +178,7 @@ func (s *sender) drifted(c *channel, held *cell, entity int) bool {
 		switch {
 		case v.code == c.code[entity]:
 		case f.Shape == schema.Rotation:
-			if f.Threshold == 0 || s.rotations[entity].degrees(quaternion(f.Quaternion.Decode(v.code)).unit()) > f.Threshold {
+			if f.Threshold == 0 || s.rotations[entity].Degrees(quaternion(f.Quaternion.Decode(v.code)).Unit()) > f.Threshold {
 				return true
 			}
 		case c.isComponent() && c.decoded[entity] != v.value:
@@ -218,7 +218,7 @@ func (s *sender) widestTurn(entity int) (widest float64) {
 				q[i] = high[i]
 			}
 		}
-		if widest = max(widest, s.rotations[entity].degrees(s.binding.rotation(q))); corner == 0 {
+		if widest = max(widest, s.rotations[entity].Degrees(s.binding.rotation(q))); corner == 0 {
 			return widest
 		}
 	}

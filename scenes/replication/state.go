@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"bitlens/scenes"
+	"bitlens/scenes/internal/geometry"
 )
 
 // This file turns the columns that a schema carries into state that can be drawn.
@@ -28,7 +29,11 @@ func (b *binding) growState(s *scenes.State, entities int) {
 }
 
 func cloneState(s *scenes.State) *scenes.State {
-	return &scenes.State{Live: slices.Clone(s.Live), Jumped: slices.Clone(s.Jumped), Columns: cloneColumns(s.Columns)}
+	clone := &scenes.State{Live: slices.Clone(s.Live), Jumped: slices.Clone(s.Jumped)}
+	for _, column := range s.Columns {
+		clone.Columns = append(clone.Columns, slices.Clone(column))
+	}
+	return clone
 }
 
 // copyCarried copies who of some entities is live, and the columns that the schema carries.
@@ -47,7 +52,7 @@ func (b *binding) complete(s, known *scenes.State, entities []int) {
 		return
 	}
 	for _, e := range entities {
-		b.rotation(quaternionOf(s, e)).store(s, e)
+		storeQuaternion(s, e, b.rotation(quaternionOf(s, e)))
 	}
 }
 
@@ -106,63 +111,22 @@ func (b *binding) rotation(q quaternion) quaternion {
 		}
 	}
 	if !b.sends[scenes.QW] {
-		q[3] = math.Sqrt(max(0, 1-q.dot(q)))
+		q[3] = math.Sqrt(max(0, 1-q.Dot(q)))
 	}
-	return q.unit()
+	return q.Unit()
 }
 
-// A quaternion is x, y, z, w.
-type quaternion [4]float64
+type quaternion = geometry.Quaternion
 
 func quaternionOf(s *scenes.State, entity int) quaternion {
 	c := s.Columns[scenes.QX : scenes.QW+1]
 	return quaternion{c[0][entity], c[1][entity], c[2][entity], c[3][entity]}
 }
 
-func (q quaternion) store(s *scenes.State, entity int) {
+func storeQuaternion(s *scenes.State, entity int, q quaternion) {
 	for i, v := range q {
 		s.Columns[scenes.QX+scenes.Column(i)][entity] = v
 	}
-}
-
-func (q quaternion) dot(r quaternion) float64 {
-	return q[0]*r[0] + q[1]*r[1] + q[2]*r[2] + q[3]*r[3]
-}
-
-func (q quaternion) times(k float64) quaternion {
-	return quaternion{q[0] * k, q[1] * k, q[2] * k, q[3] * k}
-}
-
-func (q quaternion) unit() quaternion {
-	norm := math.Sqrt(q.dot(q))
-	if !(norm > 1e-12) {
-		return quaternion{3: 1}
-	}
-	return quaternion{q[0] / norm, q[1] / norm, q[2] / norm, q[3] / norm}
-}
-
-// near returns whichever of q and −q, which are one rotation, is nearer to r.
-func (q quaternion) near(r quaternion) quaternion {
-	if q.dot(r) < 0 {
-		return q.times(-1)
-	}
-	return q
-}
-
-// degrees is the turn between two unit quaternions, the short way round. The
-// chord keeps small turns exact, where the arc cosine of their product would not.
-func (q quaternion) degrees(r quaternion) float64 {
-	r = r.near(q)
-	chord := quaternion{q[0] - r[0], q[1] - r[1], q[2] - r[2], q[3] - r[3]}
-	return 4 * math.Asin(math.Sqrt(chord.dot(chord))/2) * (180 / math.Pi)
-}
-
-// compass brings degrees into [0, 360).
-func compass(degrees float64) float64 {
-	if degrees -= 360 * math.Floor(degrees/360); degrees >= 0 && degrees < 360 {
-		return degrees
-	}
-	return 0
 }
 
 // largest is far beyond any world, and small enough that sums of its square stay finite.

@@ -30,23 +30,23 @@ type bucket struct {
 }
 
 // next begins a tick or a frame.
-func (t *histogram) next() { t.final = 0 }
+func (h *histogram) next() { h.final = 0 }
 
 // add takes an error that is finite and not negative.
-func (t *histogram) add(v float64) {
-	t.count++
+func (h *histogram) add(v float64) {
+	h.count++
 	if v == 0 {
-		t.zeros++
+		h.zeros++
 		return
 	}
-	t.squares += v * v
-	if v > t.final {
-		t.final, t.max = v, max(t.max, v)
+	h.squares += v * v
+	if v > h.final {
+		h.final, h.max = v, max(h.max, v)
 	}
 	// A float's exponent and leading bits are its logarithm, near enough.
 	const lowest = (1023 - octaves/2) << bucketBits
 	at := max(0, min(int(math.Float64bits(v)>>(52-bucketBits))-lowest, octaves<<bucketBits-1))
-	octave := &t.octaves[at>>bucketBits]
+	octave := &h.octaves[at>>bucketBits]
 	if *octave == nil {
 		*octave = new([1 << bucketBits]bucket)
 	}
@@ -56,18 +56,18 @@ func (t *histogram) add(v float64) {
 	}
 }
 
-func (t *histogram) stats() Stats {
-	if t.count == 0 {
+func (h *histogram) stats() Stats {
+	if h.count == 0 {
 		return Stats{}
 	}
-	return Stats{Max: t.max, P99: t.p99(), RMS: min(t.max, math.Sqrt(t.squares/float64(t.count))), Final: t.final}
+	return Stats{Max: h.max, P99: h.p99(), RMS: min(h.max, math.Sqrt(h.squares/float64(h.count))), Final: h.final}
 }
 
-func (t *histogram) p99() float64 {
-	above := t.count / 100
+func (h *histogram) p99() float64 {
+	above := h.count / 100
 	for i := octaves - 1; i >= 0; i-- {
-		for j := 1<<bucketBits - 1; j >= 0 && t.octaves[i] != nil; j-- {
-			b := t.octaves[i][j]
+		for j := 1<<bucketBits - 1; j >= 0 && h.octaves[i] != nil; j-- {
+			b := h.octaves[i][j]
 			if above -= b.count; above < 0 {
 				return b.max
 			}

@@ -28,7 +28,7 @@ func (r *Run) send() error {
 	r.beginTick()
 	p.choose(r.tick.Truth, r.ideal.state, keyframe)
 	if p.budget != nil {
-		if err := p.ration(r.tick.Truth, keyframe); err != nil {
+		if err := p.fitBudget(r.tick.Truth, keyframe); err != nil {
 			return err
 		}
 	}

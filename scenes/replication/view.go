@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"bitlens/scenes"
+	"bitlens/scenes/internal/geometry"
 	"bitlens/scenes/internal/resend"
 )
 
@@ -98,88 +99,88 @@ type interpolator struct {
 	spare   [][]update
 }
 
-func (p *interpolator) receive(d *delivery) {
+func (in *interpolator) receive(d *delivery) {
 	var updates []update
-	if n := len(p.spare); n > 0 {
-		updates, p.spare = p.spare[n-1], p.spare[:n-1]
+	if n := len(in.spare); n > 0 {
+		updates, in.spare = in.spare[n-1], in.spare[:n-1]
 	}
-	at := len(p.waiting)
-	for at > 0 && p.waiting[at-1].seq > d.seq {
+	at := len(in.waiting)
+	for at > 0 && in.waiting[at-1].seq > d.seq {
 		at--
 	}
-	p.waiting = slices.Insert(p.waiting, at, delivery{seq: d.seq, sent: d.sent, updates: append(updates[:0], d.updates...)})
+	in.waiting = slices.Insert(in.waiting, at, delivery{seq: d.seq, sent: d.sent, updates: append(updates[:0], d.updates...)})
 }
 
 // advance plays ticks until to is ahead of the time to draw, or none is left.
 // A packet that comes after its tick was played goes straight into to.
-func (p *interpolator) advance(at float64, entities []int) {
+func (in *interpolator) advance(at float64, entities []int) {
 	played := 0
-	for _, d := range p.waiting {
-		if !p.started || d.sent > p.toTime {
-			if p.started && at < p.toTime-instant {
+	for _, d := range in.waiting {
+		if !in.started || d.sent > in.toTime {
+			if in.started && at < in.toTime-instant {
 				break
 			}
-			p.binding.copyCarried(p.from.state, p.to.state, entities)
-			gather(p.from.life, p.to.life, entities)
-			p.fromTime, p.toTime, p.started = p.toTime, d.sent, true
+			in.binding.copyCarried(in.from.state, in.to.state, entities)
+			gather(in.from.life, in.to.life, entities)
+			in.fromTime, in.toTime, in.started = in.toTime, d.sent, true
 		}
-		p.to.apply(d.updates, int64(d.seq))
-		p.spare = append(p.spare, d.updates)
+		in.to.apply(d.updates, int64(d.seq))
+		in.spare = append(in.spare, d.updates)
 		played++
 	}
-	p.waiting = slices.Delete(p.waiting, 0, played)
+	in.waiting = slices.Delete(in.waiting, 0, played)
 }
 
-func (p *interpolator) draw(shown, known *scenes.State, now float64, entities []int) []int32 {
-	at := now - p.lag
-	p.advance(at, entities)
-	p.binding.copyCarried(shown, p.to.state, entities)
-	if at < p.toTime-instant && p.toTime > p.fromTime {
-		back := min(1, (p.toTime-at)/(p.toTime-p.fromTime))
-		for _, c := range p.binding.carried {
+func (in *interpolator) draw(shown, known *scenes.State, now float64, entities []int) []int32 {
+	at := now - in.lag
+	in.advance(at, entities)
+	in.binding.copyCarried(shown, in.to.state, entities)
+	if at < in.toTime-instant && in.toTime > in.fromTime {
+		back := min(1, (in.toTime-at)/(in.toTime-in.fromTime))
+		for _, c := range in.binding.carried {
 			if c < scenes.QX || c > scenes.QW {
-				p.blend(shown, c, back, entities)
+				in.blend(shown, c, back, entities)
 			}
 		}
-		if p.binding.rotates {
-			p.blendRotations(shown, back, entities)
+		if in.binding.rotates {
+			in.blendRotations(shown, back, entities)
 		}
 	}
-	p.binding.complete(shown, known, entities)
-	return p.to.life
+	in.binding.complete(shown, known, entities)
+	return in.to.life
 }
 
 // blend takes a column a share of the way back from to towards from. An entity
 // that has appeared or teleported in between stays where it is.
-func (p *interpolator) blend(shown *scenes.State, c scenes.Column, back float64, entities []int) {
+func (in *interpolator) blend(shown *scenes.State, c scenes.Column, back float64, entities []int) {
 	values := shown.Columns[c]
 	for _, e := range entities {
-		switch from := p.from.state.Columns[c][e]; {
-		case p.from.life[e] != p.to.life[e]:
+		switch from := in.from.state.Columns[c][e]; {
+		case in.from.life[e] != in.to.life[e]:
 		case c >= scenes.FirstExtra:
 			values[e] = from // nothing lies between two animations
 		case c == scenes.Heading:
-			values[e] = compass(values[e] + back*resend.Difference(from, values[e], 360))
+			values[e] = geometry.WrapDegrees(values[e] + back*resend.Difference(from, values[e], 360))
 		default:
 			values[e] += back * (from - values[e])
 		}
 	}
 }
 
-func (p *interpolator) blendRotations(shown *scenes.State, back float64, entities []int) {
-	b := p.binding
+func (in *interpolator) blendRotations(shown *scenes.State, back float64, entities []int) {
+	b := in.binding
 	for _, e := range entities {
-		if p.to.life[e] != p.from.life[e] {
+		if in.to.life[e] != in.from.life[e] {
 			continue
 		}
-		q := b.rotation(quaternionOf(p.to.state, e))
-		for i, from := range b.rotation(quaternionOf(p.from.state, e)).near(q) {
+		q := b.rotation(quaternionOf(in.to.state, e))
+		for i, from := range b.rotation(quaternionOf(in.from.state, e)).Near(q) {
 			q[i] += back * (from - q[i])
 		}
 		if !b.sends[scenes.QW] {
-			q = q.unit().near(quaternion{3: 1})
+			q = q.Unit().Near(quaternion{3: 1})
 		}
-		q.store(shown, e)
+		storeQuaternion(shown, e, q)
 	}
 }
 

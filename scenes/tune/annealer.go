@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sort"
+
+	"bitlens/scenes/internal/decimal"
 )
 
 // The largest error is a ragged function of bits and thresholds: a layout can
@@ -50,94 +52,94 @@ type annealer struct {
 	best     []scored // cheapest first
 }
 
-func newAnnealer(q *quantity, j objective) *annealer {
-	w := &annealer{quantity: q, evaluate: j, random: rand.New(rand.NewPCG(1, 1))}
+func newAnnealer(q *quantity, evaluate objective) *annealer {
+	a := &annealer{quantity: q, evaluate: evaluate, random: rand.New(rand.NewPCG(1, 1))}
 	for i, g := range q.gates {
-		if w.ceilings = append(w.ceilings, q.ceiling(g)); w.ceilings[i] > 0 {
-			w.free = append(w.free, i)
+		if a.ceilings = append(a.ceilings, q.ceiling(g)); a.ceilings[i] > 0 {
+			a.free = append(a.free, i)
 		}
 	}
-	return w
+	return a
 }
 
 // search returns the cheapest layouts that fit, after wandering for some tries.
-func (w *annealer) search(tries int) []scored {
-	w.descend()
-	if tries >= maxWidths*len(w.quantity.variables) && w.best != nil {
-		w.sweep()
+func (a *annealer) search(tries int) []scored {
+	a.descend()
+	if tries >= maxWidths*len(a.quantity.variables) && a.best != nil {
+		a.sweep()
 	}
-	if w.free == nil {
-		tries = min(tries, 100*len(w.quantity.variables)) // there are only so many widths
+	if a.free == nil {
+		tries = min(tries, 100*len(a.quantity.variables)) // there are only so many widths
 	}
-	for i := 0; i < coolings && w.best != nil; i++ {
-		w.anneal(tries / coolings)
+	for i := 0; i < coolings && a.best != nil; i++ {
+		a.anneal(tries / coolings)
 	}
-	return w.best
+	return a.best
 }
 
-func (w *annealer) try(l layout) scored {
-	w.tries++
-	cost, fits := w.evaluate(l)
+func (a *annealer) try(l layout) scored {
+	a.tries++
+	cost, fits := a.evaluate(l)
 	if !fits {
 		return scored{l, math.Inf(1)}
 	}
-	i, known := slices.BinarySearchFunc(w.best, cost, func(s scored, cost float64) int { return cmp.Compare(s.cost, cost) })
+	i, known := slices.BinarySearchFunc(a.best, cost, func(s scored, cost float64) int { return cmp.Compare(s.cost, cost) })
 	if !known && i < maxCandidates {
-		w.best = slices.Insert(w.best, i, scored{l.clone(), cost})
-		w.best = w.best[:min(len(w.best), maxCandidates)]
+		a.best = slices.Insert(a.best, i, scored{l.clone(), cost})
+		a.best = a.best[:min(len(a.best), maxCandidates)]
 	}
 	return scored{l, cost}
 }
 
-func (w *annealer) descend() {
-	width := sort.Search(maxWidths, func(width int) bool { return w.try(w.quantity.even(width)).fits() })
+func (a *annealer) descend() {
+	width := sort.Search(maxWidths, func(width int) bool { return a.try(a.quantity.even(width)).fits() })
 	if width == maxWidths {
 		return
 	}
-	fewest := w.coarsen(w.quantity.even(width))
+	fewest := a.coarsen(a.quantity.even(width))
 	// One axis may have taken so much of the error that the others pay more than it saves.
-	for i := range w.quantity.variables {
-		if l := fewest.clone(); len(l.choices) > 1 && w.quantity.widen(l, i, 1) {
-			w.coarsen(l, i)
+	for i := range a.quantity.variables {
+		if l := fewest.clone(); len(l.choices) > 1 && a.quantity.widen(l, i, 1) {
+			a.coarsen(l, i)
 		}
 	}
-	if w.free == nil {
+	if a.free == nil {
 		return
 	}
 	for range spareBits {
-		w.raise(fewest.clone(), w.free...)
-		w.quantity.widenAll(fewest)
+		a.raise(fewest.clone(), a.free...)
+		a.quantity.widenAll(fewest)
 	}
-	w.coarsen(w.best[0].clone())
-	for _, g := range w.free {
-		w.raise(w.best[0].clone(), g)
+	a.coarsen(a.best[0].clone())
+	for _, g := range a.free {
+		a.raise(a.best[0].clone(), g)
 	}
 }
 
 // sweep tries every width below the best. Values that lie on a grid of their
 // own, as tiles do, can be exact in far fewer bits than a descent reaches.
-func (w *annealer) sweep() {
-	for i := range w.quantity.variables {
-		l := w.best[0].clone()
-		for w.quantity.widen(l, i, -1) {
-			w.try(l)
+func (a *annealer) sweep() {
+	for i := range a.quantity.variables {
+		l := a.best[0].clone()
+		for a.quantity.widen(l, i, -1) {
+			a.try(l)
 		}
 	}
 }
 
-func (w *annealer) coarsen(l layout, spared ...int) layout {
-	return w.quantity.coarsen(l, func(l layout) bool { return w.try(l).fits() }, spared...)
+func (a *annealer) coarsen(l layout, spared ...int) layout {
+	return a.quantity.coarsen(l, func(l layout) bool { return a.try(l).fits() }, spared...)
 }
 
 // raise bisects for the highest thresholds that fit at some gates, and returns the cheapest on the way.
-func (w *annealer) raise(l layout, gates ...int) scored {
+func (a *annealer) raise(l layout, gates ...int) scored {
 	best := scored{l, math.Inf(1)}
 	for low, high, share := 0.0, 1.0, 1.0; high-low > 1.0/64; share = (low + high) / 2 {
 		next := l.clone()
 		for _, g := range gates {
-			w.setThreshold(next, g, share*w.ceilings[g])
+			a.setThreshold(next, g, share*a.ceilings[g])
 		}
-		s := w.try(next)
+		s := a.try(next)
 		if s.cost < best.cost {
 			best = s
 		}
@@ -150,43 +152,43 @@ func (w *annealer) raise(l layout, gates ...int) scored {
 	return best
 }
 
-func (w *annealer) setThreshold(l layout, gate int, v float64) {
-	l.thresholds[gate] = min(round(max(0, v), thresholdDigits), w.ceilings[gate])
+func (a *annealer) setThreshold(l layout, gate int, v float64) {
+	l.thresholds[gate] = min(decimal.Round(max(0, v), thresholdDigits), a.ceilings[gate])
 }
 
-func (w *annealer) anneal(tries int) {
-	at := w.best[0]
-	for end := w.tries + tries; w.tries < end; {
-		temperature := heat * w.best[0].cost * float64(end-w.tries) / float64(tries)
-		if next := w.step(at.clone()); next.cost <= at.cost+temperature*w.random.ExpFloat64() {
+func (a *annealer) anneal(tries int) {
+	at := a.best[0]
+	for end := a.tries + tries; a.tries < end; {
+		temperature := heat * a.best[0].cost * float64(end-a.tries) / float64(tries)
+		if next := a.step(at.clone()); next.cost <= at.cost+temperature*a.random.ExpFloat64() {
 			at = next
 		}
 	}
 }
 
 // step tries a neighbour: mostly other thresholds, and now and then other grids.
-func (w *annealer) step(l layout) scored {
-	if w.free != nil && w.random.IntN(8) > 0 {
-		for _, g := range w.free {
-			if w.random.IntN(3) > 0 {
-				reach := w.ceilings[g] * math.Exp2(-2-6*w.random.Float64())
-				w.setThreshold(l, g, l.thresholds[g]+reach*w.random.NormFloat64())
+func (a *annealer) step(l layout) scored {
+	if a.free != nil && a.random.IntN(8) > 0 {
+		for _, g := range a.free {
+			if a.random.IntN(3) > 0 {
+				reach := a.ceilings[g] * math.Exp2(-2-6*a.random.Float64())
+				a.setThreshold(l, g, l.thresholds[g]+reach*a.random.NormFloat64())
 			}
 		}
-		return w.try(l)
+		return a.try(l)
 	}
-	for range 1 + w.random.IntN(2) {
-		i := w.random.IntN(len(l.choices))
-		w.quantity.widen(l, i, w.random.IntN(3)-1)
-		l.choices[i].variant = w.random.IntN(len(variantDigits))
+	for range 1 + a.random.IntN(2) {
+		i := a.random.IntN(len(l.choices))
+		a.quantity.widen(l, i, a.random.IntN(3)-1)
+		l.choices[i].variant = a.random.IntN(len(variantDigits))
 	}
-	if w.free == nil {
-		return w.try(l)
+	if a.free == nil {
+		return a.try(l)
 	}
-	if g := w.anyGate(); w.random.IntN(2) == 0 {
-		w.setThreshold(l, g, w.ceilings[g]*w.random.Float64())
+	if g := a.anyGate(); a.random.IntN(2) == 0 {
+		a.setThreshold(l, g, a.ceilings[g]*a.random.Float64())
 	}
-	return w.raise(l, w.anyGate())
+	return a.raise(l, a.anyGate())
 }
 
-func (w *annealer) anyGate() int { return w.free[w.random.IntN(len(w.free))] }
+func (a *annealer) anyGate() int { return a.free[a.random.IntN(len(a.free))] }

@@ -44,11 +44,12 @@ type parts struct {
 	room, steps []schema.Edit
 }
 
-func findParts(t *tuner, s *schema.Schema) *parts {
+func findParts(t *tuner) *parts {
+	s := t.given
 	p := &parts{schema: s, kept: t.kept, room: t.start.edits, entities: t.source.Info().Entities}
 	p.anchor = t.variables[0].field
 	for _, v := range t.variables {
-		if _, limited := t.limited[v]; (v.column < scenes.FirstExtra || limited) && v.kept != keptWhole {
+		if (v.column < scenes.FirstExtra || v.limited()) && v.kept != keptWhole {
 			p.motion = append(p.motion, v)
 		}
 	}
@@ -105,146 +106,146 @@ type draft struct {
 }
 
 // edits returns those that make a design. stepped is the schema after its steps.
-func (p *parts) edits(d design, stepped *schema.Schema, seen *observer) []schema.Edit {
-	b := &draft{parts: p, design: d, seen: seen, sets: slices.Clone(p.room)}
-	if d.has(steps) {
-		b.sets = append(b.sets, p.steps...)
+func (p *parts) edits(changes design, stepped *schema.Schema, seen *observer) []schema.Edit {
+	d := &draft{parts: p, design: changes, seen: seen, sets: slices.Clone(p.room)}
+	if changes.has(steps) {
+		d.sets = append(d.sets, p.steps...)
 	}
-	baseline := b.baseline()
-	b.list()
+	baseline := d.baseline()
+	d.list()
 	for _, v := range p.motion {
-		if f := v.in(stepped); takesClasses(f) && (d.has(relative) || d.has(neighbours) && f.Relative == nil) {
-			b.motionClasses(f, baseline)
+		if f := v.in(stepped); takesClasses(f) && (changes.has(relative) || changes.has(neighbours) && f.Relative == nil) {
+			d.motionClasses(f, baseline)
 		}
 	}
-	if d.has(codedMask | noMask) {
-		b.masks()
+	if changes.has(codedMask | noMask) {
+		d.masks()
 	}
-	return slices.Concat(b.inserts, b.sets, b.removals)
+	return slices.Concat(d.inserts, d.sets, d.removals)
 }
 
-func (b *draft) set(path, key, value string) {
-	b.sets = append(b.sets, schema.Edit{Path: path + "." + key, Value: value})
+func (d *draft) set(path, key, value string) {
+	d.sets = append(d.sets, schema.Edit{Path: path + "." + key, Value: value})
 }
 
 // insert adds a field with a role, which may be empty, and returns its name.
-func (b *draft) insert(before *schema.Field, like, role, keys string) string {
-	name := b.name(nil, like)
+func (d *draft) insert(before *schema.Field, like, role, keys string) string {
+	name := d.name(nil, like)
 	if role != "" && name != role {
 		keys += ", role: " + role
 	}
-	b.inserts = append(b.inserts, schema.Edit{Path: before.Path + ".before", Value: fmt.Sprintf("{name: %s, %s}", name, keys)})
+	d.inserts = append(d.inserts, schema.Edit{Path: before.Path + ".before", Value: fmt.Sprintf("{name: %s, %s}", name, keys)})
 	return name
 }
 
 // code gives a field that is no motion its classes, if they pay.
-func (b *draft) code(path string, bases ...schema.Base) {
-	if b.seen == nil {
+func (d *draft) code(path string, bases ...schema.Base) {
+	if d.seen == nil {
 		return
 	}
-	if classes, pays := b.seen.table(path, bases...); pays {
-		b.set(path, "endian", "")
-		b.set(path, "classes", classes.String())
+	if classes, pays := d.seen.table(path, bases...); pays {
+		d.set(path, "endian", "")
+		d.set(path, "classes", classes.String())
 	}
 }
 
 // baseline adds what the header needs to name one, and returns its expression.
-func (b *draft) baseline() string {
-	s := b.schema
+func (d *draft) baseline() string {
+	s := d.schema
 	if e := s.Baseline(); e != nil {
-		if age := b.age(); age != nil && b.free(age) && b.design.has(header) {
-			b.code(age.Path, schema.NoBase)
+		if age := d.age(); age != nil && d.free(age) && d.design.has(header) {
+			d.code(age.Path, schema.NoBase)
 		}
 		return e.String()
-	} else if !b.design.has(relative) {
+	} else if !d.design.has(relative) {
 		return ""
 	}
 	var seq string
 	switch {
 	case s.Seq == nil:
-		seq = b.insert(b.anchor, "seq", "seq", "type: uint, bits: 16")
-	case b.anchor.Within(s.Seq.Parent):
+		seq = d.insert(d.anchor, "seq", "seq", "type: uint, bits: 16")
+	case d.anchor.Within(s.Seq.Parent):
 		seq = s.Seq.Name
 	default:
 		seq = s.Seq.Parent.Name + "." + s.Seq.Name
 	}
-	age := b.insert(b.anchor, "baseline_age", "", fmt.Sprint("type: uint, bits: ", bits.Len(schema.HistoryDepth-1)))
-	if b.design.has(header) {
-		b.code(age, schema.NoBase)
+	age := d.insert(d.anchor, "baseline_age", "", fmt.Sprint("type: uint, bits: ", bits.Len(schema.HistoryDepth-1)))
+	if d.design.has(header) {
+		d.code(age, schema.NoBase)
 	}
 	return seq + " - " + age
 }
 
 // list makes the changes to the count, the id and the removals.
-func (b *draft) list() {
-	if b.records == nil || b.design == steps {
+func (d *draft) list() {
+	if d.records == nil || d.design == steps {
 		return
 	}
 	// There is room for four times the entities, which costs little once these have classes.
-	wide := fmt.Sprint("type: uint, bits: ", min(32, bits.Len(uint(b.entities))+2))
-	count, id := b.name(b.count, "count"), b.name(b.id, "id")
-	if b.count == nil { // short records would pass for padding
-		b.set(b.records.Path, "repeat", b.insert(b.anchor, "count", "", wide))
+	wide := fmt.Sprint("type: uint, bits: ", min(32, bits.Len(uint(d.entities))+2))
+	count, id := d.name(d.count, "count"), d.name(d.id, "id")
+	if d.count == nil { // short records would pass for padding
+		d.set(d.records.Path, "repeat", d.insert(d.anchor, "count", "", wide))
 	}
-	if b.design.has(header) && b.free(b.count) {
-		b.code(count, schema.NoBase)
+	if d.design.has(header) && d.free(d.count) {
+		d.code(count, schema.NoBase)
 	}
-	if b.design.has(gaps) && b.free(b.id) {
-		if b.id == nil {
-			b.insert(b.records.Fields[0], "id", "id", wide)
+	if d.design.has(gaps) && d.free(d.id) {
+		if d.id == nil {
+			d.insert(d.records.Fields[0], "id", "id", wide)
 		}
-		b.code(id, schema.BasePrevious, schema.NoBase)
+		d.code(id, schema.BasePrevious, schema.NoBase)
 	}
-	if !b.design.has(removal) {
+	if !d.design.has(removal) {
 		return
 	}
-	flag := b.insert(b.anchor, "removals", "", "type: bool")
-	if b.removed != nil {
-		b.set(b.removed.Path, "if", flag)
+	flag := d.insert(d.anchor, "removals", "", "type: bool")
+	if d.removed != nil {
+		d.set(d.removed.Path, "if", flag)
 		return
 	}
-	after := slices.IndexFunc(b.records.Fields, func(f *schema.Field) bool { return b.id.Within(f) })
-	b.insert(b.records.Fields[min(after+1, len(b.records.Fields)-1)], "removed", "removed", "type: bool, if: "+flag)
+	after := slices.IndexFunc(d.records.Fields, func(f *schema.Field) bool { return d.id.Within(f) })
+	d.insert(d.records.Fields[min(after+1, len(d.records.Fields)-1)], "removed", "removed", "type: bool, if: "+flag)
 }
 
-func (b *draft) motionClasses(f *schema.Field, baseline string) {
+func (d *draft) motionClasses(f *schema.Field, baseline string) {
 	var bases []schema.Base
-	if b.design.has(relative) {
+	if d.design.has(relative) {
 		bases = append(bases, schema.BaseBaseline)
-		b.set(f.Path, "relative", "")
-		b.set(f.Path, "relative", fmt.Sprintf("{baseline: %s}", baseline))
+		d.set(f.Path, "relative", "")
+		d.set(f.Path, "relative", fmt.Sprintf("{baseline: %s}", baseline))
 	}
-	if b.design.has(prediction) {
+	if d.design.has(prediction) {
 		bases = append(bases, schema.BasePrediction)
 	}
-	if b.design.has(neighbours) {
+	if d.design.has(neighbours) {
 		bases = append(bases, schema.BasePrevious)
 	}
 	classes := fmt.Sprintf(`{"0": %s, "10": %s, "11": whole}`, around(bases[0], 4), around(bases[0], 7))
-	if b.seen != nil {
-		fitted, _ := b.seen.table(f.Path, bases...)
+	if d.seen != nil {
+		fitted, _ := d.seen.table(f.Path, bases...)
 		classes = fitted.String()
 	}
-	if b.design.has(noMask) && (f.Mask != nil || f.Optional) {
-		b.set(f.Path, "mask_bit", "")
-		b.set(f.Path, "optional", "")
-		b.ungated = append(b.ungated, b.schema.Fields[f.Index])
+	if d.design.has(noMask) && (f.Mask != nil || f.Optional) {
+		d.set(f.Path, "mask_bit", "")
+		d.set(f.Path, "optional", "")
+		d.ungated = append(d.ungated, d.schema.Fields[f.Index])
 	}
-	b.set(f.Path, "endian", "")
-	b.set(f.Path, "classes", classes)
+	d.set(f.Path, "endian", "")
+	d.set(f.Path, "classes", classes)
 }
 
 // masks removes those of the records that no field uses any more, and gives the others classes.
-func (b *draft) masks() {
-	for _, mask := range b.schema.Fields {
-		if mask.Holds != schema.Flags || mask.Record() != b.records || !b.free(mask) {
+func (d *draft) masks() {
+	for _, mask := range d.schema.Fields {
+		if mask.Holds != schema.Flags || mask.Record() != d.records || !d.free(mask) {
 			continue
 		}
 		uses := func(f *schema.Field) bool { return f.Mask == mask }
-		if !slices.ContainsFunc(b.ungated, uses) || slices.ContainsFunc(mask.Parent.Fields, func(f *schema.Field) bool { return uses(f) && !slices.Contains(b.ungated, f) }) {
-			b.code(mask.Path, schema.NoBase)
+		if !slices.ContainsFunc(d.ungated, uses) || slices.ContainsFunc(mask.Parent.Fields, func(f *schema.Field) bool { return uses(f) && !slices.Contains(d.ungated, f) }) {
+			d.code(mask.Path, schema.NoBase)
 		} else {
-			b.removals = append(b.removals, schema.Edit{Path: mask.Path + ".remove", Value: "true"})
+			d.removals = append(d.removals, schema.Edit{Path: mask.Path + ".remove", Value: "true"})
 		}
 	}
 }

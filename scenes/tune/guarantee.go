@@ -8,6 +8,7 @@ import (
 	"bitlens/codec"
 	"bitlens/codec/schema"
 	"bitlens/scenes"
+	"bitlens/scenes/internal/decimal"
 )
 
 // This file works out the errors that a layout can have on any motion within
@@ -162,7 +163,7 @@ func (q *quantity) raise(l layout, shares []float64) bool {
 	}
 	set := func(scale float64) bool {
 		for g, gate := range q.gates {
-			l.thresholds[g] = min(round(scale*shares[g], thresholdDigits), q.ceiling(gate))
+			l.thresholds[g] = min(decimal.Round(scale*shares[g], thresholdDigits), q.ceiling(gate))
 		}
 		return q.guarantees(l)
 	}

@@ -66,14 +66,13 @@ func (t *tuner) canModel(q *quantity) bool {
 
 // newModel returns nil for a quantity that has no recorded motion.
 func (t *tuner) newModel(q *quantity) *model {
-	motion := q.motion
-	if motion == nil {
+	if q.motion == nil {
 		return nil
 	}
-	ticks, report := len(motion.otherBits), t.start.report
+	ticks, report := len(q.motion.otherBits), t.start.report
 	roundTrip := 2 * t.settings.Link.Latency.Seconds() * float64(report.Ticks) / report.Seconds
 	m := &model{
-		motion: motion, limitScale: 1, ctx: t.ctx, quantity: q, acked: t.settings.Baseline == replication.Acked,
+		motion: q.motion, limitScale: 1, ctx: t.ctx, quantity: q, acked: t.settings.Baseline == replication.Acked,
 		roundTrip: max(1, int(math.Ceil(roundTrip-0.01))),
 		axes:      make([]axis, len(q.variables)), gates: make([][]*axis, len(q.gates)),
 		tickBits: make([]int, ticks), squares: make([]float64, ticks), sent: make([]bool, ticks),
@@ -131,9 +130,9 @@ func sum(counts []int) (total int) {
 func (m *model) begin(l layout) {
 	copy(m.tickBits, m.otherBits)
 	for i, v := range m.quantity.variables {
-		n := &m.axes[i]
-		n.grid, n.limit, n.threshold = v.grid(l.choices[i]), v.limit*m.limitScale, v.threshold(l)
-		clear(n.differences[:])
+		a := &m.axes[i]
+		a.grid, a.limit, a.threshold = v.grid(l.choices[i]), v.limit*m.limitScale, v.threshold(l)
+		clear(a.differences[:])
 	}
 }
 
@@ -144,13 +143,13 @@ func (m *model) play(t *track) bool {
 	clear(squares)
 	clear(sent)
 	for i := range m.axes {
-		n := &m.axes[i]
-		n.values, n.decoded = t.values[i], t.decode(i, n.grid)
+		a := &m.axes[i]
+		a.values, a.decoded = t.values[i], t.decode(i, a.grid)
 	}
 	for g, axes := range m.gates {
 		m.send(t, axes, m.quantity.gates[g].step.Gate == nil)
-		for _, n := range axes {
-			if !m.quantity.guaranteed && !n.addErrors(squares, m.quantity.limit*m.limitScale) {
+		for _, a := range axes {
+			if !m.quantity.guaranteed && !a.addErrors(squares, m.quantity.limit*m.limitScale) {
 				return false
 			}
 		}
@@ -166,9 +165,9 @@ func (m *model) play(t *track) bool {
 // send works out what the receiver holds of the axes behind one gate.
 func (m *model) send(t *track, axes []*axis, always bool) {
 	width, memory := 0, 1
-	for _, n := range axes {
-		width += n.grid.field.Bits
-		if r := n.grid.field.Relative; r != nil && r.Flag {
+	for _, a := range axes {
+		width += a.grid.field.Bits
+		if r := a.grid.field.Relative; r != nil && r.Flag {
 			width++
 		}
 	}
@@ -177,57 +176,57 @@ func (m *model) send(t *track, axes []*axis, always bool) {
 	}
 	for i, keyframe := range m.keyframes[t.firstTick:][:len(t.sentAnyway)] {
 		due := always || keyframe || i < memory
-		for _, n := range axes {
-			due = due || n.drifted(i, i-1) || memory > 1 && n.drifted(i, i-memory)
+		for _, a := range axes {
+			due = due || a.drifted(i, i-1) || memory > 1 && a.drifted(i, i-memory)
 		}
 		if !due {
-			for _, n := range axes {
-				n.held[i] = n.held[i-1]
+			for _, a := range axes {
+				a.held[i] = a.held[i-1]
 			}
 			continue
 		}
 		m.sent[i] = true
 		m.tickBits[t.firstTick+i] += width
-		for _, n := range axes {
-			if n.held[i] = n.decoded[i]; n.grid.field.Relative != nil {
-				n.countDifference(i, i-m.roundTrip)
+		for _, a := range axes {
+			if a.held[i] = a.decoded[i]; a.grid.field.Relative != nil {
+				a.countDifference(i, i-m.roundTrip)
 			}
 		}
 	}
 }
 
 // drifted tells whether a sample must be sent to a receiver that holds an earlier one.
-func (n *axis) drifted(i, earlier int) bool {
-	return resend.Due(n.values[i], n.decoded[i], n.held[earlier], n.threshold, n.grid.field.Period)
+func (a *axis) drifted(i, earlier int) bool {
+	return resend.Due(a.values[i], a.decoded[i], a.held[earlier], a.threshold, a.grid.field.Period)
 }
 
-func (n *axis) addErrors(squares []float64, limit float64) (fits bool) {
-	held, values := n.held[:len(squares)], n.values[:len(squares)]
+func (a *axis) addErrors(squares []float64, limit float64) (fits bool) {
+	held, values := a.held[:len(squares)], a.values[:len(squares)]
 	// A limit that is a run's own error must not fail by the rounding of its square.
 	limit *= limit * (1 + 1e-15)
 	for i := range squares {
 		off := values[i] - held[i]
-		if squares[i] += off * off; squares[i] > limit || math.Abs(off) > n.limit {
+		if squares[i] += off * off; squares[i] > limit || math.Abs(off) > a.limit {
 			return false
 		}
 	}
 	return true
 }
 
-func (n *axis) countDifference(i, baseline int) {
-	width := len(n.differences) - 1
+func (a *axis) countDifference(i, baseline int) {
+	width := len(a.differences) - 1
 	if baseline >= 0 {
-		codes := int64(math.Floor(resend.Difference(n.held[i], n.held[baseline], n.grid.field.Period)/n.grid.field.Step + 0.5))
+		codes := int64(math.Floor(resend.Difference(a.held[i], a.held[baseline], a.grid.field.Period)/a.grid.field.Step + 0.5))
 		width = 1 + bits.Len64(uint64(codes^codes>>63))
 	}
-	n.differences[width]++
+	a.differences[width]++
 }
 
 // fitDifference returns the bits that differences save on whole codes. If the
 // width is free, it sets that to the one that saves most.
-func (n *axis) fitDifference(width *int, free bool) (saved int) {
-	whole := n.grid.field.Bits
-	savings := func(width int) int { return sum(n.differences[:width+1]) * (whole - width) }
+func (a *axis) fitDifference(width *int, free bool) (saved int) {
+	whole := a.grid.field.Bits
+	savings := func(width int) int { return sum(a.differences[:width+1]) * (whole - width) }
 	for w := 1; free && w <= whole; w++ {
 		if savings(w) > savings(*width) {
 			*width = w

@@ -6,6 +6,7 @@ import (
 
 	"bitlens/codec/schema"
 	"bitlens/scenes"
+	"bitlens/scenes/internal/decimal"
 	"bitlens/scenes/replication"
 )
 
@@ -19,8 +20,8 @@ type quantity struct {
 	limit float64
 	// guaranteed is set if its limits must hold for all motion within its bounds.
 	guaranteed bool
-	// rationed is set under a packet budget, where finer steps only make records wait longer.
-	rationed  bool
+	// budgeted is set under a packet budget, where finer steps only make records wait longer.
+	budgeted  bool
 	gateSteps []*schema.Step
 	motion    *motion // nil if it cannot be modelled
 }
@@ -115,7 +116,7 @@ func (q *quantity) ceiling(g gate) (highest float64) {
 		if v := q.variables[i]; v.tunesThreshold() && v.column == scenes.Heading {
 			highest = max(highest, min(v.limit, v.span()))
 		} else if v.tunesThreshold() {
-			highest = max(highest, min(v.limit, q.limit, roundUp(v.span(), 1)))
+			highest = max(highest, min(v.limit, q.limit, decimal.RoundUp(v.span(), 1)))
 		}
 	}
 	return highest
@@ -139,7 +140,7 @@ func (q *quantity) errors(t *trial) (byVariable []float64, position float64) {
 		return q.measured(t)
 	}
 	byVariable, position = q.worstIn(t.schema)
-	if q.rationed {
+	if q.budgeted {
 		return byVariable, position
 	}
 	run, runPosition := q.measured(t)
@@ -149,7 +150,7 @@ func (q *quantity) errors(t *trial) (byVariable []float64, position float64) {
 	return byVariable, max(position, runPosition)
 }
 
-func (q *quantity) error(t *trial) float64 {
+func (q *quantity) positionError(t *trial) float64 {
 	_, position := q.errors(t)
 	return position
 }
@@ -197,10 +198,10 @@ const maxWidths = 32
 
 // widen moves a variable by some widths, as far as it goes, and tells whether it moved.
 func (q *quantity) widen(l layout, variable, by int) bool {
-	n := &l.choices[variable]
-	from := n.width
-	n.width = max(0, min(from+by, len(q.variables[variable].widths)-1))
-	return n.width != from
+	c := &l.choices[variable]
+	from := c.width
+	c.width = max(0, min(from+by, len(q.variables[variable].widths)-1))
+	return c.width != from
 }
 
 // widenAll gives a bit more to every variable whose values vary.

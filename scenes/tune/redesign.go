@@ -73,7 +73,7 @@ type redesigner struct {
 }
 
 func (t *tuner) redesign() (*Result, error) {
-	r := &redesigner{tuner: t, parts: findParts(t, t.given), seen: map[design]*observer{}, reasons: map[string][]string{}}
+	r := &redesigner{tuner: t, parts: findParts(t), seen: map[design]*observer{}, reasons: map[string][]string{}}
 	if limit, limited := t.goal.MaxError[""]; limited {
 		if !t.position.guaranteed {
 			return nil, errors.New("--redesign cannot bound the drift of velocities that are added up; add position fields, limit vx and vy, or tune without it")

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"bitlens/scenes/internal/decimal"
 )
 
 // An effort is how hard one search tries.
@@ -54,7 +56,11 @@ func (t *tuner) newSolver(q *quantity) *solver {
 }
 
 // easeLimits finds the floor, and eases the limits of fields that are out of reach to the best possible.
+// It does so only once.
 func (s *solver) easeLimits() {
+	if s.eased {
+		return
+	}
 	q, best := s.quantity, s.current
 	if finest := s.run(q.even(maxWidths)); finest != nil && s.keepsSettled(finest) && s.finer(finest, best) {
 		best = finest
@@ -69,7 +75,7 @@ func (s *solver) easeLimits() {
 // finer tells whether a is nearer than b to the limits of fields, or else has less error of position.
 func (s *solver) finer(a, b *trial) bool {
 	q := s.quantity
-	return cmp.Or(cmp.Compare(q.excess(a), q.excess(b)), cmp.Compare(q.error(a), q.error(b))) <= 0
+	return cmp.Or(cmp.Compare(q.excess(a), q.excess(b)), cmp.Compare(q.positionError(a), q.positionError(b))) <= 0
 }
 
 // ease returns a limit, or if that is out of reach the least that is not, in
@@ -78,7 +84,7 @@ func ease(limit, least float64) float64 {
 	if limit >= least {
 		return limit
 	}
-	return roundUp(least, 3)
+	return decimal.RoundUp(least, 3)
 }
 
 // run gives a layout a real run. It returns nil if there can be none.
@@ -185,9 +191,9 @@ func (s *solver) propose(e effort) (confirmed bool) {
 
 // fitDifferences walks the width of each difference downhill.
 func (s *solver) fitDifferences() {
-	for i, d := range s.quantity.variables {
+	for i, v := range s.quantity.variables {
 		for _, change := range []int{-1, 1} {
-			for last := (*trial)(nil); d.tunesDifference() && s.best() != last && s.best().layout != nil; {
+			for last := (*trial)(nil); v.tunesDifference() && s.best() != last && s.best().layout != nil; {
 				last = s.best()
 				l := last.layout.clone()
 				l.differences[i] += change
@@ -200,14 +206,12 @@ func (s *solver) fitDifferences() {
 // mostExact searches for the least error of position within the goal's
 // bandwidth, and returns the cheapest layout if there is none within it.
 func (s *solver) mostExact() *trial {
-	if !s.eased {
-		s.easeLimits()
-	}
+	s.easeLimits()
 	q := s.quantity
 	best := s.cheapest(math.Inf(1), quick)
 	try := func(limit float64, e effort) bool {
 		t := s.cheapest(limit, e)
-		better := s.goal.affords(t.report) && q.error(t) < q.error(best)
+		better := s.goal.affords(t.report) && q.positionError(t) < q.positionError(best)
 		if better {
 			best = t
 		}
@@ -216,17 +220,17 @@ func (s *solver) mostExact() *trial {
 	if !s.goal.affords(best.report) || try(s.floor, quick) {
 		return best
 	}
-	for low := max(s.floor, q.error(best)*1e-10); q.error(best) > low*1.01 && s.ctx.Err() == nil; {
-		if middle := math.Sqrt(low * q.error(best)); !try(middle, quick) {
+	for low := max(s.floor, q.positionError(best)*1e-10); q.positionError(best) > low*1.01 && s.ctx.Err() == nil; {
+		if middle := math.Sqrt(low * q.positionError(best)); !try(middle, quick) {
 			low = middle
 		}
 	}
 	for _, gain := range []float64{0.03, 0.01} {
-		for i := 0; i < 3 && !q.guaranteed && try(q.error(best)*(1-gain), effort{thorough.samples / 4, thorough.runs / 4, thorough.candidates}); {
+		for i := 0; i < 3 && !q.guaranteed && try(q.positionError(best)*(1-gain), effort{thorough.samples / 4, thorough.runs / 4, thorough.candidates}); {
 			i++
 		}
 	}
-	if q.limit = q.error(best); s.goal.affords(s.best().report) {
+	if q.limit = q.positionError(best); s.goal.affords(s.best().report) {
 		return s.best()
 	}
 	return best
@@ -259,7 +263,7 @@ func (s *solver) tidy(best *trial) *trial {
 	for i, g := range s.quantity.gates {
 		given, found := s.quantity.variables[g.variables[0]].field.Threshold, best.layout.thresholds[i]
 		// 0 comes first: a threshold that saves nothing would only be a finding.
-		for _, v := range []float64{0, given, round(found, 1), round(found, 2)} {
+		for _, v := range []float64{0, given, decimal.Round(found, 1), decimal.Round(found, 2)} {
 			if try(func(l layout) { l.thresholds[i] = v }) {
 				break
 			}

@@ -7,6 +7,7 @@ import (
 	"bitlens/codec"
 	"bitlens/codec/schema"
 	"bitlens/scenes"
+	"bitlens/scenes/internal/decimal"
 )
 
 // This file gives a redesigned layout its steps. With classes, a value costs by
@@ -157,11 +158,11 @@ func (v *variable) wideBounds(edits []schema.Edit, allowed, span float64) ([]sch
 func resolution(bounds extent, size float64, middle bool) float64 {
 	size = max(size, bounds.width()/maxSteps)
 	if !middle {
-		return -roundUpAt(-size, lastPlace(size, 3))
+		return decimal.Floor(size, decimal.LastPlace(size, 3))
 	}
 	steps := 2 * math.Ceil(bounds.width()/size/2)
 	for digits := 3; ; digits++ {
-		r := roundUp(bounds.width()/steps, digits)
+		r := decimal.RoundUp(bounds.width()/steps, digits)
 		if digits == 8 || codec.QuantizeByResolution(bounds.low, bounds.high, r).Steps == steps {
 			return r
 		}

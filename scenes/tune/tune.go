@@ -135,14 +135,12 @@ func Frontier(ctx context.Context, src scenes.Source, s *schema.Schema, set repl
 	}
 	t.settleFields()
 	solver := t.newSolver(t.position)
-	if !solver.eased {
-		solver.easeLimits()
-	}
+	solver.easeLimits()
 	middle, limited := goal.MaxError[""]
 	switch {
 	case limited:
 	case goal.limitsBandwidth():
-		middle = t.position.error(solver.mostExact())
+		middle = t.position.positionError(solver.mostExact())
 	default:
 		middle = t.start.report.Error.Max
 	}

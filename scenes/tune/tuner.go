@@ -35,7 +35,6 @@ type tuner struct {
 	settled  []*quantity
 	fields   []*quantity
 	position *quantity // nil if the goal leaves it alone
-	limited  map[*variable]float64
 	// leader is the best trial so far, by the goal as a whole.
 	leader *trial
 }
@@ -69,7 +68,7 @@ func newTuner(ctx context.Context, src scenes.Source, s *schema.Schema, set repl
 	if err := goal.check(); err != nil {
 		return nil, err
 	}
-	t := &tuner{ctx: ctx, source: src, settings: set, goal: goal, limited: map[*variable]float64{}}
+	t := &tuner{ctx: ctx, source: src, settings: set, goal: goal, given: s}
 	var err error
 	if t.kept, err = readKeep(s, goal); err != nil {
 		return nil, err
@@ -80,18 +79,17 @@ func newTuner(ctx context.Context, src scenes.Source, s *schema.Schema, set repl
 	}
 	for _, f := range s.Fields {
 		if column, ok := run.Column(f); ok {
-			none := extent{math.Inf(1), math.Inf(-1)}
-			t.variables = append(t.variables, &variable{schema: s, field: f, column: column, kept: t.kept[f.Index], limit: math.Inf(1), values: none})
+			inf := math.Inf(1)
+			t.variables = append(t.variables, &variable{schema: s, field: f, column: column, kept: t.kept[f.Index], goal: inf, limit: inf, values: extent{inf, -inf}})
 		}
 	}
 	t.source = scenes.Only(src, run.Reads()...)
-	if err := t.limitFields(s, t.variables); err != nil {
+	if err := t.limitFields(); err != nil {
 		return nil, err
 	}
-	if t.findQuantities(s, t.variables, position); position && t.position == nil {
+	if t.findQuantities(position); position && t.position == nil {
 		return nil, errors.New("the schema sends neither position nor velocity, so it has no error of position; limit a field, as in --max-error rotation=2")
 	}
-	t.given = s
 	return t, t.begin(run.Schema())
 }
 
@@ -215,43 +213,42 @@ func (t *tuner) offer(candidate *trial) {
 func (t *tuner) prefers(a, b *trial) bool {
 	order := cmp.Compare(a.bytes(), b.bytes())
 	if t.goal.wantsLeastError() {
-		order = cmp.Or(cmp.Compare(t.position.error(a), t.position.error(b)), order)
+		order = cmp.Or(cmp.Compare(t.position.positionError(a), t.position.positionError(b)), order)
 	}
 	return t.meets(a) && (order <= 0 || !t.meets(b))
 }
 
-func (t *tuner) limitFields(s *schema.Schema, variables []*variable) error {
+func (t *tuner) limitFields() error {
 	for _, name := range slices.Sorted(maps.Keys(t.goal.MaxError)) {
 		if name == "" {
 			continue
 		}
-		f, err := s.Find(name)
+		f, err := t.given.Find(name)
 		if err != nil {
 			return fmt.Errorf("--max-error %s: %w", name, err)
 		}
-		i := slices.IndexFunc(variables, func(v *variable) bool { return v.field == f })
+		i := slices.IndexFunc(t.variables, func(v *variable) bool { return v.field == f })
 		if i < 0 {
 			return fmt.Errorf("--max-error %s: %s gives that field no values, so it has no error; name a field of motion, or a column of the trace", name, t.source.Info().Name)
 		}
-		for _, v := range variables {
-			if v == variables[i] || isComponent(v.column) && isComponent(variables[i].column) {
-				v.limit = min(v.limit, t.goal.MaxError[name])
-				t.limited[v] = v.limit
+		for _, v := range t.variables {
+			if v == t.variables[i] || isComponent(v.column) && isComponent(t.variables[i].column) {
+				v.goal = min(v.goal, t.goal.MaxError[name])
+				v.limit = v.goal
 			}
 		}
 	}
 	return nil
 }
 
-func (t *tuner) findQuantities(s *schema.Schema, variables []*variable, position bool) {
-	places := placing(variables, t.source.Info().Ground)
+func (t *tuner) findQuantities(position bool) {
+	s, places := t.given, positionColumns(t.variables, t.source.Info().Ground)
 	var axes, components []*variable
-	for _, v := range variables {
-		_, limited := t.limited[v]
+	for _, v := range t.variables {
 		switch {
-		case places(v.column) && (position || limited):
+		case places(v.column) && (position || v.limited()):
 			axes = append(axes, v)
-		case !limited:
+		case !v.limited():
 		case isComponent(v.column):
 			components = append(components, v)
 		default:
@@ -267,12 +264,12 @@ func (t *tuner) findQuantities(s *schema.Schema, variables []*variable, position
 	for _, q := range t.quantities() {
 		// The error of velocities that are added up has no bound.
 		q.guaranteed = (t.goal.Headroom > 0 || t.goal.Redesign) && (q != t.position || isPosition(axes[0].column))
-		q.rationed = t.settings.PacketBudget > 0 && !t.goal.wantsLeastError()
+		q.budgeted = t.settings.PacketBudget > 0 && !t.goal.wantsLeastError()
 	}
 }
 
-// placing returns a test for the columns from which a receiver has its positions.
-func placing(variables []*variable, ground [2]scenes.Column) func(scenes.Column) bool {
+// positionColumns returns a test for the columns from which a receiver has its positions.
+func positionColumns(variables []*variable, ground [2]scenes.Column) func(scenes.Column) bool {
 	switch {
 	case slices.ContainsFunc(variables, func(v *variable) bool { return isPosition(v.column) }):
 		return isPosition
@@ -316,7 +313,7 @@ func (t *tuner) withinError(candidate *trial) bool {
 		byVariable, position := q.errors(candidate)
 		run, runPosition := q.measured(candidate)
 		for i, v := range q.variables {
-			if limit, limited := t.limited[v]; limited && max(byVariable[i], run[i]) > limit {
+			if max(byVariable[i], run[i]) > v.goal {
 				return false
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"bitlens/codec"
 	"bitlens/codec/schema"
 	"bitlens/scenes"
+	"bitlens/scenes/internal/decimal"
 )
 
 // A variable is a field that the search may change, and the grids it can be given.
@@ -18,8 +19,9 @@ type variable struct {
 	seen   extent
 	values extent // with headroom
 	kept   kept
-	limit  float64 // on the field's own error
-	gate   int     // in its quantity
+	gate   int // in its quantity
+	// goal is on the field's own error, and infinite if there is none. limit is that, eased if it is out of reach.
+	goal, limit float64
 
 	widths []int // that it may have, in rising order
 	grids  map[choice]*grid
@@ -71,14 +73,14 @@ func (v *variable) width() int {
 }
 
 // grid falls back on the field as it was given.
-func (v *variable) grid(n choice) *grid {
-	if v.grids[n] == nil && v.kept&keptGrid != keptGrid {
-		v.grids[n] = v.newGrid(v.widths[n.width], n.variant)
+func (v *variable) grid(c choice) *grid {
+	if v.grids[c] == nil && v.kept&keptGrid != keptGrid {
+		v.grids[c] = v.newGrid(v.widths[c.width], c.variant)
 	}
-	if v.grids[n] == nil {
-		v.grids[n] = &grid{field: v.field}
+	if v.grids[c] == nil {
+		v.grids[c] = &grid{field: v.field}
 	}
-	return v.grids[n]
+	return v.grids[c]
 }
 
 // in returns the variable's field in an edit of the schema.
@@ -140,13 +142,13 @@ func (v *variable) quantized(bits, digits int) (edits []schema.Edit, ok bool) {
 		return edits, codec.QuantizeByResolution(bounds.low, bounds.high, resolution.Value).Bits == bits
 	}
 	// The steps are counted in float32, which must not round them up into another bit.
-	return v.set(edits, "resolution", roundUp(bounds.width()/steps*(1+1e-6), digits-1)), true
+	return v.set(edits, "resolution", decimal.RoundUp(bounds.width()/steps*(1+1e-6), digits-1)), true
 }
 
 // bounds adds the edits that fit the field's bounds to its values.
 func (v *variable) bounds(edits []schema.Edit, symmetric bool, digits int) ([]schema.Edit, extent) {
 	if symmetric {
-		reach := cmp.Or(roundUp(v.values.reach(), digits), 1)
+		reach := cmp.Or(decimal.RoundUp(v.values.reach(), digits), 1)
 		return v.set(edits, "range", reach), extent{-reach, reach}
 	}
 	// A value that never changes gets code 0, which is exact at any width.
@@ -173,7 +175,7 @@ func (v *variable) fixed(bits, variant int) (edits []schema.Edit, ok bool) {
 	case variant == 0 && least <= step && step < 2*least || least == 0:
 		return edits, true
 	}
-	return v.set(edits, "step", roundUp(least, variant+2)), true
+	return v.set(edits, "step", decimal.RoundUp(least, variant+2)), true
 }
 
 // retyped gives a width of its own choosing to a field whose type has none.
@@ -215,6 +217,8 @@ func (v *variable) has(key string) bool {
 	_, ok := v.param(key)
 	return ok
 }
+
+func (v *variable) limited() bool { return !math.IsInf(v.goal, 1) }
 
 func (v *variable) tunesThreshold() bool { return v.kept&keptThreshold == 0 && v.has("threshold") }
 

@@ -179,7 +179,7 @@ func (d *document) child(p *path, key []byte) *path {
 		c.name = p.name + "." + c.name
 	}
 	if found, ok := d.mapping.headerRole(c.name); ok {
-		c.role, c.isMotion = found.Role, slices.Contains(motionRoles, found.Role)
+		c.role, c.isMotion = found.Role, slices.Contains(MotionRoles, found.Role)
 	}
 	if d.paths++; d.paths <= rememberedPaths {
 		if p.children == nil {

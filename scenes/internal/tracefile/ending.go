@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// An ending judges a last line that has no line end. It may be whole, or the
+// An ending decides on a last line that has no line end. It may be whole, or the
 // game may have stopped in the middle of writing it, and 3 may be the start of 38.9.
 type ending struct {
 	// tails has a bit for each length that lines' last cells have had after their whole digits.
@@ -59,7 +59,7 @@ func (s *sheet) endsWith(c *column, cell string, t *text) bool {
 func (in *interpreter) dropCutRow() {
 	c, last := in.ending.column, in.rows-1
 	if c == nil || in.packets != nil || !slices.ContainsFunc(in.file.Columns, func(column Column) bool {
-		return column.Values == &c.cells && slices.Contains(motionRoles, column.Name)
+		return column.Values == &c.cells && slices.Contains(MotionRoles, column.Name)
 	}) {
 		return
 	}

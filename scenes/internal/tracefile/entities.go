@@ -7,11 +7,8 @@ import (
 	"strings"
 )
 
-// MaxEntities bounds the ids of a trace.
-const MaxEntities = 100_000
-
-// ErrEntities is the refusal of more than MaxEntities.
-var ErrEntities = fmt.Errorf("the motion is past the limit of %d entities; check which column is the id", MaxEntities)
+// maxEntities bounds the ids of a trace.
+const maxEntities = 100_000
 
 // readEntities names each row's entity: by its id, else by its place in its
 // packet. Unless the user chose the id, the motion may show a better column.
@@ -87,24 +84,26 @@ func (s *sheet) countsRows(c *column) bool {
 	return s.rows > 1
 }
 
-// A roster numbers ids as they come.
-type roster struct {
-	ids   []string
+// An IDTable numbers ids as they come. The zero value is empty.
+type IDTable struct {
+	IDs   []string
 	index map[string]int32
 }
 
-func (r *roster) number(id string) (int32, error) {
-	e, known := r.index[id]
-	if known {
+// Number returns an id's index in IDs, to which it adds a new one.
+func (t *IDTable) Number(id string) (int32, error) {
+	if e, known := t.index[id]; known {
 		return e, nil
-	} else if len(r.ids) == MaxEntities {
-		return 0, ErrEntities
 	}
-	if r.index == nil {
-		r.index = map[string]int32{}
+	if len(t.IDs) == maxEntities {
+		return 0, fmt.Errorf("the motion is past the limit of %d entities; check which column is the id", maxEntities)
 	}
-	r.index[id], r.ids = int32(len(r.ids)), append(r.ids, id)
-	return r.index[id], nil
+	if t.index == nil {
+		t.index = map[string]int32{}
+	}
+	id = strings.Clone(id) // it may be part of a long line
+	t.index[id], t.IDs = int32(len(t.IDs)), append(t.IDs, id)
+	return t.index[id], nil
 }
 
 // identify fills in the entities from a column, or from their places if it is nil.
@@ -113,7 +112,7 @@ func (in *interpreter) identify(ids *column) (err error) {
 		in.file.Identity = ids.describe("id")
 	}
 	in.file.Entities = make([]int32, in.rows)
-	var all roster
+	var all IDTable
 	byKey, place := map[uint64]int32{}, 0
 	for row := range in.file.Entities {
 		key := ids.key(row)
@@ -133,26 +132,26 @@ func (in *interpreter) identify(ids *column) (err error) {
 				return in.cellError(ids, row, errors.New("is blank; every row needs its entity's id"))
 			} else if id == "" {
 				e = -1
-			} else if e, err = all.number(id); err != nil {
+			} else if e, err = all.Number(id); err != nil {
 				return err
 			}
 			byKey[key] = e
 		}
 		in.file.Entities[row] = e
 	}
-	in.file.IDs = all.ids
+	in.file.IDs = all.IDs
 	return nil
 }
 
 // identifyJointly splits each entity by the values of another column.
 func (in *interpreter) identifyJointly(part *column) (err error) {
-	var all roster
+	var all IDTable
 	for row, e := range in.file.Entities {
-		if in.file.Entities[row], err = all.number(part.cell(row) + "/" + in.file.IDs[e]); err != nil {
+		if in.file.Entities[row], err = all.Number(part.cell(row) + "/" + in.file.IDs[e]); err != nil {
 			return err
 		}
 	}
-	in.file.IDs, in.file.Identity.Title = all.ids, part.name+" and "+in.file.Identity.Title
+	in.file.IDs, in.file.Identity.Title = all.IDs, part.name+" and "+in.file.Identity.Title
 	return nil
 }
 

@@ -91,7 +91,7 @@ func (h *header) findRoles(m Mapping) {
 		if !ok || strings.Contains(name, "=") {
 			continue
 		}
-		if slices.Contains(motionRoles, found.Role) {
+		if slices.Contains(MotionRoles, found.Role) {
 			h.motion = append(h.motion, i)
 		} else if h.clock < 0 && (found.Role == "time" || found.Role == "frame") {
 			h.clock = i

@@ -151,7 +151,7 @@ func (in *interpreter) readTimes() error {
 }
 
 func (in *interpreter) readMotion() error {
-	for _, role := range motionRoles {
+	for _, role := range MotionRoles {
 		c := in.roles[role]
 		if c == nil {
 			continue
@@ -195,7 +195,7 @@ func (in *interpreter) readExtras() {
 	for _, c := range in.columns {
 		ends[pathEnd(c.name)]++
 	}
-	for _, role := range motionRoles {
+	for _, role := range MotionRoles {
 		taken[role] = true
 	}
 	for _, c := range in.spareColumns() {

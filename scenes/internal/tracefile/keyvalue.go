@@ -116,7 +116,7 @@ func readPairs(t *text, m Mapping) (*sheet, error) {
 		switch {
 		case t.unended() && len(r.pairs) > 0 && (len(r.pairs) < before || hasOpenBracket(string(line))):
 			r.noteUnfinished(t.number)
-		case r.count(motionRoles) > 0 || r.count([]string{"id", "removed"}) > 1 && r.count([]string{"removed"}) > 0:
+		case r.count(MotionRoles) > 0 || r.count([]string{"id", "removed"}) > 1 && r.count([]string{"removed"}) > 0:
 			if err := r.add(prefix, t); err != nil {
 				return nil, err
 			}

@@ -48,7 +48,7 @@ func (in *interpreter) keepOneFlow() error {
 // busiestFlow has the most motion, of those to a receiver if one is given.
 func (in *interpreter) busiestFlow() (flow, error) {
 	var motion []*column
-	for _, role := range motionRoles {
+	for _, role := range MotionRoles {
 		if in.roles[role] != nil {
 			motion = append(motion, in.roles[role])
 		}
@@ -104,7 +104,7 @@ func (s *sheet) isHeaderField(c *column) bool {
 func (in *interpreter) hideUnresolved() {
 	unresolved := make([]bool, in.rows)
 	for _, c := range in.file.Columns {
-		if !slices.Contains(motionRoles, c.Name) {
+		if !slices.Contains(MotionRoles, c.Name) {
 			continue
 		}
 		expected := slices.Repeat([]bool{slices.Contains(axisNames, c.Name)}, len(in.file.IDs))

@@ -30,7 +30,8 @@ var vectors = map[string]struct {
 	"scale":    {"s", []string{"scale", "localscale", "s"}},
 }
 
-var motionRoles = []string{"x", "y", "z", "vx", "vy", "vz", "speed", "heading", "qx", "qy", "qz", "qw", "sx", "sy", "sz"}
+// MotionRoles names the columns of motion, in the order of scenes.Column.
+var MotionRoles = []string{"x", "y", "z", "vx", "vy", "vz", "speed", "heading", "qx", "qy", "qz", "qw", "sx", "sy", "sz"}
 
 var meanings = buildMeanings()
 
@@ -43,7 +44,7 @@ func buildMeanings() map[string]Meaning {
 			}
 		}
 	}
-	for _, role := range motionRoles {
+	for _, role := range MotionRoles {
 		add(role, role)
 	}
 	for _, word := range []string{"time", "t", "timestamp", "ts", "elapsed", "elapsedtime", "gametime", "simtime", "servertime", "datetime"} {
@@ -61,7 +62,7 @@ func buildMeanings() map[string]Meaning {
 	add("removed", "removed")
 	for _, v := range vectors {
 		for _, axis := range axisNames {
-			if role := v.prefix + axis; slices.Contains(motionRoles, role) {
+			if role := v.prefix + axis; slices.Contains(MotionRoles, role) {
 				names := []string{role}
 				for _, word := range v.words {
 					names = append(names, word+axis, axis+word)
@@ -97,7 +98,7 @@ type Mapping map[string]string
 
 // NewMapping checks the pairs of --map, from role to column.
 func NewMapping(columns map[string]string) (Mapping, error) {
-	roles := slices.Concat([]string{"time", "frame", "id", "removed"}, motionRoles, slices.Sorted(maps.Keys(vectors)))
+	roles := slices.Concat([]string{"time", "frame", "id", "removed"}, MotionRoles, slices.Sorted(maps.Keys(vectors)))
 	m := Mapping{}
 	for _, key := range slices.Sorted(maps.Keys(columns)) {
 		role, name := strings.ToLower(strings.TrimSpace(key)), strings.TrimSpace(columns[key])
@@ -181,7 +182,7 @@ func isVectorName(name string) bool {
 
 func (m Mapping) isMotion(name string) bool {
 	found, ok := m.headerRole(name)
-	return ok && slices.Contains(motionRoles, found.Role)
+	return ok && slices.Contains(MotionRoles, found.Role)
 }
 
 // assign gives each role its column.

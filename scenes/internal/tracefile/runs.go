@@ -6,7 +6,7 @@ import "fmt"
 func (in *interpreter) keepFirstRun() error {
 	row := findRestart(in.file)
 	if row < 0 {
-		if row = findSecondCast(in.file); row >= 0 {
+		if row = findFreshIDs(in.file); row >= 0 {
 			in.note("line %d: time goes back, with other entities; they are read as moving together, so if a second run starts there, keep one run in the file", in.lines.Of(row))
 		}
 		return nil
@@ -61,10 +61,10 @@ func findRestart(f *File) int {
 	return restart
 }
 
-// findSecondCast returns the row at which time starts again with a new entity,
+// findFreshIDs returns the row at which time starts again with a new entity,
 // after several have taken turns, or -1. That is a second run with fresh ids,
 // or else a log that is sorted by team.
-func findSecondCast(f *File) int {
+func findFreshIDs(f *File) int {
 	const enough = 10
 	turns, newest := 0, int32(0)
 	for row := 1; row < len(f.Entities); row++ {

@@ -115,11 +115,11 @@ func (s *sheet) allColumns() []*column {
 // keep leaves only the given rows, in that order.
 func (s *sheet) keep(rows []int32) {
 	for _, c := range s.allColumns() {
-		c.cells = c.cells.Pick(rows)
+		c.cells = c.cells.pick(rows)
 	}
 	var lines Lines
 	for to, from := range rows {
 		lines.add(to, s.lines.Of(int(from)))
 	}
-	s.rows, s.lines, s.places = len(rows), lines, s.places.Pick(rows)
+	s.rows, s.lines, s.places = len(rows), lines, s.places.pick(rows)
 }

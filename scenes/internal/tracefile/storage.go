@@ -41,8 +41,8 @@ func (n *Numbers) Blank(rows int) bool {
 	return true
 }
 
-// Pick returns a copy that has the given rows, in that order.
-func (n *Numbers) Pick(rows []int32) Numbers {
+// pick returns a copy that has the given rows, in that order.
+func (n *Numbers) pick(rows []int32) Numbers {
 	var picked Numbers
 	for to, from := range rows {
 		if int(from)/chunkRows < len(n.chunks) {

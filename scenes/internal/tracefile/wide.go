@@ -7,21 +7,21 @@ import (
 	"strings"
 )
 
-// A share is a column that belongs to one entity of a wide table, such as ball_x.
-type share struct {
+// An entityColumn is a column that belongs to one entity of a wide table, such as ball_x.
+type entityColumn struct {
 	index            int
 	entity, quantity string
 }
 
-// splitShare finds a motion role at either end of a name. The rest is the entity.
-func splitShare(name string) (entity, role string) {
+// splitEntity finds a motion role at either end of a name. The rest is the entity.
+func splitEntity(name string) (entity, role string) {
 	name = withoutUnit(name)
 	if len(name) > 100 || strings.Contains(name, "=") {
 		return "", ""
 	}
 	parts := words(name)
 	roleOf := func(text string) string {
-		if found := meanings[squeeze(text)]; slices.Contains(motionRoles, found.Role) {
+		if found := meanings[squeeze(text)]; slices.Contains(MotionRoles, found.Role) {
 			return found.Role
 		}
 		return ""
@@ -40,21 +40,21 @@ func splitShare(name string) (entity, role string) {
 }
 
 // findPositions returns the axes of the entities that have two or more.
-func findPositions(names []string) []share {
-	var shares []share
+func findPositions(names []string) []entityColumn {
+	var positions []entityColumn
 	axes := map[string]int{}
 	for i, name := range names {
-		if entity, role := splitShare(name); slices.Contains(axisNames, role) {
-			shares = append(shares, share{i, entity, role})
+		if entity, role := splitEntity(name); slices.Contains(axisNames, role) {
+			positions = append(positions, entityColumn{i, entity, role})
 			axes[entity]++
 		}
 	}
-	return slices.DeleteFunc(shares, func(s share) bool { return axes[s.entity] < 2 })
+	return slices.DeleteFunc(positions, func(s entityColumn) bool { return axes[s.entity] < 2 })
 }
 
-// shareOf gives a column to the entity whose name it starts or ends with.
-func shareOf(name string, entities map[string]bool) (entity, quantity string) {
-	if entity, role := splitShare(name); entities[entity] {
+// ownerOf gives a column to the entity whose name it starts or ends with.
+func ownerOf(name string, entities map[string]bool) (entity, quantity string) {
+	if entity, role := splitEntity(name); entities[entity] {
 		return entity, role
 	}
 	parts := words(name)
@@ -97,7 +97,7 @@ func (s *sheet) wideEntities(m Mapping) map[string]bool {
 func (s *sheet) lengthen(entities map[string]bool) (*column, error) {
 	if len(entities) == 1 {
 		for _, c := range s.columns {
-			if entity, role := splitShare(c.name); entities[entity] {
+			if entity, role := splitEntity(c.name); entities[entity] {
 				c.title, c.name = c.name, role
 			}
 		}
@@ -108,9 +108,9 @@ func (s *sheet) lengthen(entities map[string]bool) (*column, error) {
 	type move struct{ from, to *column }
 	moves, positions := map[string][]move{}, map[string][]*column{}
 	for _, c := range s.columns {
-		entity, quantity := shareOf(c.name, entities)
+		entity, quantity := ownerOf(c.name, entities)
 		_, err := s.numbers(c)
-		if isMotion := entity != "" && slices.Contains(motionRoles, quantity); err != nil && isMotion {
+		if isMotion := entity != "" && slices.Contains(MotionRoles, quantity); err != nil && isMotion {
 			return nil, err
 		} else if found := meanings[squeeze(quantity)]; found.Role == "id" || err != nil && entity != "" {
 			continue

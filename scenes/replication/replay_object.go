@@ -15,8 +15,8 @@ const maxPositionDepth = 2
 // byKey is what --map calls an object's key or place, to make that its id.
 const byKey = "key"
 
-// A sighting is what one object of a format that describes itself says of an entity.
-type sighting struct {
+// objectValues are what one object of a format that describes itself says of an entity.
+type objectValues struct {
 	id         *schema.Entry
 	idRank     int
 	identified bool
@@ -29,9 +29,9 @@ type sighting struct {
 	zeros       bool // what is absent is 0
 }
 
-func (n *named) sight(p *schema.Packet, object int, in setting, keyed bool) sighting {
-	s, e := sighting{rank: math.MaxInt}, &p.Entries[object]
-	n.look(p, object, 0, in.noun, &s)
+func (n *named) readObject(p *schema.Packet, object int, in nameContext, keyed bool) objectValues {
+	s, e := objectValues{rank: math.MaxInt}, &p.Entries[object]
+	n.readMembers(p, object, 0, in.noun, &s)
 	for c, axis := range s.axes {
 		if axis != nil {
 			s.rank, s.count = min(s.rank, s.ranks[c]), s.count+1
@@ -57,7 +57,7 @@ func (n *named) sight(p *schema.Packet, object int, in setting, keyed bool) sigh
 }
 
 // label spells the id. An item of a Colyseus array has only a number for its key, so its own id is better.
-func (s *sighting) label(p *schema.Packet, object int, keyed bool) string {
+func (s *objectValues) label(p *schema.Packet, object int, keyed bool) string {
 	key := p.Entries[object].Field.Node.Key
 	if s.id != nil && (idOf(p, s.id) == s.number || keyed && s.idRank <= 0 && (s.idRank < 0 || strings.HasPrefix(key, "#"))) {
 		return label(p, s.id, 0)
@@ -67,17 +67,17 @@ func (s *sighting) label(p *schema.Packet, object int, keyed bool) string {
 	return label(p, nil, s.number)
 }
 
-// look gathers the members of an object that say who and where it is.
-func (n *named) look(p *schema.Packet, object, depth int, noun string, s *sighting) {
+// readMembers gathers the members of an object that say who and where it is.
+func (n *named) readMembers(p *schema.Packet, object, depth int, noun string, s *objectValues) {
 	container, outer := &p.Entries[object], ""
 	if depth > 0 {
 		outer = container.Field.Name
 	}
 	for i := object + 1; i < container.End; i = p.Entries[i].End {
 		e := &p.Entries[i]
-		if e.Kind == schema.Record && depth < maxPositionDepth && (n.isVector(e.Field.Name) || n.mapping["id"] != byKey && !n.hasID(p, i) && !n.keyed(p, i, setting{name: e.Field.Name})) ||
+		if e.Kind == schema.Record && depth < maxPositionDepth && (n.isVector(e.Field.Name) || n.mapping["id"] != byKey && !n.hasID(p, i) && !n.keyed(p, i, nameContext{name: e.Field.Name})) ||
 			e.Kind == schema.List && container.Kind != schema.List && p.Items(i) <= 3 && n.isVector(e.Field.Name) {
-			n.look(p, i, depth+1, noun, s)
+			n.readMembers(p, i, depth+1, noun, s)
 		}
 		if e.Kind != schema.Value {
 			continue
@@ -112,14 +112,14 @@ func (n *named) look(p *schema.Packet, object, depth int, noun string, s *sighti
 
 // keyed tells whether an object's members are named by the ids of entities:
 // the format says so, or each is an object or null and none is named as a vector is.
-func (n *named) keyed(p *schema.Packet, object int, in setting) bool {
+func (n *named) keyed(p *schema.Packet, object int, in nameContext) bool {
 	if node := p.Entries[object].Field.Node; node.Keyed || node.Typed {
 		return node.Keyed
 	}
 	for i := object + 1; i < p.Entries[object].End; i = p.Entries[i].End {
 		switch e := &p.Entries[i]; {
 		case e.Kind == schema.Framing || e.Kind == schema.Value && e.Field.Holds == schema.Nothing || e.Kind == schema.List && n.isTuple(p, i):
-		case e.Kind != schema.Record || n.isVector(e.Field.Name) || p.Items(i) > 0 && n.keyed(p, i, setting{name: e.Field.Name}):
+		case e.Kind != schema.Record || n.isVector(e.Field.Name) || p.Items(i) > 0 && n.keyed(p, i, nameContext{name: e.Field.Name}):
 			return false
 		case in.name == in.event && n.isPart(p, i):
 			return false
