@@ -50,10 +50,12 @@ type annealer struct {
 	random   *rand.Rand
 	tries    int
 	best     []scored // cheapest first
+	// tried is by layout.key. A third of a search's steps come back to a layout.
+	tried map[string]scored
 }
 
 func newAnnealer(q *quantity, evaluate objective) *annealer {
-	a := &annealer{quantity: q, evaluate: evaluate, random: rand.New(rand.NewPCG(1, 1))}
+	a := &annealer{quantity: q, evaluate: evaluate, random: rand.New(rand.NewPCG(1, 1)), tried: map[string]scored{}}
 	for i, g := range q.gates {
 		if a.ceilings = append(a.ceilings, q.ceiling(g)); a.ceilings[i] > 0 {
 			a.free = append(a.free, i)
@@ -79,13 +81,25 @@ func (a *annealer) search(tries int) []scored {
 
 func (a *annealer) try(l layout) scored {
 	a.tries++
+	key := l.key()
+	s, known := a.tried[key]
+	if !known {
+		s = a.score(l.clone())
+		a.tried[key] = s
+	}
+	copy(l.differences, s.differences) // which the objective may have fitted
+	return s
+}
+
+// score evaluates a layout, and keeps it if it is among the best.
+func (a *annealer) score(l layout) scored {
 	cost, fits := a.evaluate(l)
 	if !fits {
 		return scored{l, math.Inf(1)}
 	}
-	i, known := slices.BinarySearchFunc(a.best, cost, func(s scored, cost float64) int { return cmp.Compare(s.cost, cost) })
-	if !known && i < maxCandidates {
-		a.best = slices.Insert(a.best, i, scored{l.clone(), cost})
+	i, tied := slices.BinarySearchFunc(a.best, cost, func(s scored, cost float64) int { return cmp.Compare(s.cost, cost) })
+	if !tied && i < maxCandidates {
+		a.best = slices.Insert(a.best, i, scored{l, cost})
 		a.best = a.best[:min(len(a.best), maxCandidates)]
 	}
 	return scored{l, cost}

@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"encoding/binary"
 	"math"
 	"slices"
 
@@ -179,6 +180,18 @@ type layout struct {
 
 func (l layout) clone() layout {
 	return layout{slices.Clone(l.choices), slices.Clone(l.differences), slices.Clone(l.thresholds)}
+}
+
+// key is the same only for equal layouts of one quantity.
+func (l layout) key() string {
+	key := make([]byte, 0, 64)
+	for i, c := range l.choices {
+		key = append(key, byte(c.width), byte(c.variant), byte(l.differences[i]))
+	}
+	for _, threshold := range l.thresholds {
+		key = binary.LittleEndian.AppendUint64(key, math.Float64bits(threshold))
+	}
+	return string(key)
 }
 
 // even returns the layout with no thresholds and every variable on one width, or its last.

@@ -22,7 +22,7 @@ func Bound(f *schema.Field) float64 { return max(f.Threshold, f.WorstError) }
 func Difference(a, b, period float64) float64 {
 	d := a - b
 	if period != 0 && math.Abs(d) > period/2 {
-		d -= period * math.Round(d/period)
+		d -= period * math.RoundToEven(d/period) // unlike Round, this lets it be inlined
 	}
 	return d
 }
