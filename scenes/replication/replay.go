@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -260,7 +261,7 @@ func (r *Replay) Err() error {
 }
 
 // Doubt says why the entities may not be the game's, as when ids collide, or is empty.
-func (r *Replay) Doubt() string { return r.doubt }
+func (r *Replay) Doubt() string { return cmp.Or(r.doubt, r.named.doubt()) }
 
 // Hidden counts the entities that exist and are not drawn, since their positions are not known.
 func (r *Replay) Hidden() (hidden int) {

@@ -48,6 +48,8 @@ type entity struct {
 	list   fieldName
 	tick   float64
 	missed bool
+
+	otherID int64 // the playerId or the like that last came beside its id
 }
 
 // drawable tells whether enough is known of where an entity is: every axis, or two if it may lack the third.

@@ -25,6 +25,12 @@ type named struct {
 	noted   [3]*schema.Field            // the last of those, by axis
 	lists   map[fieldName]list          // by event and name
 	listed  []fieldName                 // those of this packet
+
+	// Of the objects that have both an id and another, such as playerId: its
+	// name, how many there were, and whether an id has come again with the same one.
+	otherID   string
+	pairs     int
+	idReturns bool
 }
 
 // A list is an array of entities, or an object keyed by their ids.
@@ -36,6 +42,17 @@ type list struct {
 
 // After so many packets, a list that has never been partial is taken to hold all that exist.
 const wholeListPackets = 10
+
+// After so many objects whose id never came again, it may be the number of the message.
+const unrepeatedIDs = 16
+
+// doubt says so if the member that is taken for the id behaves as a message's number does.
+func (n *named) doubt() string {
+	if n.pairs < unrepeatedIDs || n.idReturns {
+		return ""
+	}
+	return "no id comes twice with the same " + n.otherID + ", so it may number the messages and not the entities; if so, add --map id=" + n.otherID
+}
 
 // A nameContext is what the names on the way to an object say.
 type nameContext struct {
@@ -183,6 +200,11 @@ func (r *Replay) takeObject(p *schema.Packet, object int, in nameContext, keyed 
 	if r.mark(object, p.Entries[object].End, at); s.count == 0 || s.rank > e.rank {
 		e.met = r.packet
 		return
+	}
+	if n := &r.named; s.other != nil {
+		other := idOf(p, s.other)
+		n.otherID, n.pairs, n.idReturns = s.other.Field.Name, n.pairs+1, n.idReturns || e.placed && e.otherID == other
+		e.otherID = other
 	}
 	if r.met(at) && !exact && e.list == name {
 		r.doubt = "the id " + e.id + " comes twice in one list, so two entities may be drawn as one; name the right member with --map id=NAME"

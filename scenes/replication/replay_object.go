@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -20,8 +21,10 @@ type objectValues struct {
 	id         *schema.Entry
 	idRank     int
 	identified bool
-	number     int64 // its id
-	removed    bool
+	// other is a member such as playerId, which may say who the object is about where id only numbers the message.
+	other   *schema.Entry
+	number  int64 // its id
+	removed bool
 
 	axes        [3]*schema.Entry
 	ranks       [3]int
@@ -36,6 +39,11 @@ func (n *named) readObject(p *schema.Packet, object int, in nameContext, keyed b
 		if axis != nil {
 			s.rank, s.count = min(s.rank, s.ranks[c]), s.count+1
 		}
+	}
+	if s.other == s.id || s.idRank != 0 || keyed || in.listed {
+		s.other = nil
+	} else if s.other != nil && n.term(s.other.Field.Name).noun == in.noun {
+		s.id, s.other = s.other, nil // the playerId of playerMoved
 	}
 	s.zeros, s.identified = e.Field.Node.Zeros && s.rank < 0, true
 	switch {
@@ -98,8 +106,12 @@ func (n *named) readMembers(p *schema.Packet, object, depth int, noun string, s 
 				s.axes[c], s.ranks[c] = e, m.Rank
 			}
 		case "id":
-			if t := n.term(name); t.id && t.noun == noun && noun != "" {
+			t := n.term(name)
+			if t.id && t.noun == noun && noun != "" {
 				m.Rank = min(m.Rank, 0) // a bullet's bulletId
+			}
+			if t.id && t.noun == cmp.Or(noun, people[0]) && isID(e) && depth == 0 {
+				s.other = e
 			}
 			if isID(e) && (depth == 0 || m.Rank < 0) && (s.id == nil || m.Rank < s.idRank) {
 				s.id, s.idRank = e, m.Rank
