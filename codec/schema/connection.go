@@ -45,13 +45,14 @@ type Direction struct {
 	streams       []stream // by layer
 	lost, restart bool     // what the next message of the top layer is told
 
-	visit   func(*Message)
-	stack   []*Message // reused, by depth
-	depth   int
-	budget  int // the bytes that this datagram may still decompress to
-	probing bool
-	ceiling int // the highest layer that is read
-	scratch []int64
+	visit    func(*Message)
+	stack    []*Message // reused, by depth
+	depth    int
+	budget   int      // the bytes that this datagram may still decompress to
+	deferred Datagram // the one being received, if the trial needs it only should it be compressed
+	probing  bool
+	ceiling  int // the highest layer that is read
+	scratch  []int64
 }
 
 // A connection is what its two directions share.
@@ -82,11 +83,12 @@ func (s *Schema) Connect(sure bool) (fromServer, fromClient *Direction) {
 // Receive takes the direction's next datagram, and visits the messages of every
 // layer that it completes, each before those within it. A Message is valid during its visit.
 func (d *Direction) Receive(datagram Datagram, visit func(*Message)) {
-	d.trial.weigh(d, datagram)
+	d.trial.add(d, datagram)
 	d.visit, d.budget = visit, maxOpened
 	d.expire(datagram.Time - holeSeconds)
 	d.lost = d.lost || datagram.Gap
 	d.enter(piece{Datagram: datagram, afterGap: datagram.Gap})
+	d.deferred = Datagram{}
 }
 
 // Flush gives up on what is missing, and visits the messages that were waiting for it.

@@ -54,6 +54,7 @@ type variable struct {
 	choices []int64
 	words   []string // how the schema spells them
 	text    bool
+	read    bool // by an expression; otherwise it can only name a compression method
 	slot    int
 }
 
@@ -89,6 +90,7 @@ func (c *checker) variables(k *keys) {
 		case len(lower.choices) > 1 && slices.ContainsFunc(v.choices, func(c int64) bool { return !slices.Contains(lower.choices, c) }):
 			k.keep(p.Key.Errorf("%s is %s; use one of %s", v.name, strings.Join(v.words, ", "), strings.Join(lower.words, ", ")))
 		default:
+			v.read = lower.read
 			*lower = v
 		}
 	}
@@ -119,7 +121,7 @@ func (s *Schema) contextName(name string) *Expr {
 	lower, borrows := strings.CutPrefix(name, overPrefix)
 	switch v := s.variable(name); {
 	case v != nil:
-		e.Op, e.slot, e.textual = "variable", v.slot, v.text
+		e.Op, e.slot, e.textual, v.read = "variable", v.slot, v.text, true
 	case slot != nil:
 		if *slot == 0 {
 			*slot = s.newSlot()

@@ -116,7 +116,7 @@ func (d *Direction) through(step *Passage, p *piece) (goes bool, err error) {
 	if value(step.When, 1) == 0 {
 		return true, err
 	}
-	number, index, count, last, method := value(step.number, 0), value(step.index, 0), value(step.Count, 0), value(step.Last, 0), value(step.method, 0)
+	number, index, count, last := value(step.number, 0), value(step.index, 0), value(step.Count, 0), value(step.Last, 0)
 	at := channelKey{layer: p.layer, kind: step.Kind}
 	if err == nil {
 		at.key, err = key(step.channel, p.values, nil)
@@ -125,7 +125,7 @@ func (d *Direction) through(step *Passage, p *piece) (goes bool, err error) {
 	case err != nil:
 		return false, err
 	case step.Kind == openDecompress:
-		return true, d.decompress(step, p, methodsByHash[method])
+		return true, d.decompress(step, p)
 	case step.Kind == openJoin && step.Last == nil && count <= 1:
 		return true, nil
 	case d.probing:
@@ -141,18 +141,30 @@ func (d *Direction) through(step *Passage, p *piece) (goes bool, err error) {
 	return d.number(step, at, p, number)
 }
 
-func (d *Direction) decompress(step *Passage, p *piece, method string) (err error) {
+func (d *Direction) decompress(step *Passage, p *piece) (err error) {
 	m, limit := d.top(), min(step.limit, d.budget)
 	var plain []byte
 	if step.huffman != nil {
 		plain, err = step.huffman.Decode(m.plain[:0], p.Data, limit)
 	} else {
-		plain, err = transform.Decompress(method, m.plain[:0], p.Data, limit)
+		plain, err = transform.Decompress(d.method(p.layer, step.method), m.plain[:0], p.Data, limit)
 	}
 	if d.budget -= len(plain); err == nil {
 		m.plain, p.Data = plain, plain
 	}
 	return err
+}
+
+// method returns a compression method, or the one that a layer's variable of that name stands for.
+func (d *Direction) method(layer int, name string) string {
+	if d.layers[layer].variable(name) == nil {
+		return name
+	}
+	if d.deferred.Data != nil {
+		d.trial.compare(d, d.deferred)
+		d.deferred = Datagram{}
+	}
+	return methodsByHash[d.variables[name]]
 }
 
 // number drops a repeat, marks a piece that is late, and holds one that is early on an ordered channel.

@@ -87,14 +87,14 @@ func (p *Packet) Name(m *Mention) string {
 	return strings.Join(parts, ":")
 }
 
-func (c *checker) entity(k *keys, f *Field) {
+func (c *checker) entity(k *keys, f, after *Field) {
 	if k.flag("lists_all") {
 		f.marks = append(f.marks, ListsAll)
 	}
 	if k.flag("clears") {
 		f.marks = append(f.marks, Clears)
 	}
-	if f.buildsOn = c.expr(k, placeAfter(f), "builds_on"); f.buildsOn != nil {
+	if f.buildsOn = c.expr(k, after, "builds_on"); f.buildsOn != nil {
 		f.marks = append(f.marks, BuildsOn)
 	}
 	n := k.node.Get("entity")
@@ -107,7 +107,6 @@ func (c *checker) entity(k *keys, f *Field) {
 		return
 	}
 	inner.allow("id", "handle", "if", "removed", "defaults", "present")
-	after := placeAfter(f)
 	f.entity = &entity{
 		id:   append(c.exprs(inner, after, "id"), c.exprs(inner, after, "handle")...),
 		when: c.expr(inner, after, "if"), removed: c.expr(inner, after, "removed"), present: c.expr(inner, after, "present"),

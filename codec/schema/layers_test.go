@@ -129,6 +129,14 @@ func TestAMethodIsFoundByTryingAndCanBePinned(t *testing.T) {
 	}
 }
 
+func TestAMethodIsFoundAtTheFirstCompressedDatagramHoweverLate(t *testing.T) {
+	s := textOver(t, "variables: {method: [zstd, zlib]}\n"+opening("{decompress: {if: a, method: method}}"))
+	datagrams := append(slices.Repeat([]string{"\x00.a"}, 100), "\x01."+deflated("hello"), "\x00.b")
+	if got := deliver(s, 0, datagrams...); got != strings.Repeat("a ", 100)+"hello b" {
+		t.Error(got)
+	}
+}
+
 func TestAStreamIsCutWhereverItsSegmentsEnd(t *testing.T) {
 	s := textOver(t, "stream: true\nfields: [{name: size, type: varint}, {name: data, type: bytes, size: size, open: true}]")
 	const whole = "\x03abc\x01d\x04efgh"

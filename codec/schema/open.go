@@ -39,7 +39,7 @@ type Passage struct {
 	index  *Expr // of a fragment
 	verify bool
 
-	method  *Expr // the hash of a method's name
+	method  string // of compression, or the variable that names it
 	huffman *transform.Huffman
 	limit   int
 }
@@ -85,7 +85,8 @@ func (c *checker) passage(outer *keys, f *Field, p yamldoc.Pair) Passage {
 		if k.has("huffman") {
 			step.huffman = readHuffman(k)
 		} else {
-			step.method = c.method(k, cmp.Or(p.Value.Text, k.text("method")))
+			step.method = cmp.Or(p.Value.Text, k.text("method"))
+			c.checkMethod(k, step.method)
 		}
 	case openJoin:
 		k.allow("if", "message", "index", "count", "last", "verify")
@@ -109,18 +110,17 @@ func (c *checker) passage(outer *keys, f *Field, p yamldoc.Pair) Passage {
 	return step
 }
 
-// method compiles the name of a compression method, or of a variable that holds one.
-func (c *checker) method(k *keys, name string) *Expr {
-	e, names := &Expr{Op: "number", Value: hashText([]byte(name))}, []string{name}
+// checkMethod takes the name of a compression method, or of a variable that holds one.
+func (c *checker) checkMethod(k *keys, name string) {
+	names := []string{name}
 	if v := c.s.variable(name); v != nil {
-		e, names = c.s.contextName(name), v.words
+		names = v.words
 	}
 	for _, name := range names {
 		if !slices.Contains(transform.Methods(), name) {
 			k.failf("method", "there is no compression method %q%s", name, suggest(name, transform.Methods()))
 		}
 	}
-	return e
 }
 
 func readHuffman(k *keys) *transform.Huffman {

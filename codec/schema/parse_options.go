@@ -34,14 +34,15 @@ func (c *checker) options(k *keys, f *Field) {
 
 // afterwards reads the keys that apply once a field has been read, and so can use its value.
 func (c *checker) afterwards(k *keys, f *Field) {
-	f.until, f.expect = c.expr(k, placeAfter(f), "until"), c.expr(k, placeAfter(f), "expect")
+	after := placeAfter(f)
+	f.until, f.expect = c.expr(k, after, "until"), c.expr(k, after, "expect")
 	c.s.handshake = c.s.handshake || f.expect.reads(c.s.builtins.fromServer)
 	if name := k.text("sets"); name != "" {
 		if f.sets = c.s.variable(name); f.sets == nil || len(f.sets.choices) > 1 || !f.lendable() {
 			k.failf("sets", "sets needs an integer field, and a name under variables that has one value to start with")
 		}
 	}
-	c.entity(k, f)
+	c.entity(k, f, after)
 	c.open(k, f)
 }
 

@@ -12,7 +12,9 @@ type trial struct {
 	best    int
 	ceiling int // the highest layer that has a say
 	seen    int
-	failed  bool // a message has not fitted since the last weighing
+	failed  bool // a message has not fitted since the last comparison
+	// tied is set while another guess is close to the best, and tiedOnLayout if it differs in more than a compression method.
+	tied, tiedOnLayout bool
 }
 
 type guess struct {
@@ -60,18 +62,24 @@ func newTrial(layers []*Schema, sure bool) *trial {
 	return t
 }
 
-// weigh adds a datagram's evidence, and gives the connection the best guess.
-func (t *trial) weigh(d *Direction, datagram Datagram) {
+// add takes a datagram as evidence, if that is still needed. t may be nil.
+func (t *trial) add(d *Direction, datagram Datagram) {
 	if t == nil || datagram.Cut {
 		return
 	}
-	score := func(g *guess) int {
-		maps.Copy(d.variables, g.variables)
-		d.swapped = g.swapped
-		return d.probe(t.ceiling, func(prober *Direction) { prober.enter(piece{Datagram: datagram}) })
+	switch t.seen++; {
+	case t.seen <= trialDatagrams || t.failed || t.tiedOnLayout:
+		t.compare(d, datagram)
+	case t.tied: // as all methods are, for as long as nothing is compressed
+		d.deferred = datagram
 	}
-	if t.seen++; t.seen > trialDatagrams && t.decided() && !t.failed {
-		return
+}
+
+// compare scores the guesses on a datagram, and gives the connection the best.
+func (t *trial) compare(d *Direction, datagram Datagram) {
+	score := func(g *guess) int {
+		d.assume(g)
+		return d.probe(t.ceiling, func(prober *Direction) { prober.enter(piece{Datagram: datagram}) })
 	}
 	leader := t.guesses[t.best]
 	gain := score(&leader)
@@ -91,8 +99,25 @@ func (t *trial) weigh(d *Direction, datagram Datagram) {
 		}
 	}
 	t.best = best
-	maps.Copy(d.variables, t.guesses[t.best].variables)
-	d.swapped = t.guesses[t.best].swapped
+	d.assume(&t.guesses[best])
+	t.findTies(d.layers[len(d.layers)-1].variables)
+}
+
+func (c *connection) assume(g *guess) {
+	maps.Copy(c.variables, g.variables)
+	c.swapped = g.swapped
+}
+
+func (t *trial) findTies(variables []variable) {
+	best := t.guesses[t.best]
+	t.tied, t.tiedOnLayout = false, false
+	for i, g := range t.guesses {
+		if i != t.best && g.score > best.score-misfit/2 {
+			t.tied = true
+			t.tiedOnLayout = t.tiedOnLayout || g.swapped != best.swapped ||
+				slices.ContainsFunc(variables, func(v variable) bool { return v.read && g.variables[v.name] != best.variables[v.name] })
+		}
+	}
 }
 
 // fail notes that a layer could not read a message. t may be nil.
@@ -100,15 +125,6 @@ func (t *trial) fail(layer int) {
 	if t != nil && layer <= t.ceiling {
 		t.failed = true
 	}
-}
-
-func (t *trial) decided() bool {
-	for i, g := range t.guesses {
-		if i != t.best && g.score > t.guesses[t.best].score-misfit/2 {
-			return false
-		}
-	}
-	return true
 }
 
 // probe scores what a function reads, up to a layer, and leaves no trace of it.
