@@ -39,7 +39,7 @@ type chooser struct {
 func (c *chooser) choose() {
 	maps.Copy(c.locals, newNamespace("now held send changed"))
 	c.flags = map[*schema.Gate]string{}
-	c.weighRotation()
+	c.measureRotation()
 	for _, m := range c.record.flatten() {
 		if m.gate() != nil && !m.Derived() && c.flag(m) == "" {
 			c.flags[m.gate()] = c.variable("send "+m.Name, "changed")
@@ -60,11 +60,11 @@ func (c *chooser) eachHeld(body func(other string)) {
 	c.each("held", func(_, item string) { c.alias("other", item, body) })
 }
 
-// weighRotation looks at qx, qy, qz and qw as one rotation: how far it may have
+// measureRotation looks at qx, qy, qz and qw as one rotation: how far it may have
 // turned, and which of q and -q is nearer the newest held value.
-func (c *chooser) weighRotation() {
+func (c *chooser) measureRotation() {
 	for _, m := range c.record.flatten() {
-		if i := slices.Index([]string{"qx", "qy", "qz", "qw"}, m.Role); i >= 0 && m.Holds == schema.Reals && c.components[i] == nil {
+		if i := slices.Index(componentRoles, m.Role); i >= 0 && m.Holds == schema.Reals && c.components[i] == nil {
 			c.components[i] = m
 		}
 	}

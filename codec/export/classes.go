@@ -32,7 +32,7 @@ type sizeClass struct {
 	Min          int64
 }
 
-func (g *generator) tabulate() {
+func (g *generator) buildClassTables() {
 	for _, m := range g.all {
 		if m.value.Op != schema.OpClass {
 			continue

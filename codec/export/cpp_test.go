@@ -29,7 +29,7 @@ func reflection(g *generator, name string) (members, entry string) {
 
 func TestCppMatchesTheSchema(t *testing.T) {
 	t.Parallel()
-	w := newWorkshop(t)
+	w := newProject(t)
 	var includes, members, entries string
 	var layouts []*layout
 	for i, l := range allLayouts(t) {
@@ -60,7 +60,7 @@ func TestCppMatchesTheSchema(t *testing.T) {
 
 // BenchmarkCppAgainstHand reports the medians that testdata/drivers/hand.cpp finds.
 func BenchmarkCppAgainstHand(b *testing.B) {
-	w := newWorkshop(b)
+	w := newProject(b)
 	w.export("snapshot.h", preset(b, "snapshot"), "cpp", Options{})
 	w.copyDriver("hand.cpp")
 	w.run("", "g++", append([]string{"-O2", "hand.cpp", "-o", "hand"}, cppFlags...)...)

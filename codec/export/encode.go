@@ -63,7 +63,7 @@ func (e encoder) word(w *schema.Step) {
 	var codes []string
 	for _, s := range w.Body {
 		m := e.of(s.Field)
-		code := e.remember(m, e.quickly(m, e.slotOf(m).get()))
+		code := e.remember(m, e.estimated(m, e.slotOf(m).get()))
 		if s.Shift > 0 {
 			code = e.spell.binary(operation{op: "<<", x: code, y: strconv.Itoa(s.Shift), codes: true})
 		}
@@ -72,9 +72,9 @@ func (e encoder) word(w *schema.Step) {
 	e.do(e.call("w.write", e.let("word", strings.Join(codes, " |\n"+e.indent)), strconv.Itoa(w.Bits)))
 }
 
-// quickly is encoded, but divides only where an estimate cannot tell the code. The
+// estimated is encoded, but divides only where an estimate cannot tell the code. The
 // estimate is in 65536ths of a step, and is off by under 2 of them.
-func (e encoder) quickly(m *member, value string) string {
+func (e encoder) estimated(m *member, value string) string {
 	q, ok := m.Coding.(*codec.Quantizer)
 	if !ok || !e.words || m.Call().EncodeConstants != nil || max(-q.Min, q.Max)/q.Step() > 1<<30 {
 		return e.encoded(m, value)
@@ -140,7 +140,7 @@ func (e encoder) value(s *schema.Step, m *member, value string) {
 		e.failWhen(e.op(code, "!=", e.spell.codeLiteral(*m.Const, m.size), m.size), s.Field, "is not its constant")
 		e.code(s, code)
 	default:
-		e.code(s, e.remember(m, e.quickly(m, value)))
+		e.code(s, e.remember(m, e.estimated(m, value)))
 	}
 	e.expect(s)
 }

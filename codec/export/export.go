@@ -130,7 +130,7 @@ func newGenerator(s *schema.Schema, b backend, o Options) (*generator, error) {
 	}
 	g.add(nil, []*schema.Step{s.Program()})
 	g.all = slices.DeleteFunc(slices.Clone(g.byIndex), func(m *member) bool { return m == nil })
-	g.tabulate()
+	g.buildClassTables()
 	g.nameMembers()
 	return g, g.prepareHistory()
 }

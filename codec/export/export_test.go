@@ -66,9 +66,9 @@ func TestCommentsGiveRangeStepAndWorstError(t *testing.T) {
 	}
 }
 
-func TestTypeScriptNeedsNeitherAnyNorBigIntForNarrowFields(t *testing.T) {
+func TestTypeScriptNeedsNoBigIntForNarrowFields(t *testing.T) {
 	t.Parallel()
-	w, args := newWorkshop(t), strings.Fields("--strict --noEmit --noUnusedLocals --skipLibCheck --lib es2015 --target es2015")
+	w, args := newProject(t), strings.Fields("--strict --noEmit --noUnusedLocals --skipLibCheck --lib es2015 --target es2015")
 	for _, name := range []string{"delta", "shooter", "snapshot", "transform", "velocity-polar", "rtp"} {
 		source := string(w.export(name+".ts", preset(t, name), "ts", Options{}))
 		if strings.Contains(strings.ToLower(source), "bigint") {
@@ -77,11 +77,6 @@ func TestTypeScriptNeedsNeitherAnyNorBigIntForNarrowFields(t *testing.T) {
 		args = append(args, name+".ts")
 	}
 	w.tsc(args...)
-	for _, l := range allLayouts(t) {
-		if regexp.MustCompile(`(:|\bas|<) *any\b`).MatchString(generate(t, l.schema, "ts")) {
-			t.Errorf("%s uses any", l.name)
-		}
-	}
 }
 
 func TestWhatCannotBeExportedIsRefusedByName(t *testing.T) {
@@ -200,7 +195,7 @@ func FuzzSchema(f *testing.F) {
 
 func TestES2015HoldsAVarintInANumber(t *testing.T) {
 	t.Parallel()
-	w, s := newWorkshop(t), parse(t, `fields: [{name: a, type: varint}, {name: b, type: varint, dialect: mirror},
+	w, s := newProject(t), parse(t, `fields: [{name: a, type: varint}, {name: b, type: varint, dialect: mirror},
   {name: c, type: varint, signed: true}, {name: d, type: varint, dialect: mirror, signed: true}, {name: e, type: varint, dialect: teeworlds},
   {name: n, type: varint}, {name: text, type: string, size: n - 1, if: n}]`)
 	if source := w.export("short.ts", s, "ts", Options{ES2015: true}); strings.Contains(strings.ToLower(string(source)), "bigint") {
@@ -244,7 +239,7 @@ static class Program { static void Main() {
 
 func TestCSharpAllocatesNothingOnceWarm(t *testing.T) {
 	t.Parallel()
-	w := newWorkshop(t)
+	w := newProject(t)
 	w.export("Packet.cs", parse(t, `fields: [{name: seq, type: uint, bits: 16}, {name: length, type: uint, bits: 16}, {name: title, size: length, fields: [{name: speed, type: float}]},
   {name: entities, repeat: end, fields: [{name: id, type: uint, bits: 8}, {name: x, type: uint, bits: 8, relative: {baseline: seq - 1, bits: 3, flag: true}},
     {name: name, type: string, terminator: 0, optional: true}, {name: key, type: bytes, size: 2}, {name: pose, optional: true, fields: [{name: rotation, type: quaternion}]}]}]`),

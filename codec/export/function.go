@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"bitlens/codec/schema"
 )
@@ -76,6 +77,9 @@ func (f *function) alias(name, record string, body func(local string)) {
 }
 
 func mentions(line, variable string) bool {
+	if !strings.Contains(line, variable) {
+		return false
+	}
 	all := tokens(line)
 	for i, token := range all {
 		if token == variable && (i == 0 || all[i-1] != ".") {

@@ -121,9 +121,14 @@ var smallField = regexp.MustCompile(`^(id|baseline_age|huge)$`)
 // steer goes through random bytes field by field, and rewrites what makes them fail.
 func steer(s *schema.Schema, data []byte, seq uint64, rng *rand.Rand) []byte {
 	var p schema.Packet
+	var decoded []byte
+	var spans []schema.Entry
+	var err error
 	for done, retries := 0, 0; retries < 60; {
-		err := s.Decode(&p, data)
-		spans := slices.DeleteFunc(slices.Clone(p.Entries), func(e schema.Entry) bool { return !e.IsSpan() || e.Field == nil })
+		if decoded == nil || !slices.Equal(data, decoded) {
+			err, decoded = s.Decode(&p, data), slices.Clone(data)
+			spans = slices.DeleteFunc(p.Entries, func(e schema.Entry) bool { return !e.IsSpan() || e.Field == nil })
+		}
 		var fault *schema.PacketError
 		switch at := slices.IndexFunc(spans, func(e schema.Entry) bool { return e.Bit >= done }); {
 		case at >= 0:

@@ -5,8 +5,10 @@ import (
 	"io/fs"
 	"maps"
 	"strings"
+	"sync"
 	"text/scanner"
 	"text/template"
+	"unicode"
 )
 
 // A language's runtime is its files here, in order of name. They are a
@@ -23,12 +25,19 @@ import (
 var runtimeFiles embed.FS
 
 type runtime struct {
-	text, comment                 string
+	template                      *template.Template
+	comment                       string
 	pieces                        namespace
 	reserved, internal, inherited string
 }
 
+// runtimes holds a *runtime, which never changes, by the name of its language.
+var runtimes sync.Map
+
 func readRuntime(l language) *runtime {
+	if r, ok := runtimes.Load(l.name); ok {
+		return r.(*runtime)
+	}
 	r := &runtime{comment: l.comment, pieces: namespace{}}
 	var text strings.Builder
 	names, _ := fs.Glob(runtimeFiles, "runtime/"+l.name+"[._]*") // the pattern is sound
@@ -54,38 +63,41 @@ func readRuntime(l language) *runtime {
 			text.WriteString(line)
 		}
 	}
-	r.text = text.String()
+	r.template = template.Must(template.New("runtime").Funcs(template.FuncMap{"uses": namespace{}.hasAny}).Parse(text.String()))
+	runtimes.Store(l.name, r)
 	return r
 }
 
 // link fills in the runtime, adding pieces until all that is used is there.
 func (r *runtime) link(f *file) ([]byte, error) {
 	used := namespace{}
-	t := template.Must(template.New("runtime").Funcs(template.FuncMap{"uses": used.hasAny}).Parse(r.text))
+	t := template.Must(r.template.Clone()).Funcs(template.FuncMap{"uses": used.hasAny})
 	for {
 		var text strings.Builder
 		if err := t.Execute(&text, f); err != nil {
 			return nil, err
 		}
 		known := len(used)
-		if maps.Copy(used, r.uses(text.String())); len(used) == known {
+		if r.addUses(used, text.String()); len(used) == known {
 			return tidy(text.String()), nil
 		}
 	}
 }
 
-// uses returns the names in source, alone and with the character after each.
+// addUses adds the names in source, alone and with the character after each.
 // The methods of the streams r and w keep those before them.
-func (r *runtime) uses(source string) namespace {
-	used, all := namespace{}, tokens(strings.ReplaceAll(source, r.comment, "//"))
+func (r *runtime) addUses(used namespace, source string) {
+	all := tokens(strings.ReplaceAll(source, r.comment, "//"))
 	for i := 2; i+1 < len(all); i++ {
 		name := all[i]
+		if !unicode.IsLetter(rune(name[0])) {
+			continue
+		}
 		if (all[i-2] == "r" || all[i-2] == "w") && (all[i-1] == "." || all[i-1] == ":") {
 			name = all[i-2] + all[i-1] + name
 		}
 		used[name], used[name+all[i+1][:1]] = true, true
 	}
-	return used
 }
 
 // tokens splits code into names, strings and single characters, and drops its comments.

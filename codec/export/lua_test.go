@@ -106,7 +106,7 @@ func (it item) matches(want item, rounded bool) bool {
 
 func TestTheDissectorShowsWhatTheSchemaReads(t *testing.T) {
 	t.Parallel()
-	w, args := newWorkshop(t), []string{"-n", "-r", "all.pcap", "-T", "pdml"}
+	w, args := newProject(t), []string{"-n", "-r", "all.pcap", "-T", "pdml"}
 	type sent struct {
 		g    *generator
 		data []byte
@@ -172,7 +172,7 @@ func misreading(g *generator, packet item, data []byte) string {
 
 func TestTheDissectorFiltersOnValuesUnderDecodeAs(t *testing.T) {
 	t.Parallel()
-	w := newWorkshop(t)
+	w := newProject(t)
 	text, _ := assets.Preset("snapshot")
 	w.export("snapshot.lua", parse(t, string(text)), "lua", Options{})
 	var file capture
@@ -201,7 +201,7 @@ end`
 
 func TestTheDissectorPrintsWholeNumbersUnderLua54(t *testing.T) {
 	t.Parallel()
-	w := newWorkshop(t)
+	w := newProject(t)
 	w.export("game.lua", parse(t, "fields: [{name: magic, type: uint, bits: 8, const: 7}, {name: n, type: uint, min: 0, max: 150}]"), "lua", Options{})
 	const want = "magic at bit 8: code 170 is not the constant, 7\nn at bit 16: code 170 is above the highest, 150\nn at bit 8: needs 8 bits, 0 left\n"
 	if got := w.run(wiresharkStub, "lua5.4", "-"); got != want {
@@ -211,7 +211,7 @@ func TestTheDissectorPrintsWholeNumbersUnderLua54(t *testing.T) {
 
 func TestTheDissectorFollowsATransport(t *testing.T) {
 	t.Parallel()
-	w := newWorkshop(t)
+	w := newProject(t)
 	var file capture
 	args := []string{"-n", "-r", "all.pcap", "-T", "fields", "-e", "_ws.expert.message"}
 	for i, c := range []struct{ over, packets string }{

@@ -45,6 +45,11 @@ func (g *generator) reserved() namespace {
 		" Packet History r w p history")
 }
 
+// memberNames returns those that no member of a type may take. C# refuses one with the name of its class.
+func (g *generator) memberNames(typeName string) namespace {
+	return newNamespace(g.runtime.inherited + only(g.snake, g.runtime.reserved) + " " + typeName)
+}
+
 // nameMembers names each group's type and each member.
 func (g *generator) nameMembers() {
 	g.types, g.root.typeName = g.reserved(), "Packet"
@@ -54,7 +59,7 @@ func (g *generator) nameMembers() {
 			clashes := g.types[name] || slices.ContainsFunc(group.members, func(m *member) bool { return pascal(m.Name) == name })
 			group.typeName = g.types.claim(name + only(clashes, "Record"))
 		}
-		taken := newNamespace(g.runtime.inherited + only(g.snake, g.runtime.reserved) + " " + group.typeName) // C# refuses a member with the name of its class
+		taken := g.memberNames(group.typeName)
 		for _, m := range group.members {
 			m.name = taken.claim(g.spell.memberName(m.distinctName()))
 		}

@@ -13,8 +13,8 @@ import (
 const (
 	maxPayload  = 1200 // bytes, where a tick is split
 	maxReplicas = 1 << 16
-	// exactly is the largest integer that a Sender or a Receiver carries, since they keep values as float64s.
-	exactly = 1<<52 - 1
+	// maxWhole is the largest integer that a Sender or a Receiver carries, since they keep values as float64s.
+	maxWhole = 1<<52 - 1
 )
 
 // replicationNames are those of the types that come with a Sender and a Receiver.
@@ -67,7 +67,7 @@ func (g *generator) replicate() (*replication, error) {
 	}
 	r := &replication{
 		Required: p.required, Removal: -1, Capacity: math.MaxInt32, MaxAge: p.maxAge, MaxPayload: maxPayload, MaxReplicas: maxReplicas,
-		IDMin: float(max(p.id.bounds.lo, -exactly)), IDMax: float(min(p.id.bounds.hi, exactly)), IDWrap: "0",
+		IDMin: float(max(p.id.bounds.lo, -maxWhole)), IDMax: float(min(p.id.bounds.hi, maxWhole)), IDWrap: "0",
 	}
 	if p.id.Coding.(schema.Integer).Signed {
 		r.IDWrap = float(1 << 53)
@@ -127,7 +127,7 @@ func (r *replication) Width() int { return len(r.Channels) + 1 + 4*min(1, len(r.
 
 // declareState gives EntityState a plain member for the id and for each channel, but one for a whole rotation.
 func (g *generator) declareState(p *plan, r *replication) map[*member]*member {
-	state, taken := map[*member]*member{}, newNamespace(g.runtime.inherited+only(g.snake, g.runtime.reserved)+" EntityState")
+	state, taken := map[*member]*member{}, g.memberNames("EntityState")
 	var rotation *member
 	for _, m := range append([]*member{p.id}, p.channels...) {
 		if state[m] = rotation; m.axis() >= 0 && rotation != nil {
@@ -178,7 +178,7 @@ func (r replicator) loadNumber(m *member, channel, value string) {
 	value = r.let(m.Name, value)
 	switch call := m.Call(); {
 	case m.Holds != schema.Reals:
-		whole := r.let(m.Name+" sent", r.call("e.whole", value, float(max(m.bounds.lo, -exactly)), float(min(m.bounds.hi, exactly))))
+		whole := r.let(m.Name+" sent", r.call("e.whole", value, float(max(m.bounds.lo, -maxWhole)), float(min(m.bounds.hi, maxWhole))))
 		r.do(r.call("e.set", channel, value, whole, whole))
 	case m.Period != 0:
 		r.do(r.call("e.set", channel, value, value, r.arriving(m, value)))

@@ -84,16 +84,16 @@ func listening(t *testing.T, cmd *exec.Cmd, pipe func() (io.ReadCloser, error)) 
 func TestTypeScriptReachesGoThroughTheTap(t *testing.T) {
 	prereq.LongOnly(t, "it builds the program")
 	t.Parallel()
-	w, s := newWorkshop(t), preset(t, "shooter")
+	w, s := newProject(t), preset(t, "shooter")
 	bitlens := filepath.Join(w.dir, "bitlens")
-	workshop{t, "../.."}.run("", "go", "run", "-exec", "cp", ".", bitlens) // unlike go build, it keeps what it links
+	project{t, "../.."}.run("", "go", "run", "-exec", "cp", ".", bitlens) // unlike go build, it keeps what it links
 	w.export("shooter.ts", s, "ts", Options{})
 	w.export("shooter.go", s, "go", Options{Package: "main"})
 	w.write("client.js", []byte(tapClient))
 	w.write("server.go", []byte(tapServer))
 	w.write("go.mod", []byte(goModule))
 	w.tsc(append([]string{"shooter.ts"}, tscFlags...)...)
-	w.run("", "go", "build", "-buildvcs=false", "-o", "server", ".")
+	w.run("", "go", "build", "-trimpath", "-buildvcs=false", "-o", "server", ".")
 
 	server := w.command(filepath.Join(w.dir, "server"))
 	serverPort, received := listening(t, server, server.StdoutPipe)

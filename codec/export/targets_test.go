@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -14,15 +15,15 @@ import (
 	"bitlens/codec/schema"
 )
 
-// A workshop is a directory in which exported code is compiled and run.
-type workshop struct {
+// A project is a directory in which exported code is compiled and run.
+type project struct {
 	t   testing.TB
 	dir string
 }
 
-func newWorkshop(t testing.TB) workshop { return workshop{t, t.TempDir()} }
+func newProject(t testing.TB) project { return project{t, t.TempDir()} }
 
-func (w workshop) write(name string, text []byte) {
+func (w project) write(name string, text []byte) {
 	w.t.Helper()
 	path := filepath.Join(w.dir, name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
@@ -33,7 +34,7 @@ func (w workshop) write(name string, text []byte) {
 	}
 }
 
-func (w workshop) export(name string, s *schema.Schema, lang string, o Options) []byte {
+func (w project) export(name string, s *schema.Schema, lang string, o Options) []byte {
 	w.t.Helper()
 	source, err := Generate(s, lang, o)
 	if err != nil {
@@ -43,7 +44,7 @@ func (w workshop) export(name string, s *schema.Schema, lang string, o Options) 
 	return source
 }
 
-func (w workshop) copyDriver(name string) {
+func (w project) copyDriver(name string) {
 	w.t.Helper()
 	text, err := os.ReadFile("testdata/drivers/" + name)
 	if err != nil {
@@ -52,7 +53,7 @@ func (w workshop) copyDriver(name string) {
 	w.write(name, text)
 }
 
-func (w workshop) command(program string, args ...string) *exec.Cmd {
+func (w project) command(program string, args ...string) *exec.Cmd {
 	if !filepath.IsAbs(program) {
 		program = prereq.Program(w.t, program)
 	}
@@ -61,7 +62,7 @@ func (w workshop) command(program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func (w workshop) run(input, program string, args ...string) string {
+func (w project) run(input, program string, args ...string) string {
 	w.t.Helper()
 	var stderr bytes.Buffer
 	cmd := w.command(program, args...)
@@ -73,14 +74,15 @@ func (w workshop) run(input, program string, args ...string) string {
 	return string(output)
 }
 
-// tsc runs the TypeScript compiler. It ends too soon to gain from Node's optimizer, which would double its time.
-func (w workshop) tsc(args ...string) {
+// tsc runs the TypeScript compiler. It ends too soon to gain from Node's optimizer, and
+// makes so much garbage that a larger young generation saves a fifth of its time.
+func (w project) tsc(args ...string) {
 	w.t.Helper()
-	w.run("", "node", append([]string{"--no-opt", prereq.Program(w.t, "tsc")}, args...)...)
+	w.run("", "node", append([]string{"--no-opt", "--min-semi-space-size=64", prereq.Program(w.t, "tsc"), "--removeComments"}, args...)...)
 }
 
 // compare puts every request to a driver, and reports the first wrong answer for each layout.
-func (w workshop) compare(layouts []*layout, lang backend, program string, args ...string) {
+func (w project) compare(layouts []*layout, lang backend, program string, args ...string) {
 	var exchanges []exchange
 	for _, l := range layouts {
 		g := generatorOf(w.t, l.schema, lang, Options{})
@@ -89,7 +91,7 @@ func (w workshop) compare(layouts []*layout, lang backend, program string, args 
 		if !slices.ContainsFunc(encodes, good) && !strings.HasPrefix(l.name, "tangle") { // some of those contradict themselves
 			w.t.Errorf("%s: no packet could be decoded and encoded, so little is shown", l.name)
 		}
-		exchanges = slices.Concat(exchanges, decodes, encodes, l.replicates(w.t, g))
+		exchanges = append(exchanges, slices.Concat(decodes, encodes, l.replicates(w.t, g))...)
 	}
 	var requests strings.Builder
 	for _, e := range exchanges {
@@ -134,7 +136,7 @@ const goModule = "module exported\n\ngo 1.21\n"
 
 func TestGoMatchesTheSchema(t *testing.T) {
 	t.Parallel()
-	w := newWorkshop(t)
+	w := newProject(t)
 	var imports, packets, entities string
 	for _, l := range allLayouts(t) {
 		source := w.export(l.name+"/"+FileName(l.schema, "go"), l.schema, "go", Options{Package: l.name})
@@ -158,11 +160,15 @@ func TestGoMatchesTheSchema(t *testing.T) {
 // tscFlags leave out the libraries of browsers and of Node, so the code can use neither.
 var tscFlags = strings.Fields("--strict --noUncheckedIndexedAccess --exactOptionalPropertyTypes --lib es2020 --target es2020 --module commonjs --skipLibCheck --noEmitOnError")
 
+var untyped = regexp.MustCompile(`(:|\bas|<) *any\b`)
+
 func TestTypeScriptMatchesTheSchema(t *testing.T) {
 	t.Parallel()
-	w, files := newWorkshop(t), []string{}
+	w, files := newProject(t), []string{}
 	for _, l := range allLayouts(t) {
-		w.export(l.name+".ts", l.schema, "ts", Options{})
+		if untyped.Match(w.export(l.name+".ts", l.schema, "ts", Options{})) {
+			t.Errorf("%s uses any", l.name)
+		}
 		files = append(files, l.name+".ts")
 	}
 	w.copyDriver("main.js")
@@ -172,7 +178,7 @@ func TestTypeScriptMatchesTheSchema(t *testing.T) {
 
 func TestCSharpMatchesTheSchema(t *testing.T) {
 	t.Parallel()
-	w, args := newWorkshop(t), []string{"-langversion:4", "-warn:0", "-out:main.exe", "Main.cs"}
+	w, args := newProject(t), []string{"-langversion:4", "-warn:0", "-out:main.exe", "Main.cs"}
 	for _, l := range allLayouts(t) {
 		w.export(l.name+".cs", l.schema, "cs", Options{Package: l.name})
 		args = append(args, l.name+".cs")
