@@ -4,6 +4,7 @@ package browse
 
 import (
 	"context"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -81,6 +82,9 @@ func (b *Capture) Configure(s *schema.Schema, o Options) (changed bool, err erro
 	if b.messages != nil && s == b.messages.Schema && o == b.options {
 		return false, nil
 	}
+	if b.Written() && s == nil {
+		return false, errors.New("these packets are written from a lesson's values, so they need a schema")
+	}
 	b.Err = nil
 	if err := b.reload(s, o); err != nil {
 		return false, err
@@ -106,7 +110,7 @@ func (b *Capture) Configure(s *schema.Schema, o Options) (changed bool, err erro
 
 // reload reads the packets again, if they would now be other ones.
 func (b *Capture) reload(s *schema.Schema, o Options) error {
-	if b.values != nil && s != nil {
+	if b.Written() {
 		b.release()
 		b.loader, b.Err = loadValues(s, b.values)
 	}

@@ -106,7 +106,10 @@ func loadValues(s *schema.Schema, objects []string) (*loader, error) {
 	for i, object := range objects {
 		p := capture.Packet{N: i + 1}
 		_, err := encoder.Encode(&p, []byte(object))
-		if err = cmp.Or(err, l.store.Add(&p)); err != nil {
+		if err == nil {
+			err = l.store.Add(&p)
+		}
+		if err != nil {
 			return l, fmt.Errorf("packet %d: %w", i+1, err)
 		}
 	}

@@ -25,7 +25,7 @@ type bytesPanel struct {
 func init() {
 	register(func(f *frame) panel { return &bytesPanel{frame: f} }, kind{
 		name: "bytes", label: "Bytes", hint: "Where the bytes go: by message, field, entity and flow.",
-		slot: stageSlot, order: 6, stage: workspace.Bytes, applies: captured,
+		slot: stageSlot, order: 6, stage: workspace.Bytes, applies: captureStage(workspace.Bytes),
 	})
 }
 

@@ -19,7 +19,7 @@ type changesPanel struct {
 func init() {
 	register(func(f *frame) panel { return &changesPanel{frame: f} }, kind{
 		name: "changes", label: "Changes", hint: "How often each bit changes from one packet to the next.",
-		slot: stageSlot, order: 4, stage: workspace.ChangeMap, applies: captured,
+		slot: stageSlot, order: 4, stage: workspace.ChangeMap, applies: captureStage(workspace.ChangeMap),
 	})
 }
 

@@ -18,7 +18,7 @@ type comparePanel struct {
 func init() {
 	register(func(f *frame) panel { return &comparePanel{frame: f} }, kind{
 		name: "compare", label: "Compare", hint: "Two packets, field by field and bit by bit.",
-		slot: stageSlot, buttons: true, order: 5, stage: workspace.Difference, applies: captured,
+		slot: stageSlot, buttons: true, order: 5, stage: workspace.Difference, applies: captureStage(workspace.Difference),
 	})
 }
 

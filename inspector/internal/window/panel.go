@@ -85,6 +85,11 @@ func simulated(t *workspace.Tab) bool { return t.Motion != nil }
 // captured leaves out a lesson's few bytes, which have nothing to diagnose.
 func captured(t *workspace.Tab) bool { return t.Capture != nil && !t.Capture.Written() }
 
+// captureStage offers a stage for a capture. A lesson's few bytes have it only while it is on show.
+func captureStage(stage workspace.Stage) func(*workspace.Tab) bool {
+	return func(t *workspace.Tab) bool { return captured(t) || t.Capture != nil && t.Stage == stage }
+}
+
 // panels are those of one tab.
 type panels struct {
 	*frame

@@ -68,8 +68,10 @@ func (p *setupPanel) pickers(form *ui.Form) {
 		}
 	}
 	presets := document.MotionPresets()
-	if p.Capture != nil {
+	if captured(p.Tab) {
 		presets = append([]string{noSchema, flow.Auto}, assets.Presets()...)
+	} else if p.Capture != nil {
+		presets = assets.Presets()
 	}
 	if name, ok := form.Dropdown("schema", about, current, presets); ok && name == noSchema {
 		p.do(workspace.DropSchema{})

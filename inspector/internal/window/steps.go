@@ -32,7 +32,10 @@ func (p *stepsPanel) show(title, b ui.Box) {
 		p.do(workspace.Predict(!p.Steps.Predict))
 	}
 	step, ok := p.CurrentStep()
-	if !ok {
+	if c := p.Capture; c != nil && c.Written() && c.Err != nil {
+		p.Notice(b, ui.Warning, c.Err.Error())
+		return
+	} else if !ok {
 		p.Notice(b, ui.Muted, "Stepping needs a packet, and a schema to read it with.")
 		return
 	}

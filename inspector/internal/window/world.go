@@ -19,7 +19,7 @@ func init() {
 	pinned := func(t *workspace.Tab) bool { return t.Pinned != nil }
 	register(func(f *frame) panel { return &worldPanel{frame: f} },
 		kind{name: "world", label: "Side by side", hint: "The true motion beside what a client receives.", slot: stageSlot, buttons: true, stage: workspace.SideBySide, applies: simulated},
-		kind{name: "world", label: "World", hint: "The decoded entities, replayed along the capture.", slot: stageSlot, buttons: true, stage: workspace.SideBySide, applies: captured},
+		kind{name: "world", label: "World", hint: "The decoded entities, replayed along the capture.", slot: stageSlot, buttons: true, stage: workspace.SideBySide, applies: captureStage(workspace.SideBySide)},
 		kind{name: "world", label: "Overlay", hint: "Both in one picture, with a line for each error. (O)", slot: stageSlot, buttons: true, order: 1, stage: workspace.Overlay, applies: simulated},
 		kind{name: "world", label: "Pinned", hint: "The pinned layout beside the current one.", slot: stageSlot, buttons: true, order: 2, stage: workspace.Versus, applies: pinned})
 }
@@ -284,12 +284,12 @@ func (f *frame) whyNoWorld() string {
 	switch {
 	case f.Motion != nil && f.Motion.Err != nil:
 		return f.Motion.Err.Error()
+	case f.Capture != nil && f.Capture.Err != nil && f.Capture.Written():
+		return f.Capture.Err.Error()
 	case !f.View.Present && f.Capture != nil && f.Capture.Tap() != nil:
 		return fmt.Sprintf("Waiting for packets. Point your game's client at %s.", f.Capture.Tap().Addr())
 	case !f.View.Present:
 		return "There are no packets to show yet."
-	case f.Capture != nil && f.Capture.Err != nil && f.Capture.Written():
-		return f.Capture.Err.Error()
 	case f.World != nil && f.Doc.Name() == "protobuf":
 		return "Without names, no field is known to be a position. Open the game's .proto file, or give the numbers under Source, as map."
 	case f.World != nil:

@@ -225,7 +225,7 @@ func (t *Tab) checkLesson() {
 	}
 	page := l.Page()
 	l.text = t.PageText()
-	l.Goals, l.Met = l.Goals[:0], len(page.Check) > 0
+	l.Goals, l.Met = l.Goals[:0], len(page.Check) > 0 && t.fault() == nil
 	for i, c := range slices.Concat(page.Check, page.Keep) {
 		f, _ := t.figure(c.Figure) // one that is gone reads as not met
 		met := t.Holds(c)

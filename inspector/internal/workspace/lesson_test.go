@@ -254,3 +254,22 @@ func TestAReloadedAddressGivesTheSameCaptureAndSaysWhatALinkLeavesOut(t *testing
 		t.Errorf("without the file: %+v", to.Status)
 	}
 }
+
+func TestALessonsValuesKeepASchemaAndPassOnlyIfTheyCanBeWritten(t *testing.T) {
+	w := start(t, Start{Lesson: write(t, "mine.yaml", `version: 1
+title: Small
+values: ['{"a": 300}']
+schema: "{version: 1, fields: [{name: a, type: uint, bits: 24}]}"
+pages: [{text: Three bytes., challenge: Use fewer., check: [bytes < 3], solution: {set: [a.bits=9]}}]
+`)})
+	if w.Do(Open("auto")) || w.Doc.Schema == nil {
+		t.Fatal("the values were left with no schema")
+	}
+	for _, bits := range []string{"8", "9"} {
+		w.Do(Edit{{Path: "a.bits", Value: bits}})
+		met := bits == "9"
+		if settle(t, w); w.Lesson.Met != met || w.View.Present != met {
+			t.Errorf("with %s bits, met is %v, and the packet is %x: %v", bits, w.Lesson.Met, w.View.Data, w.Capture.Err)
+		}
+	}
+}

@@ -36,7 +36,7 @@ func (a Open) apply(w *Workspace) error {
 	case isSample(name):
 		return w.add(setUp(name, lessons.Setup{Source: name}))
 	case name == flow.Auto && w.Capture != nil:
-		w.auto, w.Doc = true, document.Document{}
+		w.auto, w.Doc = !w.Capture.Written(), document.Document{}
 		return nil
 	case isPreset:
 		return w.useSchema(document.Open(name))
