@@ -106,6 +106,7 @@ func TestHARGivesItsMessagesInOrderOfTime(t *testing.T) {
 		t.Errorf("a cut file gave %q, %v", got.hex(), got.err)
 	}
 	read([]byte(strings.Replace(harFile, "é", "\xe9", 1)), Options{}).wantError(t, "line 3", "UTF-8")
+	read([]byte(strings.Replace(harFile, "40", "42\xe9", 1)), Options{Polling: true}).wantError(t, "UTF-8")
 	read([]byte(strings.Replace(harFile, "100.5", "1700000000000", 1)), Options{}).wantError(t, "line 4", "seconds")
 	read([]byte(strings.Replace(harFile, "AQI=", "A!", 1)), Options{}).wantError(t, "line 5", "base64")
 	read([]byte("{\n\"log\": {\"entries\": []}}"), Options{}).wantError(t, "no WebSocket messages", "Chrome")

@@ -96,6 +96,28 @@ func TestCaptureCutAtAnyLengthGivesItsWholePacketsAndSaysSo(t *testing.T) {
 	}
 }
 
+func TestACaptureThatWentThroughTextIsNotTakenForOnePacket(t *testing.T) {
+	for _, format := range []FileFormat{Pcap, Pcapng} {
+		file := record(t, format, "first", "second")
+		powerShell := []byte{0xff, 0xfe}
+		for _, c := range file {
+			powerShell = append(powerShell, c, 0)
+		}
+		mangled := [][]byte{powerShell, append([]byte("tcpdump: listening on eth0\n"), file...), append([]byte("\ufeff"), file...)}
+		if format == Pcapng { // its magic number is line ends
+			mangled = append(mangled, bytes.ReplaceAll(file, []byte("\n"), []byte("\r\n")))
+		}
+		for _, input := range mangled {
+			read(input, Options{}).wantError(t, "is a capture that", "-w FILE")
+			read(input, Options{Format: "raw"}).wantText(t, string(input))
+			if !IsCapture(input) {
+				t.Errorf("%.40q is not known for a capture", input)
+			}
+		}
+		read(fmt.Appendf(nil, "%x", file), Options{}).wantNote(t, "a whole capture file")
+	}
+}
+
 func gzipped(t testing.TB, data []byte) []byte {
 	t.Helper()
 	var out bytes.Buffer

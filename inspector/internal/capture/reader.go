@@ -141,6 +141,8 @@ func openSource(in *bufio.Reader, s settings) (source, error) {
 		return openFile(in, s)
 	case s.form == formatRaw:
 		return openRaw(in, s)
+	case s.form == "" && isMangledCapture(head):
+		return nil, errMangledCapture
 	case hasZerosBetweenLetters(head):
 		return nil, fmt.Errorf("%w, or use --input raw if it is one packet", input.ErrZeros)
 	case s.form == "" && !isText(head):

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"unicode/utf8"
 
 	"github.com/klauspost/compress/gzip"
@@ -27,12 +28,21 @@ const (
 // a capture file, compressed data or other bytes that are not text.
 func IsCapture(head []byte) bool {
 	head = head[:min(len(head), headSize)]
-	return hasMagic(head) || !isText(head) && !hasZerosBetweenLetters(head)
+	return hasMagic(head) || isMangledCapture(head) || !isText(head) && !hasZerosBetweenLetters(head)
 }
 
 func hasMagic(head []byte) bool {
 	return pcapfile.HasMagic(head) || bytes.HasPrefix(head, []byte(gzipMagic)) || isZstd(head)
 }
+
+// The parts of a pcap or pcapng file's header that outlast being saved as text.
+var captureHeader = regexp.MustCompile(`[^\x00-\x7f]{2}(\x02\x00\x04\x00|\x00\x02\x00\x04)\x00{8}|M<\+\x1a\x01\x00|\x1a\+<M\x00\x01`)
+
+var errMangledCapture = errors.New("the input is a capture that has text before it or was saved as text, as by PowerShell's >, ssh -t or adb; " +
+	"write it with -w FILE and copy that file, or use --input raw if it is one packet")
+
+// isMangledCapture is for a head that starts with no magic number.
+func isMangledCapture(head []byte) bool { return captureHeader.Match(input.TextOf(head)) }
 
 // isZstd also knows the skippable frame with which pzstd starts.
 func isZstd(head []byte) bool {

@@ -133,6 +133,7 @@ type pasteSource struct {
 	otherPort  int
 	otherFlow  Flow // the latest that --port left out
 	noPort     int
+	wholeFile  bool // the first run starts as a capture file does
 }
 
 func newPasteSource(r runs, s settings) *pasteSource {
@@ -148,7 +149,9 @@ func (s *pasteSource) next(p *Packet) error {
 			s.finish(err)
 			continue
 		}
-		s.count++
+		if s.count++; s.count == 1 {
+			s.wholeFile = pcapfile.HasMagic(s.run.Data)
+		}
 		if !s.addFrame() && s.isOnPort() {
 			*p = s.run.Packet
 			break
@@ -222,6 +225,9 @@ func (s *pasteSource) notes() []string {
 		notes = append(notes, fmt.Sprintf("left out %d of the %d pasted packets, which have no IP header", s.otherLevel, s.count))
 	case s.otherLevel > 0:
 		notes = append(notes, fmt.Sprintf("%d of the %d pasted packets look like whole frames; to take their payloads out, use --input frames", s.otherLevel, s.count))
+	}
+	if s.wholeFile && s.form != formatRaw {
+		notes = append(notes, "the pasted bytes are a whole capture file; to get its packets, make a file of them, as with xxd -r or base64 -d")
 	}
 	if s.noPort > 0 {
 		notes = append(notes, "--port has no effect on packets that have no addresses")
