@@ -11,6 +11,7 @@ import (
 	"net/netip"
 	"os"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"testing"
@@ -244,10 +245,18 @@ func disturb(packets []capture.Packet, rng *rand.Rand, drop, repeat, reorder flo
 	return out
 }
 
+// withinASecond takes a list that is in order of time.
+func withinASecond(list []sighting, time float64) []sighting {
+	from := sort.Search(len(list), func(i int) bool { return time-list[i].time < 1 })
+	to := sort.Search(len(list), func(i int) bool { return list[i].time-time >= 1 })
+	return list[from:to]
+}
+
 func TestADisturbedCaptureNeverShowsAWrongPosition(t *testing.T) {
 	for _, e := range engines {
 		packets, s := payloads(t, "engines/"+e.folder+"/capture.pcap"), load(t, e.schema)
 		all := table(t, e.folder+"/expected.csv")
+		slices.SortFunc(all, func(a, b sighting) int { return cmp.Compare(a.time, b.time) })
 		expected := byID(all)
 		for seed := range uint64(map[bool]int{false: 1, true: 8}[prereq.Long()]) {
 			rng := rand.New(rand.NewPCG(seed, 12))
@@ -263,7 +272,7 @@ func TestADisturbedCaptureNeverShowsAWrongPosition(t *testing.T) {
 					if strings.HasPrefix(got.id, "#") { // a node whose spawn is missing
 						candidates = all
 					}
-					if !slices.ContainsFunc(candidates, func(want sighting) bool { return math.Abs(got.time-want.time) < 1 && got.near(want, 0.0002) }) {
+					if !slices.ContainsFunc(withinASecond(candidates, got.time), func(want sighting) bool { return got.near(want, 0.0002) }) {
 						t.Fatalf("%s with %s, seed %d: %v was never so", e.folder, name, seed, got)
 					}
 					if !math.IsNaN(got.at[0] + got.at[1]) {

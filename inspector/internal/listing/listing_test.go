@@ -73,6 +73,25 @@ func TestCSVHasEveryRecordInOrderWithTheDigitsOfJSON(t *testing.T) {
 	}
 }
 
+func TestAStreamAllocatesByTheBatchAndNotByThePacket(t *testing.T) {
+	packets := noise(20*batchPackets, 7)
+	for i := range packets {
+		copy(packets[i].Data, "\x0c\x04\x00\x00") // to LiteNetLib, one merged message of three bytes
+	}
+	for name, s := range map[string]*schema.Schema{"no schema": nil, "flat": preset(t, "snapshot"), "layered": preset(t, "over:litenetlib")} {
+		formats := []string{"hex", "csv", "json"}
+		if name == "layered" { // the others spell its bytes and its route
+			formats = formats[:1]
+		}
+		for _, format := range formats {
+			allocations := testing.AllocsPerRun(1, func() { _ = Print(io.Discard, Options{Options: under(s), Format: format}, packets...) })
+			if allocations > float64(len(packets))/4 {
+				t.Errorf("%s as %s: %g allocations for %d packets", name, format, allocations, len(packets))
+			}
+		}
+	}
+}
+
 func TestColourAddsNothingButColour(t *testing.T) {
 	o := Options{Options: under(preset(t, "delta")), Format: "text"}
 	want := list(t, o, noise(5, 30)...)
