@@ -30,7 +30,7 @@ type Frame struct {
 
 // A Reader streams frames, holding one at a time.
 type Reader struct {
-	in         window
+	in         lookahead
 	order      binary.ByteOrder
 	ng         bool
 	classic    classicHeader
@@ -52,7 +52,7 @@ func HasMagic(head []byte) bool {
 
 // NewReader reads the file header of r.
 func NewReader(r io.Reader) (*Reader, error) {
-	reader := &Reader{in: window{src: r}, order: binary.LittleEndian}
+	reader := &Reader{in: lookahead{src: r}, order: binary.LittleEndian}
 	head := reader.in.peek(MagicSize)
 	if !HasMagic(head) {
 		return nil, errors.Join(errors.New("this is not a pcap or pcapng file: it starts with neither's magic number"), reader.in.failure())
