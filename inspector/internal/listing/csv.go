@@ -106,7 +106,8 @@ func (f *csvFormat) takeValues(p *schema.Packet, from, to int) (nested bool) {
 }
 
 func (f *csvFormat) printRow(out *output, p *schema.Packet) {
-	b := append(out.buf, f.before...)
+	b := out.buf
+	b = append(b, f.before...)
 	for i := range f.columns {
 		c := &f.columns[i]
 		if at := f.entries[c.field.Index]; at > 0 {
@@ -114,6 +115,7 @@ func (f *csvFormat) printRow(out *output, p *schema.Packet) {
 		}
 		b = append(b, ',')
 	}
-	out.buf = append(b, f.after...)
+	b = append(b, f.after...)
+	out.buf = b
 	out.spill()
 }

@@ -128,7 +128,8 @@ func (f *textFormat) printHeading(out *output, p *flow.Message) {
 	if route := p.Route(); route != "" {
 		b = append(append(b, "  "...), route...)
 	}
-	out.buf = append(b, '\n')
+	b = append(b, '\n')
+	out.buf = b
 }
 
 func (f *textFormat) printRow(out *output, offset int, row []byte) {
