@@ -246,7 +246,8 @@ func (r *Run) Column(f *schema.Field) (scenes.Column, bool) { return r.binding.c
 
 // Clamped tells whether any value of an entity was out of range on the latest tick.
 func (r *Run) Clamped(entity int) bool {
-	return entity >= 0 && entity < r.info.Entities && r.packer.clamped(entity)
+	return entity >= 0 && entity < r.info.Entities && r.packer.live[entity] &&
+		slices.ContainsFunc(r.packer.channels, func(c *channel) bool { return c.clamped[entity] })
 }
 
 // Tick returns the latest send tick, valid until the next. Before the first

@@ -2,7 +2,6 @@ package replication
 
 import (
 	"math"
-	"slices"
 
 	"bitlens/codec/schema"
 	"bitlens/scenes"
@@ -303,8 +302,4 @@ func (s *sender) baseline(entity int) int {
 		return s.newestAcked
 	}
 	return s.seq
-}
-
-func (s *sender) clamped(entity int) bool {
-	return s.live[entity] && slices.ContainsFunc(s.channels, func(c *channel) bool { return c.clamped[entity] })
 }

@@ -19,7 +19,7 @@ const (
 
 // A histogram gathers Stats in bounded memory, by powers of two.
 type histogram struct {
-	count, zeros        int64
+	count               int64
 	max, squares, final float64
 	octaves             [octaves]*[1 << bucketBits]bucket
 }
@@ -36,7 +36,6 @@ func (h *histogram) next() { h.final = 0 }
 func (h *histogram) add(v float64) {
 	h.count++
 	if v == 0 {
-		h.zeros++
 		return
 	}
 	h.squares += v * v

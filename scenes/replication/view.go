@@ -197,17 +197,11 @@ type extrapolator struct {
 
 func newExtrapolator(b *binding, held *receiver, set Settings, c *clock) *extrapolator {
 	n := len(held.life)
-	return &extrapolator{
-		latest: latest{b, held}, pace: c.pace, heard: extend(nil, n, -largest), before: b.newReceiver(n), horizon: horizon(set, c),
-	}
-}
-
-// horizon has no end under dead reckoning, where silence means that the guess is good.
-func horizon(set Settings, c *clock) float64 {
+	horizon := (set.Link.Latency + set.Link.Jitter).Seconds() + max(0.25, 2*c.period)
 	if set.DeadReckoning {
-		return largest
+		horizon = largest // silence means that the guess is good
 	}
-	return (set.Link.Latency + set.Link.Jitter).Seconds() + max(0.25, 2*c.period)
+	return &extrapolator{latest: latest{b, held}, pace: c.pace, heard: extend(nil, n, -largest), before: b.newReceiver(n), horizon: horizon}
 }
 
 func (x *extrapolator) receive(d *delivery) {

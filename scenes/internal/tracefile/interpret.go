@@ -162,7 +162,7 @@ func (in *interpreter) readMotion() error {
 		if read.Values, err = in.numbers(c); err != nil {
 			return err
 		}
-		if read.Unit = bracketedUnit(read.Title); role == "heading" {
+		if _, read.Unit = cutUnit(read.Title); role == "heading" {
 			_, unit := angleOf(c.name)
 			read.Angle, read.Unit = role, cmp.Or(in.choices.units[role], unit)
 		}

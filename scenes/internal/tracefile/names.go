@@ -23,13 +23,13 @@ func words(name string) []word {
 	return found
 }
 
-// bracketedUnit returns the m of "x (m)".
-func bracketedUnit(name string) string {
+// cutUnit splits "x (m)" into "x " and "m", and "pos [m].x" into "pos .x" and "m".
+func cutUnit(name string) (bare, unit string) {
 	open, shut := strings.IndexAny(name, "(["), strings.LastIndexAny(name, ")]")
 	if open <= 0 || shut < open {
-		return ""
+		return name, ""
 	}
-	return name[open+1 : shut]
+	return name[:open] + name[shut+1:], name[open+1 : shut]
 }
 
 var (
@@ -47,7 +47,8 @@ func angleOf(name string) (angle, unit string) {
 		name, unit = name[:at[0]], strings.ToLower(name[at[2]:at[3]])
 	}
 	for nested := true; nested; _, name, nested = strings.Cut(name, ".") {
-		switch bare := squeeze(withoutUnit(name)); {
+		bare, _ := cutUnit(name)
+		switch bare = squeeze(bare); {
 		case bare == "heading", bare == "yaw", bare == "pitch", bare == "roll":
 			return bare, unit
 		case slices.Contains(yawNames, bare):

@@ -84,15 +84,6 @@ func squeeze(name string) string {
 	}, name)
 }
 
-// withoutUnit turns "x (m)" into "x", and "pos [m].x" into "pos .x".
-func withoutUnit(name string) string {
-	open, shut := strings.IndexAny(name, "(["), strings.LastIndexAny(name, ")]")
-	if open <= 0 || shut < open {
-		return name
-	}
-	return name[:open] + name[shut+1:]
-}
-
 // A Mapping holds the user's choice of column for some roles. Nil is no choice.
 type Mapping map[string]string
 
@@ -121,7 +112,7 @@ func (m Mapping) Meaning(name string) (Meaning, bool) {
 	if role, ok := m.chosen(name); ok {
 		return Meaning{role, mappedRank}, true
 	}
-	name = withoutUnit(name)
+	name, _ = cutUnit(name)
 	for depth := range maxDepth {
 		if found, ok := meanings[squeeze(name)]; ok {
 			return Meaning{found.Role, found.Rank + 1000*depth}, true
@@ -171,7 +162,8 @@ func (m Mapping) headerRole(name string) (Meaning, bool) {
 }
 
 func isVectorName(name string) bool {
-	word := squeeze(withoutUnit(name[strings.LastIndex(name, ".")+1:]))
+	word, _ := cutUnit(pathEnd(name))
+	word = squeeze(word)
 	for _, v := range vectors {
 		if len(word) > 1 && slices.Contains(v.words, word) {
 			return true

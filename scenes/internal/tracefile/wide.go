@@ -15,7 +15,7 @@ type entityColumn struct {
 
 // splitEntity finds a motion role at either end of a name. The rest is the entity.
 func splitEntity(name string) (entity, role string) {
-	name = withoutUnit(name)
+	name, _ = cutUnit(name)
 	if len(name) > 100 || strings.Contains(name, "=") {
 		return "", ""
 	}
