@@ -75,7 +75,7 @@ func (w project) run(input, program string, args ...string) string {
 }
 
 // tsc runs the TypeScript compiler. It ends too soon to gain from Node's optimizer, and
-// makes so much garbage that a larger young generation saves a fifth of its time.
+// makes so much garbage that a larger young generation saves a tenth of its time.
 func (w project) tsc(args ...string) {
 	w.t.Helper()
 	w.run("", "node", append([]string{"--no-opt", "--min-semi-space-size=64", prereq.Program(w.t, "tsc"), "--removeComments"}, args...)...)
