@@ -17,20 +17,21 @@ const (
 	largeBytes  = 96 << 10
 	finalists   = 9
 
-	// workLimit bounds one round of candidates, in bytes decoded. Parsing a
-	// byte of a schema's text takes as long as decoding parseWork bytes.
+	// workLimit bounds one round of candidates, in bytes decoded. An edit counts
+	// as parseWork bytes for each byte of the schema's text, which it may have to parse.
 	workLimit = 12 << 20
 	parseWork = 9
 )
 
-// apply takes half the time of a search, so tests that repeat one put a cache in front of it.
+// apply takes a good part of a search, so tests that repeat one put a cache in front of it.
 var apply = (*schema.Schema).Apply
 
 // A trial is a change that has been made and scored.
 type trial struct {
 	change
 	flow.Layout
-	score *score.Score
+	score  *score.Score
+	sample [][]score.Packet // that the score is of
 	// evidence, if set, stands in for smoothness as the reason.
 	evidence string
 }
@@ -136,7 +137,7 @@ func (s *search) round(base *trial) []*trial {
 	trials := s.tryAll(base, changes, s.small)
 	trials = within(trials, 1.03*s.scorer.Measure(base.Layout, s.small).Total()+32)
 	for _, t := range trials {
-		t.score = s.scorer.Measure(t.Layout, s.medium)
+		s.measure(t, s.medium)
 	}
 	return s.shortlist(within(trials, s.scorer.Measure(base.Layout, s.medium).Total()+8))
 }
@@ -172,7 +173,7 @@ func (s *search) shortlist(trials []*trial) []*trial {
 		if s.ctx.Err() != nil {
 			return nil
 		}
-		t.score = s.scorer.Measure(t.Layout, s.large)
+		s.measure(t, s.large)
 	}
 	return trials
 }
@@ -185,7 +186,7 @@ func (s *search) try(base *trial, c change, flows [][]score.Packet) *trial {
 	if s.ctx.Err() != nil {
 		return nil
 	}
-	s.work -= parseWork * textSize(base.Schema) * len(c.edits) // each edit parses the text once
+	s.work -= parseWork * textSize(base.Schema) * len(c.edits)
 	edited, err := apply(base.Schema, c.edits...)
 	if c.swap != 0 && err == nil {
 		s.work -= parseWork * len(edited.Text())
@@ -195,9 +196,16 @@ func (s *search) try(base *trial, c change, flows [][]score.Packet) *trial {
 		return nil
 	}
 	t := &trial{change: base.and(c), Layout: flow.Layout{Schema: edited, Skip: base.Skip + c.moreSkip}}
-	t.score = s.scorer.Measure(t.Layout, flows)
+	s.measure(t, flows)
 	s.work -= int(t.score.Raw / 8)
 	return t
+}
+
+// measure scores a trial, unless it has been on the same packets: of a short capture or long packets, two samples are one.
+func (s *search) measure(t *trial, sample [][]score.Packet) {
+	if t.score == nil || !slices.EqualFunc(t.sample, sample, func(a, b []score.Packet) bool { return len(a) == len(b) }) {
+		t.score, t.sample = s.scorer.Measure(t.Layout, sample), sample
+	}
 }
 
 func textSize(s *schema.Schema) int {

@@ -60,11 +60,7 @@ func (p *part) priceFrom(low int) (fields []field) {
 
 func missCost(misses []uint32, links, width int) float64 {
 	var m score.Misses
-	m.AddExact(links - len(misses))
-	shift := uint(32-width) & 31
-	for _, miss := range misses {
-		m.Add(int64(int32(miss<<shift) >> shift))
-	}
+	m.AddWrapped(misses, width, links-len(misses))
 	return m.Cost()
 }
 

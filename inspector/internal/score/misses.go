@@ -22,15 +22,25 @@ const (
 )
 
 // Add adds a value that is so far from its prediction.
-func (m *Misses) Add(miss int64) {
+func (m *Misses) Add(miss int64) { m.literal += m.count(miss) }
+
+// AddWrapped adds values of up to 32 bits by the low bits of their misses, and so many more that are exact.
+func (m *Misses) AddWrapped(misses []uint32, width, moreExact int) {
+	shift, literal := uint(32-width)&31, 0
+	for _, miss := range misses {
+		literal += m.count(int64(int32(miss<<shift) >> shift))
+	}
+	m.classes[exact] += int32(moreExact)
+	m.literal += literal
+}
+
+// count adds to a miss's class, and returns the bits that this leaves unsaid.
+func (m *Misses) count(miss int64) int {
 	sign := miss >> 63
 	length := bits.Len64(uint64((miss ^ sign) - sign))
 	m.classes[2*length+int(sign)]++
-	m.literal += max(length-1, 0)
+	return max(length-1, 0)
 }
-
-// AddExact adds so many values that are as predicted.
-func (m *Misses) AddExact(n int) { m.classes[exact] += int32(n) }
 
 // Cost returns the length of the values in bits.
 func (m *Misses) Cost() float64 {
