@@ -63,7 +63,7 @@ type connection struct {
 	swapped   bool
 	id        int64 // the last value of a field with the role connection
 	trial     *trial
-	prober    *Direction
+	prober    *prober
 }
 
 // Connect returns the two directions of a new connection. Unless sure is set,

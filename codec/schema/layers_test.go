@@ -137,6 +137,15 @@ func TestAMethodIsFoundAtTheFirstCompressedDatagramHoweverLate(t *testing.T) {
 	}
 }
 
+func TestATrialThatStaysTiedAllocatesNothing(t *testing.T) {
+	d, _ := parse(t, "over: litenetlib\nfields: [{name: a, type: uint, bits: 8}]").Connect(true)
+	unreliable, messages := schema.Datagram{Data: []byte{0, 7}}, 0
+	visit := func(*schema.Message) { messages++ }
+	if n := testing.AllocsPerRun(199, func() { d.Receive(unreliable, visit) }); n != 0 || messages != 400 {
+		t.Errorf("%g allocations a datagram, and %d messages", n, messages)
+	}
+}
+
 func TestAStreamIsCutWhereverItsSegmentsEnd(t *testing.T) {
 	s := textOver(t, "stream: true\nfields: [{name: size, type: varint}, {name: data, type: bytes, size: size, open: true}]")
 	const whole = "\x03abc\x01d\x04efgh"

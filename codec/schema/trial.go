@@ -79,7 +79,7 @@ func (t *trial) add(d *Direction, datagram Datagram) {
 func (t *trial) compare(d *Direction, datagram Datagram) {
 	score := func(g *guess) int {
 		d.assume(g)
-		return d.probe(t.ceiling, func(prober *Direction) { prober.enter(piece{Datagram: datagram}) })
+		return d.probe(t.ceiling, func(trying *Direction) { trying.enter(piece{Datagram: datagram}) })
 	}
 	leader := t.guesses[t.best]
 	gain := score(&leader)
@@ -127,24 +127,32 @@ func (t *trial) fail(layer int) {
 	}
 }
 
-// probe scores what a function reads, up to a layer, and leaves no trace of it.
-func (d *Direction) probe(ceiling int, read func(prober *Direction)) (score int) {
+// A prober reads messages only to see whether they fit. It is made once for a connection.
+type prober struct {
+	Direction
+	failed bool
+	values int
+}
+
+// probe scores what a function reads, up to a layer, and delivers none of it.
+func (d *Direction) probe(ceiling int, read func(*Direction)) (score int) {
 	if d.prober == nil {
-		d.prober = &Direction{connection: d.connection, probing: true}
+		p := &prober{Direction: Direction{connection: d.connection, probing: true}}
+		p.visit = func(m *Message) {
+			p.failed = p.failed || m.Err != nil || m.Values.Unread() > 0
+			p.values += len(m.Values.Entries)
+		}
+		d.prober = p
 	}
-	failed := false
-	d.prober.client, d.prober.ceiling, d.prober.budget = d.client, ceiling, maxOpened
-	d.prober.visit = func(m *Message) {
-		failed = failed || m.Err != nil || m.Values.Unread() > 0
-		score += len(m.Values.Entries)
-	}
-	if read(d.prober); failed {
+	p := d.prober
+	p.client, p.ceiling, p.budget, p.failed, p.values = d.client, ceiling, maxOpened, false, 0
+	if read(&p.Direction); p.failed {
 		return -misfit
 	}
-	return min(score, misfit/trialDatagrams)
+	return min(p.values, misfit/trialDatagrams)
 }
 
 // fits tells whether a piece, past its remaining passages, fits the layers that carry others.
 func (d *Direction) fits(p piece) bool {
-	return d.probe(max(p.layer, len(d.layers)-2), func(prober *Direction) { prober.pass(p) }) >= 0
+	return d.probe(max(p.layer, len(d.layers)-2), func(trying *Direction) { trying.pass(p) }) >= 0
 }
