@@ -55,7 +55,7 @@ func (c *Canvas) draw(screen *ebiten.Image) {
 		}
 		k := c.atlas.scale
 		area := image.Rect(int(s.area.X*k), int(s.area.Y*k), int(s.area.Right()*k), int(s.area.Bottom()*k))
-		if end > s.first && area.Overlaps(screen.Bounds()) {
+		if end > s.first {
 			screen.SubImage(area).(*ebiten.Image).DrawTriangles32(c.vertices[s.first:end], c.indices[:(end-s.first)/4*6], c.atlas.image, options)
 		}
 	}

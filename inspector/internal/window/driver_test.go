@@ -35,7 +35,8 @@ const childVariable = "BITLENS_TEST_WINDOW"
 type launch struct {
 	Source string
 	Start  workspace.Start
-	Plays  bool // the rest start paused, since software drawing makes every frame dear
+	Plays  bool // the rest start paused
+	Shown  bool // every frame is painted on the screen, as for a user
 	Empty  bool // a window with nothing in it, as the benchmark's peer
 }
 
@@ -59,7 +60,7 @@ func child(request string) error {
 	if err != nil {
 		return err
 	}
-	p := &probe{window: newWindow(l.Start), empty: l.Empty, pause: !l.Plays, questions: make(chan string)}
+	p := &probe{window: newWindow(l.Start), launch: l, pixel: ebiten.NewImage(1, 1), questions: make(chan string)}
 	go func() {
 		for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 			p.questions <- lines.Text()
@@ -87,38 +88,47 @@ type screen struct {
 
 type probe struct {
 	*window
-	empty, pause bool
-	frame        int
-	questions    chan string // the path for a picture, or "" for none
+	launch    launch
+	frame     int
+	pixel     *ebiten.Image
+	questions chan string // the path for a picture, or "" for none
 }
 
 func (p *probe) Update() error {
-	if p.empty {
+	if p.launch.Empty {
 		ebiten.SetScreenClearedEveryFrame(true) // Ebitengine's default; without it, an empty window draws nothing at all
 		return nil
 	}
 	err := p.window.Update()
-	if p.pause && err == nil {
-		p.pause, p.Playing = false, false
+	if p.frame == 0 && !p.launch.Plays && err == nil {
+		p.Playing = false
 	}
 	return err
 }
 
+// Draw paints the screen only for a picture. Other frames go to an image of one
+// pixel: they make the same calls, and spare the software renderer nearly all its work.
 func (p *probe) Draw(canvas *ebiten.Image) {
 	p.frame++
-	p.window.Draw(canvas)
+	path, asked := "", false
 	select {
-	case path := <-p.questions:
-		if path != "" {
-			shot := picture{wanted: true}
-			shot.take(canvas)
-			var file bytes.Buffer
-			if png.Encode(&file, shot.taken) != nil || os.WriteFile(path, file.Bytes(), 0o600) != nil {
-				os.Exit(1)
-			}
-		}
-		_ = json.NewEncoder(os.Stdout).Encode(p.report())
+	case path, asked = <-p.questions:
 	default:
+	}
+	if path == "" && !p.picture.wanted && !p.launch.Shown {
+		canvas = p.pixel
+	}
+	p.window.Draw(canvas)
+	if path != "" {
+		shot := picture{wanted: true}
+		shot.take(canvas)
+		var file bytes.Buffer
+		if png.Encode(&file, shot.taken) != nil || os.WriteFile(path, file.Bytes(), 0o600) != nil {
+			os.Exit(1)
+		}
+	}
+	if asked {
+		_ = json.NewEncoder(os.Stdout).Encode(p.report())
 	}
 }
 

@@ -75,7 +75,7 @@ func TestEachSliderChangesTheBytesAndThePicture(t *testing.T) {
 
 func TestClickingABitFlipsItAndShowsWhereTheEntityLands(t *testing.T) {
 	t.Parallel()
-	u := open(t, launch{Start: workspace.Start{Schema: "snapshot", Sets: []string{"x.range=130"}}})
+	u := open(t, launch{Shown: true, Start: workspace.Start{Schema: "snapshot", Sets: []string{"x.range=130"}}})
 	before, picture := u.pauseAt(0.5), u.picture()
 	after := u.click("bit 18") // the second highest bit of the first x
 	want := bytes.Clone(before.Data)
@@ -305,7 +305,7 @@ func BenchmarkFrameRate(b *testing.B) {
 		return float64(u.look().Frame-first) / time.Since(start).Seconds()
 	}
 	for b.Loop() {
-		empty, scene := rate(launch{Empty: true}), rate(launch{Plays: true})
+		empty, scene := rate(launch{Shown: true, Empty: true}), rate(launch{Shown: true, Plays: true})
 		b.ReportMetric(empty, "empty-fps")
 		b.ReportMetric(scene, "scene-fps")
 		b.ReportMetric(scene/empty, "ratio")
