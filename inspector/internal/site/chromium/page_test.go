@@ -100,7 +100,7 @@ func inspectPackets(t *testing.T, dir string) {
 		w.Header().Set("Content-Encoding", "gzip")
 		return data
 	})
-	b := newTab(t)
+	b := newUnpaintedTab(t)
 	b.allowClipboard()
 	b.do(chromedp.Navigate(site + "#scene=crawl&schema=snapshot"))
 	b.awaitText("status", `^crawl\.`)
@@ -138,7 +138,7 @@ func inspectPackets(t *testing.T, dir string) {
 }
 
 func editAndReload(t *testing.T, dir string) {
-	b := newTab(t)
+	b := newUnpaintedTab(t)
 	b.do(chromedp.Navigate(carelessHost(t, dir, nil)))
 	b.awaitText("status", `^orbits\.`)
 	capture := filepath.Join(t.TempDir(), "game.pcap")
@@ -170,7 +170,7 @@ func editAndReload(t *testing.T, dir string) {
 }
 
 func useTouch(t *testing.T, dir string) {
-	b := newTab(t)
+	b := newUnpaintedTab(t)
 	b.do(chromedp.EmulateViewport(390, 844, chromedp.EmulateMobile, chromedp.EmulateTouch), chromedp.Navigate(carelessHost(t, dir, nil)+"#lesson=1"))
 	b.touch("answer", 0.5, 0.5)
 	if focused := b.eval("document.activeElement.id"); focused != "typing" {
@@ -235,7 +235,7 @@ func explainFailures(t *testing.T, dir string) {
 	b.awaitText("message", "missing or damaged")
 
 	site := carelessHost(t, dir, nil)
-	b.check(chromedp.Call(b.ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: "delete globalThis.WebAssembly"}))
+	b.onEachPage("delete globalThis.WebAssembly")
 	b.do(chromedp.Navigate(site))
 	b.awaitText("message", "needs WebAssembly")
 

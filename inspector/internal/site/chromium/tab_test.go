@@ -2,6 +2,7 @@ package chromium
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -43,6 +44,7 @@ func newTab(t *testing.T, flags ...chromedp.ExecAllocatorOption) *tab {
 		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("use-angle", "swiftshader"),
 		chromedp.Flag("enable-unsafe-swiftshader", true),
+		chromedp.Flag("js-flags", "--liftoff-only"), // no page lives long enough to repay optimizing its WebAssembly
 	}, flags)
 	b := &tab{T: t, downloads: t.TempDir()}
 	ctx, stopBrowser := chromedp.NewExecAllocator(context.Background(), flags...)
@@ -52,6 +54,25 @@ func newTab(t *testing.T, flags ...chromedp.ExecAllocatorOption) *tab {
 	b.ctx = ctx
 	b.do(chromedp.EmulateViewport(1024, 640))
 	b.check(chromedp.CallBrowser(ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: b.downloads}))
+	return b
+}
+
+// onEachPage runs a script before those of every page that the tab opens.
+func (b *tab) onEachPage(script string) {
+	b.Helper()
+	b.check(chromedp.Call(b.ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: script}))
+}
+
+// newUnpaintedTab is for tests that read no pixel. WebGL gets every call but fills
+// in no triangle, which is most of a software renderer's work.
+func newUnpaintedTab(t *testing.T) *tab {
+	b := newTab(t)
+	if flag.Lookup("test.artifacts").Value.String() != "true" {
+		b.onEachPage(`{
+			const gl = WebGL2RenderingContext.prototype, draw = gl.drawElements;
+			gl.drawElements = function (...args) { this.enable(this.RASTERIZER_DISCARD); draw.apply(this, args); };
+		}`)
+	}
 	return b
 }
 
