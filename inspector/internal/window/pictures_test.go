@@ -30,6 +30,7 @@ func TestTheWalkthroughsOfTheDocs(t *testing.T) {
 	if *picturesFolder == "" {
 		prereq.LongOnly(t, "follows the docs in the window")
 	}
+	t.Parallel()
 	t.Run("window", func(t *testing.T) {
 		u := open(t, launch{})
 		for s := u.pauseAt(0.15); len(s.Data) < 20 || s.Entry < 0; {

@@ -121,6 +121,7 @@ func TestTypedValuesAreCheckedAndClosingAsksToSave(t *testing.T) {
 
 func TestEachToolbarButtonOpensItsDialog(t *testing.T) {
 	prereq.LongOnly(t, "opens every dialog")
+	t.Parallel()
 	u := open(t, launch{})
 	for button, title := range map[string]string{"Open": "Open", "Save": "Save the schema", "Keys": "Keys", "Learn": "Learn", "Export": "Export"} {
 		if s := u.click(button); s.Dialog != title {
@@ -183,6 +184,7 @@ func TestAPasteIsReadAndDraggedBitsAreSavedAsASchema(t *testing.T) {
 
 func TestALessonIsCompletedByTyping(t *testing.T) {
 	prereq.LongOnly(t, "takes a whole lesson")
+	t.Parallel()
 	u := open(t, launch{})
 	u.click("Learn")
 	u.click("item 1")
@@ -208,6 +210,7 @@ func TestALessonIsCompletedByTyping(t *testing.T) {
 
 func TestAFrameOfTenThousandEntitiesCostsNoMoreCallsOrAllocations(t *testing.T) {
 	prereq.LongOnly(t, "plays 10,000 entities")
+	t.Parallel()
 	cost := func(entities int) (batches int, mallocs uint64) {
 		u := open(t, launch{Source: "swarm", Plays: true, Start: workspace.Start{Settings: simulate.Settings{Entities: entities, Duration: 2 * time.Second}}})
 		u.settle()
@@ -233,6 +236,7 @@ var (
 
 func TestRandomInputNeverBreaksTheWindow(t *testing.T) {
 	prereq.LongOnly(t, "makes hundreds of actions")
+	t.Parallel()
 	u := open(t, launch{Source: *monkeySource})
 	rng := rand.New(rand.NewPCG(*monkeySeed, 7))
 	keys := strings.Fields(`space Left Right Up Down Prior Next Home End w n N m x b o t v l i f slash question comma period
