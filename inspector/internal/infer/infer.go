@@ -178,6 +178,9 @@ func (d *Draft) search(ctx context.Context, orders [][]message, log *gameLog) (*
 	if l.mask != nil {
 		d.Warnings = append(d.Warnings, "masks are harder to find than fixed widths, so check in the window that the world moves as it should")
 	}
+	if n := l.uncountedRecords(); n > 0 {
+		d.Warnings = append(d.Warnings, fmt.Sprintf("every packet has %s, with no id and no count, so they may be the fields of one entity", english.Count(n, "record")))
+	}
 	d.RecordBits = l.width
 	return &result{p.nodes(), l.msb, l.padTo, p.summary()}, nil
 }

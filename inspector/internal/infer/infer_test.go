@@ -67,6 +67,21 @@ func TestOneEntityAPacketNeedsNoList(t *testing.T) {
 	}
 }
 
+func TestRecordsWithNoIDAndNoCountAreSaidToBeInDoubt(t *testing.T) {
+	var packets []Packet
+	for i := range 300 {
+		var data []byte
+		for field := range 6 {
+			data = binary.LittleEndian.AppendUint16(data, uint16(int16(3000*math.Sin(float64(i)/float64(20+7*field)+float64(field)))))
+		}
+		packets = append(packets, Packet{Data: data})
+	}
+	d, err := Infer(t.Context(), packets, Options{})
+	if err != nil || len(d.Warnings) != 1 || !strings.Contains(d.Warnings[0], "may be the fields of one entity") {
+		t.Errorf("got %+v and error %v", d, err)
+	}
+}
+
 func TestAnotherMatchsLogGivesAWarningAndNoUnits(t *testing.T) {
 	d, err := Infer(t.Context(), play(t, 3, fixedWidth, 150).packets, Options{Truth: play(t, 4, fixedWidth, 150).log})
 	if err != nil || d.ClockOffset != nil || len(d.Warnings) != 1 || strings.Contains(d.Text, "log's") {

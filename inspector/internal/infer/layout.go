@@ -31,6 +31,20 @@ func (l *layout) entityParts() []*part {
 	return l.record
 }
 
+// uncountedRecords returns how many records every message has, if only their
+// likeness says that they are records. Otherwise it is 0.
+func (l *layout) uncountedRecords() int {
+	if l.record == nil || l.id != nil || l.mask != nil || l.count.bits > 0 {
+		return 0
+	}
+	rows := l.record[0].rows
+	n := len(rows) / max(1, l.fitting)
+	if n < 2 || slices.ContainsFunc(rows, func(r row) bool { return r.place >= n }) {
+		return 0
+	}
+	return n
+}
+
 // bestLayout explains messages of one type, which are given in each bit order that they may have. It may be nil.
 func bestLayout(ctx context.Context, orders [][]message) *layout {
 	const mostTried, fewest, margin = 56, 32, 1.04
