@@ -50,6 +50,9 @@ func TestDoctorFindsAMistakeAboveATransport(t *testing.T) {
 	t.Parallel()
 	d := diagnose(t, 1, "litenetlib", "--schema", example(t, "litenetlib"), "--set", "health.bits=16")
 	if len(d.Suggestions) == 0 || !slices.Equal(d.Suggestions[0].Flags, []string{"--set", "health.bits=8"}) {
-		t.Errorf("got %+v", d)
+		t.Fatalf("got %+v", d)
+	}
+	if !strings.Contains(d.Verdict, "messages fit") || !strings.Contains(d.Suggestions[0].Reason, "messages fit") {
+		t.Errorf("it counts messages, and says %q and %q", d.Verdict, d.Suggestions[0].Reason)
 	}
 }

@@ -52,6 +52,7 @@ type Diagnosis struct {
 	Suggestions []Suggestion `json:"suggestions"`
 	Verdict     string       `json:"verdict"`
 
+	unit           string // what is counted: packets, or messages above a transport
 	finding, rough string
 	cutShort       bool
 }
@@ -64,9 +65,9 @@ func Diagnose(ctx context.Context, s *schema.Schema, skip int, packets []Packet)
 		return Diagnosis{}, fmt.Errorf("skip is %d; it counts bytes, so it cannot be below 0", skip)
 	}
 	packets = packets[:min(len(packets), MaxPackets)]
-	now := flow.Layout{Schema: s, Skip: skip}
+	now, unit := flow.Layout{Schema: s, Skip: skip}, "packets"
 	if s.Connected() {
-		now.Skip = 0 // it has come off the datagrams
+		now.Skip, unit = 0, "messages" // the skip has come off the datagrams
 	}
 	search := newSearch(ctx, now, packets)
 	fixes, noise := search.run(), score.Noise{}
@@ -76,7 +77,7 @@ func Diagnose(ctx context.Context, s *schema.Schema, skip int, packets []Packet)
 	if noise.Found() {
 		fixes = slices.DeleteFunc(fixes, func(fix *trial) bool { return !accountsFor(fix.score) })
 	}
-	d := Diagnosis{Suggestions: []Suggestion{}, finding: search.finding(fixes, noise), cutShort: search.cutShort}
+	d := Diagnosis{Suggestions: []Suggestion{}, unit: unit, finding: search.finding(fixes, noise), cutShort: search.cutShort}
 	if f := search.before.Roughest(); f != nil && (f.Role != "" || !s.Connected()) { // a whole protocol has places that are no entity's
 		d.rough = s.ShortName(f)
 	}
@@ -92,7 +93,7 @@ func Diagnose(ctx context.Context, s *schema.Schema, skip int, packets []Packet)
 		fitting := summarize(ctx, fix.Layout, packets).With[flow.Fits]
 		d.Suggestions = append(d.Suggestions, Suggestion{
 			Flags:  flags,
-			Reason: fix.reason(search.before, counts.With[flow.Fits], fitting, len(packets)),
+			Reason: fix.reason(search.before, counts.With[flow.Fits], fitting, len(packets), unit),
 			Edits:  fix.edits,
 			Skip:   skip + fix.moreSkip,
 		})

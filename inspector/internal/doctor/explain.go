@@ -12,14 +12,14 @@ import (
 )
 
 // reason gives the evidence for a fix, from how many packets fit without it and with it.
-func (t *trial) reason(before *score.Score, was, now, packets int) string {
+func (t *trial) reason(before *score.Score, was, now, packets int, unit string) string {
 	of := strconv.Itoa(packets)
 	if packets == MaxPackets {
 		of = "the first " + of
 	}
-	fit := fmt.Sprintf("%d of %s packets fit, against %d now", now, of, was)
+	fit := fmt.Sprintf("%d of %s %s fit, against %d now", now, of, unit, was)
 	if now == was {
-		fit = fmt.Sprintf("%d of %s packets fit, as they do now", now, of)
+		fit = fmt.Sprintf("%d of %s %s fit, as they do now", now, of, unit)
 	}
 	evidence := t.evidence
 	if evidence == "" {
@@ -76,7 +76,7 @@ func (s *search) finding(fixes []*trial, noise score.Noise) string {
 // Over returns the diagnosis with the counts of a whole input, of which it examined the start.
 func (d Diagnosis) Over(all *flow.Summary) Diagnosis {
 	d.Packets, d.Fitting = all.Matched, all.With[flow.Fits]
-	fit := fmt.Sprintf("%d of %d packets fit", d.Fitting, d.Packets)
+	fit := fmt.Sprintf("%d of %d %s fit", d.Fitting, d.Packets, d.unit)
 	tried := "the usual mistakes"
 	if d.cutShort {
 		tried = "the mistakes tried within the search limit"
