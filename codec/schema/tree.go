@@ -22,6 +22,8 @@ type Node struct {
 	Place  bool   // its members x, y and z could be a position
 	// Deleted marks a null that says that its key is gone.
 	Deleted bool
+	// Unplaced marks what holds objects whose place in the game's state was lost.
+	Unplaced bool
 	// Zeros is set if the format leaves out numbers that are 0, and nothing has put them back.
 	Zeros bool
 
@@ -219,7 +221,8 @@ func (of *treePath) field(source, outer *Field, n *tree.Node) *Field {
 		descriptor: nodeType, step: nodeStep, column: -1,
 		Node: &Node{
 			Source: source, Key: of.key, Keyed: n.Kind == tree.Map, Typed: source.format.kept != "", Place: n.Place, Zeros: source.format.zeros,
-			Deleted: n.Kind == tree.Null && n.Type == "deleted", kind: n.Kind, narrow: n.Narrow,
+			Deleted: n.Kind == tree.Null && n.Type == tree.Deleted, Unplaced: n.Kind == tree.Map && n.Type == tree.Unplaced,
+			kind: n.Kind, narrow: n.Narrow,
 		},
 	}
 	switch n.Kind {

@@ -118,7 +118,7 @@ func (r *Replay) takeTrees(p *schema.Packet) {
 // walk looks for entities in entry i.
 func (r *Replay) walk(p *schema.Packet, i int, s nameContext) {
 	e, n := &p.Entries[i], &r.named
-	if e.Kind != schema.Record && e.Kind != schema.List || e.Field.Type == "unplaced" {
+	if e.Kind != schema.Record && e.Kind != schema.List || e.Field.Node != nil && e.Field.Node.Unplaced {
 		return
 	}
 	keyed := e.Kind == schema.Record && n.keyed(p, i, s)

@@ -21,8 +21,14 @@ type pathStep struct {
 	node int
 }
 
+// The Types of two nodes that stand for no value of the game's.
+const (
+	Deleted  = "deleted"
+	Unplaced = "unplaced"
+)
+
 // unplacedRefs stands for the parent of each ref whose holders were lost.
-var unplacedRefs = &ref{name: []byte("unplaced"), field: &stateField{collection: "unplaced"}}
+var unplacedRefs = &ref{name: []byte(Unplaced), field: &stateField{collection: Unplaced}}
 
 func (w *pathWriter) begin(b *builder, refs *refTable) {
 	w.b, w.refs = b, refs
@@ -110,7 +116,7 @@ func (w *pathWriter) value(index uint32, s slot, start int) {
 
 func (w *pathWriter) deleted(index uint32, s slot, start int) {
 	if !w.muted {
-		w.b.leaf(w.place(index, s, start), Null).Type = "deleted"
+		w.b.leaf(w.place(index, s, start), Null).Type = Deleted
 	}
 }
 

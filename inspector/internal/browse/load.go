@@ -51,7 +51,7 @@ func load(fill func(ctx context.Context, l *loader) (notes []string, err error))
 func loadInput(in *input.Input, options capture.Options) *loader {
 	l := load(func(ctx context.Context, l *loader) ([]string, error) {
 		defer in.Close()
-		return readPackets(l.progress.Reader(ctx, in, in.Size), options, math.MaxInt, func(p *capture.Packet) error {
+		return readPackets(l.progress.Reader(ctx, in, in.Size), options, func(p *capture.Packet) error {
 			if l.stopped.Load() {
 				return fmt.Errorf("the reading was cancelled after %s", describe.Count(l.store.Len(), "packet"))
 			}
@@ -62,22 +62,14 @@ func loadInput(in *input.Input, options capture.Options) *loader {
 	return l
 }
 
-// readPackets hands over the first packets of an input, and returns the reader's notes.
-func readPackets(from io.Reader, options capture.Options, most int, add func(*capture.Packet) error) (notes []string, err error) {
+// readPackets hands over the packets of an input, and returns the reader's notes. add may stop it with io.EOF.
+func readPackets(from io.Reader, options capture.Options, add func(*capture.Packet) error) (notes []string, err error) {
 	r, err := capture.NewReader(from, options)
 	if err != nil {
 		return nil, err
 	}
 	defer r.Close()
-	var p capture.Packet
-	for n := 0; n < most && err == nil; n++ {
-		if err = r.Next(&p); err == nil {
-			err = add(&p)
-		}
-	}
-	if errors.Is(err, io.EOF) && !errors.As(err, new(*capture.DamageError)) {
-		err = nil
-	}
+	err = capture.Source(r.Next).Each(add)
 	return r.Notes(), err
 }
 
@@ -146,11 +138,11 @@ func (l *loader) FlowNames() []string {
 // Check tells why an input gives no packet at all, or returns nil.
 func Check(from io.Reader, head []byte, s *schema.Schema, o Options) error {
 	found := capture.IsCapture(head) // a schema or a flag may yet find packets in it
-	notes, err := readPackets(from, o.reading(s), 1, func(p *capture.Packet) error {
+	notes, err := readPackets(from, o.reading(s), func(p *capture.Packet) error {
 		if found = true; o.Format == "" && !p.Src.IsValid() && len(p.Data) > math.MaxUint16 {
 			return errors.New("it is no capture, trace or schema that bitlens knows, and it is too large to be one packet")
 		}
-		return nil
+		return io.EOF
 	})
 	if err == nil && !found {
 		err = errors.New(strings.TrimSpace("it holds no packets. " + strings.Join(notes, " ")))

@@ -70,8 +70,7 @@ func Parse(name string, text []byte, sets ...string) (Document, error) {
 
 // FromProto returns a schema that reads messages with a .proto file that has no path.
 func FromProto(name string, proto []byte) (Document, error) {
-	text := fmt.Appendf(nil, "version: 1\nfields:\n  - {name: message, type: protobuf, file: %q}\n", name)
-	return load(&origin{name: name, saved: text, read: func(path string) ([]byte, error) {
+	return load(&origin{name: name, saved: input.ForProto(name), read: func(path string) ([]byte, error) {
 		if path != name {
 			return nil, fs.ErrNotExist
 		}

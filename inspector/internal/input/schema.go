@@ -63,6 +63,11 @@ func Bare(transport string) []byte {
 	return fmt.Appendf(nil, "version: 1\nover: %q\nfields:\n  - {name: message, type: bytes, size: end}\n", transport)
 }
 
+// ForProto returns the text of a schema that reads messages with a .proto file.
+func ForProto(file string) []byte {
+	return fmt.Appendf(nil, "version: 1\nfields:\n  - {name: message, type: protobuf, file: %q}\n", file)
+}
+
 // Edits parses settings such as x.bits=10.
 func Edits(sets []string) ([]schema.Edit, error) {
 	edits := make([]schema.Edit, len(sets))
@@ -85,7 +90,7 @@ func SchemaText(name string) (text []byte, isFile bool, err error) {
 		return Bare(transport), false, nil
 	}
 	if text, err = ReadFile(name); err == nil && isProto(name) {
-		return fmt.Appendf(nil, "version: 1\nfields:\n  - {name: message, type: protobuf, file: %q}\n", filepath.Base(name)), false, nil
+		return ForProto(filepath.Base(name)), false, nil
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%s is neither a file nor a preset; the presets are %s", name, strings.Join(assets.Presets(), ", "))
