@@ -11,8 +11,10 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"io"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -44,7 +46,14 @@ func TestReleaseAPI(t *testing.T) {
 }
 
 // The importer is shared so that a type of the standard library is the same on both sides.
-var standardLibrary = importer.Default()
+// It asks the go command, since a test built with -trimpath does not know where that library is.
+var standardLibrary = importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) {
+	file, err := exec.Command("go", "list", "-export", "-f", "{{.Export}}", path).Output()
+	if err != nil {
+		return nil, err
+	}
+	return os.Open(strings.TrimSpace(string(file)))
+})
 
 func incompatibleChanges(t *testing.T, before, after string) (changes []string) {
 	check := func(source string) *types.Package {

@@ -176,7 +176,12 @@ func hashText(text []byte) int64 {
 func (s *Schema) Connected() bool { return s.connected }
 
 // Stream tells whether the lowest layer cuts its own messages out of a stream of bytes.
-func (s *Schema) Stream() bool { return s.layers()[0].stream }
+func (s *Schema) Stream() bool {
+	if s.over != nil {
+		return s.over.Stream()
+	}
+	return s.stream
+}
 
 // Choices returns the values that are tried for the variable that an expression
 // is. They are nil if a field sets it, or if it comes from the layer below.
