@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"cmp"
 	"fmt"
 	"net/netip"
 	"strconv"
@@ -45,7 +44,7 @@ func (e endpoint) markServer(p *Packet) bool {
 
 // guessServer takes the lower port for the server, and between equal ports the lower address.
 func guessServer(p *Packet) {
-	if !p.ServerKnown {
-		p.FromServer = cmp.Or(cmp.Compare(p.Src.Port(), p.Dst.Port()), p.Src.Addr().Compare(p.Dst.Addr())) < 0
+	if from, to := p.Src.Port(), p.Dst.Port(); !p.ServerKnown {
+		p.FromServer = from < to || from == to && p.Src.Addr().Less(p.Dst.Addr())
 	}
 }

@@ -157,7 +157,15 @@ const (
 
 // Has tells whether the message has a trouble.
 func (m *Message) Has(trouble Status) bool {
-	return [...]bool{Cut: m.Missing > 0, LeftOver: m.Unread > 0, NoBaseline: m.Unresolved >= 0, Failed: m.Fault != nil}[trouble]
+	switch trouble {
+	case Cut:
+		return m.Missing > 0
+	case LeftOver:
+		return m.Unread > 0
+	case NoBaseline:
+		return m.Unresolved >= 0
+	}
+	return trouble == Failed && m.Fault != nil
 }
 
 // Status returns the trouble that is likeliest to have caused any others, or Fits.

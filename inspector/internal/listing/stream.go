@@ -18,6 +18,7 @@ const (
 	batchPackets = 512
 	batchBytes   = 32 << 10
 	batchWait    = 20 * time.Millisecond
+	batchesAhead = 4 // of the workers, so that the reader does not sleep and wake for each
 )
 
 // Stream prints every packet that next gives, until that returns an error. The
@@ -26,7 +27,7 @@ const (
 func Stream(w io.Writer, o Options, next capture.Source) (*flow.Summary, error) {
 	ctx, stop := context.WithCancelCause(context.Background())
 	defer stop(nil)
-	s := &stream{w: w, ctx: ctx, stop: stop, full: make(chan *batch), open: &batch{}, last: make(chan struct{})}
+	s := &stream{w: w, ctx: ctx, stop: stop, full: make(chan *batch, batchesAhead), open: newBatch(), last: make(chan struct{})}
 	close(s.last)
 	workers, err := s.newWorkers(o)
 	if err != nil {
@@ -85,21 +86,24 @@ type batch struct {
 	turn, done chan struct{}
 }
 
+func newBatch() *batch {
+	return &batch{packets: make([]capture.Packet, 0, batchPackets), data: make([]byte, 0, 2*batchBytes)}
+}
+
 func (s *stream) read(next capture.Source) {
 	s.readErr = next.Each(func(p *capture.Packet) error {
-		s.add(*p)
+		s.add(p)
 		return s.ctx.Err()
 	})
 	s.send()
 	close(s.full)
 }
 
-func (s *stream) add(p capture.Packet) {
+func (s *stream) add(p *capture.Packet) {
 	s.filling.Lock()
 	b := s.open
-	b.data = append(b.data, p.Data...)
-	p.Data = b.data[len(b.data)-len(p.Data):]
-	b.packets = append(b.packets, p)
+	b.packets, b.data = append(b.packets, *p), append(b.data, p.Data...)
+	b.packets[len(b.packets)-1].Data = b.data[len(b.data)-len(p.Data):]
 	full := len(b.packets) >= batchPackets || len(b.data) >= batchBytes
 	s.filling.Unlock()
 	if full {
@@ -131,7 +135,7 @@ func (s *stream) send() {
 	b.turn, b.done = s.last, make(chan struct{})
 	s.last = b.done
 	if s.open, _ = s.spare.Get().(*batch); s.open == nil {
-		s.open = &batch{}
+		s.open = newBatch()
 	}
 	select {
 	case s.full <- b:
